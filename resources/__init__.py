@@ -1,0 +1,1 @@
+"""The outside world: lake, ledger, engines and databases. Nothing here knows a pipeline."""

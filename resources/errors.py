@@ -1,0 +1,13 @@
+"""Failures that are told to the user in one sentence, with the remedy and without a password."""
+
+
+class FrAssetsError(Exception):
+    """Something failed for a reason that the user can act on."""
+
+
+class UsageError(FrAssetsError):
+    """A command, query or setting is wrong."""
+
+
+class StoreError(FrAssetsError):
+    """A store cannot be reached, or cannot be used as it is."""
