@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: help demo test lint servers
+
+help:
+	@echo "make demo     install into .venv, and run every pipeline on sample logs"
+	@echo "make test     run the tests, on real MariaDB, MySQL and Cassandra"
+	@echo "make lint     check style and types"
+	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
+
+demo: .venv/installed
+	$(BIN)/fr-assets demo
+
+test: .venv/installed-dev
+	$(BIN)/python -m tests.servers --fetch
+	$(BIN)/pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+servers: .venv/installed-dev
+	@exec $(BIN)/python -m tests.servers
+
+# Keyed on pip, because a venv that failed halfway has a python but no pip.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null || { \
+		echo "fr-assets needs Python 3.11 to 3.13, and '$(PYTHON)' is not one of them." >&2; \
+		echo "Name another: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,61 @@
+"""Pytest fixtures. A server starts when a test first asks for it, and each test gets a database of its own."""
+
+import pytest
+
+from tests.servers import Cassandra, MariaDB, MySQL, UnavailableError, unavailable
+
+
+def running(server):
+    """The body of a fixture that yields a started server."""
+    try:
+        server.fetch()
+    except UnavailableError as error:
+        unavailable(str(error))
+    with server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    yield from running(MariaDB())
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    yield from running(MySQL())
+
+
+@pytest.fixture(scope="session")
+def cassandra():
+    yield from running(Cassandra())
+
+
+@pytest.fixture
+def mariadb_url(mariadb):
+    return mariadb.new_database()
+
+
+@pytest.fixture
+def mysql_url(mysql):
+    return mysql.new_database()
+
+
+@pytest.fixture
+def cassandra_url(cassandra):
+    return cassandra.new_keyspace()
+
+
+def _url_of_parameter(request):
+    return None if request.param == "sqlite" else request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture(params=["sqlite", "mariadb", "mysql"])
+def pgehres_url(request):
+    """Each kind of fundraising database in turn; None stands for the embedded one."""
+    return _url_of_parameter(request)
+
+
+@pytest.fixture(params=["sqlite", "cassandra"])
+def serving_url(request):
+    """Each kind of serving store in turn; None stands for the embedded one."""
+    return _url_of_parameter(request)

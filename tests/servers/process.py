@@ -1,0 +1,98 @@
+"""The life of one server process: its port, its temporary folder, starting and stopping."""
+
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+HOST = "127.0.0.1"
+PATIENCE_SECONDS = 180
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        return int(probe.getsockname()[1])
+
+
+class Server(ABC):
+    """Use as a context manager, or call start() and stop()."""
+
+    host = HOST
+    port: int
+    folder: Path
+    ready_message: str
+    _process: subprocess.Popen[bytes] | None = None
+
+    @abstractmethod
+    def fetch(self) -> None:
+        """Get the program, or raise UnavailableError."""
+
+    @abstractmethod
+    def _initialise(self) -> None:
+        """Fill the empty folder."""
+
+    @abstractmethod
+    def _command(self) -> list[str]: ...
+
+    @property
+    def log(self) -> str:
+        """What the server has printed since it last started."""
+        return (self.folder / "server.log").read_text(errors="replace")
+
+    def start(self) -> Self:
+        self.fetch()
+        self.folder = Path(tempfile.mkdtemp(prefix=f"fr-{type(self).__name__.lower()}-"))
+        self.port = free_port()
+        try:
+            self._initialise()
+            self._launch()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def stop(self) -> None:
+        """End the server and delete its data."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    @contextmanager
+    def outage(self) -> Iterator[None]:
+        """Shut down for the length of the block, then come back on the same port with the same data."""
+        assert self._process, "The server was not started."
+        self._process.terminate()
+        self._process.wait(PATIENCE_SECONDS)
+        try:
+            yield
+        finally:
+            self._launch()
+
+    def restart(self) -> None:
+        with self.outage():
+            pass
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _launch(self) -> None:
+        with (self.folder / "server.log").open("wb") as log:
+            self._process = subprocess.Popen(
+                self._command(), cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
+            )
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.ready_message not in self.log:
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{type(self).__name__} did not start:\n{self.log[-4000:]}")
+            time.sleep(0.05)
