@@ -5,29 +5,31 @@ import pytest
 from tests.servers import Cassandra, MariaDB, MySQL, UnavailableError, unavailable
 
 
-def running(server):
-    """The body of a fixture that yields a started server."""
+def available(server):
+    """The server, to be used in a `with`; skips or fails the test if it cannot be had."""
     try:
         server.fetch()
     except UnavailableError as error:
         unavailable(str(error))
-    with server:
-        yield server
+    return server
 
 
 @pytest.fixture(scope="session")
 def mariadb():
-    yield from running(MariaDB())
+    with available(MariaDB()) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def mysql():
-    yield from running(MySQL())
+    with available(MySQL()) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def cassandra():
-    yield from running(Cassandra())
+    with available(Cassandra()) as server:
+        yield server
 
 
 @pytest.fixture

@@ -91,8 +91,13 @@ class Server(ABC):
             self._process = subprocess.Popen(
                 self._command(), cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
             )
+        self.wait_for(self.ready_message)
+
+    def wait_for(self, message: str) -> None:
+        """Wait until the server has logged this."""
+        assert self._process, "The server was not started."
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.ready_message not in self.log:
+        while message not in self.log:
             if self._process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{type(self).__name__} did not start:\n{self.log[-4000:]}")
+                raise RuntimeError(f"{type(self).__name__} never logged {message!r}:\n{self.log[-4000:]}")
             time.sleep(0.05)

@@ -1,0 +1,161 @@
+"""The interface of a serving store, and the rules that are the same for every kind."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from resources.errors import StoreError
+from resources.serving.table import Row, ServingTable, to_batch, typed_chunks
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT_VERSION = 1
+MARKS_TABLE = "fr_assets_marks"
+
+
+class Mark(NamedTuple):
+    period: str
+    state: str
+    has_rows: bool
+
+
+class ServingStore(ABC):
+    """Threads may share a store for reading. After a StoreError, the next call connects again."""
+
+    description: str
+    _format_accepted = False
+
+    def prepare(self, tables: Iterable[ServingTable]) -> None:
+        """Create what is missing. Call this before each round of writes.
+
+        A table that was dropped or truncated loses its marks here: its first new row would make them look true again.
+        """
+        self._check_format()
+        self._create_bookkeeping()
+        for table in tables:
+            marks = self._stored_marks(table)
+            if marks and self._lost_its_rows(table, marks):
+                self._forget_marks(table)
+            if not self._exists(table.name):
+                self._create(table)
+
+    def marks(self, table: ServingTable) -> dict[str, str]:
+        """The state last marked for each period; none if the table was dropped or truncated. Writes nothing."""
+        self._check_format()
+        marks = self._stored_marks(table) if self._exists(MARKS_TABLE) else []
+        if not marks or self._lost_its_rows(table, marks):
+            return {}
+        return {mark.period: mark.state for mark in marks}
+
+    @abstractmethod
+    def mark(self, table: ServingTable, period: str, state: str, has_rows: bool) -> None:
+        """Record the state of a period, and whether the table holds rows of it."""
+
+    def upsert(self, table: ServingTable, rows: Iterable[pa.RecordBatch]) -> int:
+        """Write rows, no key twice in one call, and return how many. After a failure, any of them may be written."""
+        return self._counted(self._upsert, table, tuple(table.columns), rows)
+
+    def delete(self, table: ServingTable, keys: Iterable[pa.RecordBatch]) -> int:
+        """Remove the rows that have these primary keys, and return the number of keys, found or not."""
+        return self._counted(self._delete, table, table.primary_key, keys)
+
+    def read(
+        self, table: ServingTable, partition: Mapping[str, object], first: date, last: date
+    ) -> list[dict[str, Any]]:
+        """One partition's rows from `first` to `last`, both included, in clustering order."""
+        if set(partition) != set(table.partition_key):
+            raise ValueError(f"A partition of {table.name} is named by {table.partition_key}")
+        if not self._format_accepted:
+            self._check_format()
+        return [dict(zip(table.columns, row, strict=True)) for row in self._read(table, partition, first, last)]
+
+    def scan(
+        self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
+    ) -> Iterator[pa.RecordBatch]:
+        """A period's rows in all partitions, in no order. This visits the whole table, so keep it for repairs."""
+        self._check_format()
+        if self._exists(table.name):
+            yield from (to_batch(table, rows) for rows in self._scan(table, equal, first, last) if rows)
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _check_format(self) -> None:
+        version = self._format_version()
+        self._format_accepted = version == FORMAT_VERSION
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.description} has format version {version}, and this fr-assets knows only {FORMAT_VERSION}: "
+                "upgrade fr-assets."
+            )
+
+    def _lost_its_rows(self, table: ServingTable, marks: Sequence[Mark]) -> bool:
+        return not self._exists(table.name) or (any(mark.has_rows for mark in marks) and self._is_empty(table))
+
+    def _counted(
+        self,
+        write: Callable[[ServingTable, Iterable[pa.RecordBatch]], int],
+        table: ServingTable,
+        columns: Sequence[str],
+        batches: Iterable[pa.RecordBatch],
+    ) -> int:
+        sent = 0
+
+        def chunks() -> Iterator[pa.RecordBatch]:
+            nonlocal sent
+            for chunk in typed_chunks(table, columns, batches):
+                sent += chunk.num_rows
+                yield chunk
+
+        acknowledged = write(table, chunks())
+        if acknowledged != sent:
+            raise StoreError(f"{self.description} took {acknowledged} of {sent} rows of {table.name}: run again.")
+        return acknowledged
+
+    @abstractmethod
+    def _format_version(self) -> int:
+        """0 for a store that is not set up."""
+
+    @abstractmethod
+    def _create_bookkeeping(self) -> None:
+        """Create the store and its marks table, and record the format version, wherever that is still to do."""
+
+    @abstractmethod
+    def _exists(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def _create(self, table: ServingTable) -> None: ...
+
+    @abstractmethod
+    def _is_empty(self, table: ServingTable) -> bool: ...
+
+    @abstractmethod
+    def _stored_marks(self, table: ServingTable) -> list[Mark]: ...
+
+    @abstractmethod
+    def _forget_marks(self, table: ServingTable) -> None: ...
+
+    @abstractmethod
+    def _upsert(self, table: ServingTable, chunks: Iterable[pa.RecordBatch]) -> int: ...
+
+    @abstractmethod
+    def _delete(self, table: ServingTable, chunks: Iterable[pa.RecordBatch]) -> int: ...
+
+    @abstractmethod
+    def _read(self, table: ServingTable, partition: Mapping[str, object], first: date, last: date) -> list[Row]:
+        """No rows for a table that does not exist."""
+
+    @abstractmethod
+    def _scan(
+        self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
+    ) -> Iterator[list[Row]]: ...
