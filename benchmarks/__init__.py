@@ -1,0 +1,1 @@
+"""Each pipeline beside its baseline, in one run. `python -m benchmarks --help` says how."""

@@ -1,0 +1,3 @@
+from fr_assets.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""Every pipeline, joined into one graph."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from fr_assets.editors.assets import editors
+from fr_assets.fundraising.assets import fundraising
+from fr_assets.graph.graph import Graph
+from fr_assets.ingest.checks import ingest_checks
+from fr_assets.ingest.step import Ingest
+from fr_assets.pipeline import Pipeline
+from fr_assets.settings import Settings
+from resources.errors import UsageError
+
+
+def pipelines(settings: Settings, home_folder: Path) -> list[Pipeline]:
+    return [fundraising(settings), editors(settings)]
+
+
+class Catalog(Graph):
+    def __init__(self, settings: Settings, home_folder: Path) -> None:
+        self.pipelines = pipelines(settings, home_folder)
+        self.sources = [source for pipeline in self.pipelines for source in pipeline.sources]
+        self.ingest = Ingest(self.sources)
+        super().__init__(
+            steps=[self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps)],
+            checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
+        )
+        # The pipeline of each asset, by key. `rejected_lines` belongs to none.
+        self.pipeline_of: dict[str, Pipeline] = {}
+        for pipeline in self.pipelines:
+            tables = [table for source in pipeline.sources for table in source.outputs]
+            tables += [table for step in pipeline.steps for table in step.outputs]
+            self.pipeline_of |= {each.key: pipeline for each in tables}
+            self.pipeline_of |= {source.key: pipeline for source in pipeline.sources}
+
+    def select(self, patterns: str) -> frozenset[str]:
+        """The keys of the tables that a list of names or wildcards stands for: by key, by table or by pipeline."""
+        selected = set()
+        for pattern in patterns.lower().replace(",", " ").split() or [patterns]:
+            matched = {key for key in self.tables if any(fnmatchcase(name, pattern) for name in self._names_of(key))}
+            if not matched:
+                raise UsageError(f"No table or pipeline is named {pattern!r}. The tables: {', '.join(self.tables)}.")
+            selected |= matched
+        return frozenset(selected)
+
+    def _names_of(self, key: str) -> list[str]:
+        table, pipeline = self.tables[key], self.pipeline_of.get(key)
+        return [key, table.name, table.folder.partition("/")[0], pipeline.name if pipeline else key]

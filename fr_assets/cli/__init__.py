@@ -1,0 +1,40 @@
+"""The command line. Commands import what they need when they run, so that `--help` answers at once."""
+
+import errno
+import sys
+
+import click
+
+from fr_assets.cli import load, look, services
+from resources.errors import FrAssetsError, UsageError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="fr-assets")
+def cli() -> None:
+    """Turns Wikimedia-style log files into tables that people can trust.
+
+    State lives under FR_HOME (default ./fr-home), where fr-assets.toml lists the settings. FR_MYSQL_URL and
+    FR_CASSANDRA_URL switch from the embedded stores to real servers. To see it work: fr-assets demo
+
+    Exit status: 0 done, 1 something was refused or failed, 2 wrong usage or settings.
+    """
+
+
+for module in (load, look, services):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            cli.add_command(command)
+
+
+def main() -> None:
+    try:
+        cli()
+    except FrAssetsError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.EFBIG):
+            raise
+        click.echo(f"Error: {error.strerror}: {error.filename or 'the home'}.", err=True)
+        sys.exit(1)

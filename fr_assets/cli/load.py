@@ -1,0 +1,83 @@
+"""Commands that change the tables."""
+
+import sys
+from datetime import date
+from pathlib import Path
+
+import click
+
+from fr_assets.cli import options
+
+
+@click.command()
+def demo() -> None:
+    """Write sample logs, load them, and show the results.
+
+    Uses the embedded stores whatever the settings say, and refuses a home that holds other files.
+    """
+    from fr_assets.cli.demo import run_demo
+
+    sys.exit(run_demo())
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Say what would be loaded and updated, and change nothing.")
+def run(paths: tuple[Path, ...], dry_run: bool) -> None:
+    """Load new or changed files and update all that depends on them.
+
+    PATHS are files, or folders to search; the default is the inbox.
+    """
+    from fr_assets.cli.session import Session
+    from fr_assets.graph.step import Request
+
+    # The folder is resolved as the inbox is. The name stays, since a link's own name is the file's.
+    resolved = [each.resolve() if each.is_dir() else each.parent.resolve() / each.name for each in paths]
+    with Session() as session:
+        request = Request(paths=tuple(resolved))
+        sys.exit(session.preview(request) if dry_run else session.carry_out(request, "run"))
+
+
+@click.command()
+@options.first_day
+@options.last_day
+@click.option(
+    "--select",
+    "selected",
+    multiple=True,
+    metavar="ASSETS",
+    help="Tables or pipelines, separated by commas; * is a wildcard. The default is all.",
+)
+def backfill(first: date, last: date, selected: tuple[str, ...]) -> None:
+    """Recompute days under today's rules.
+
+    Reads again the files that hold events of those days or are stamped with them. What is made from the selected
+    tables is brought up to date too.
+    """
+    from fr_assets.cli.session import Session
+    from fr_assets.graph.step import Request
+    from resources.table import Days
+
+    options.check_order(first, last)
+    with Session() as session:
+        chosen = session.catalog.select(",".join(selected)) if selected else None
+        affected = frozenset(session.catalog.with_descendants(chosen)) if chosen else None
+        sys.exit(session.carry_out(Request(affected, redo=Days(first, last), redo_selection=chosen), "backfill"))
+
+
+@click.command()
+@click.argument("filenames", nargs=-1, required=True, metavar="FILENAME...")
+def retract(filenames: tuple[str, ...]) -> None:
+    """Take a file's contribution back out, everywhere.
+
+    The same content stays out, even in the inbox, until its own path is given to `run`.
+    """
+    from fr_assets.cli.session import Session
+    from fr_assets.graph.step import Request
+    from fr_assets.ingest.raw_file import filename_of
+    from fr_assets.ingest.step import check_retractable
+
+    names = tuple(dict.fromkeys(map(filename_of, filenames)))
+    with Session() as session:
+        check_retractable(session.home, names)
+        sys.exit(session.carry_out(Request(retract=names), "retract"))

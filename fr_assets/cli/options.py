@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from datetime import date, datetime
+
+import click
+
+
+class Day(click.ParamType[date]):
+    name = "day"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        try:
+            return datetime.strptime(
+                str(value).replace("/", "-"), "%Y-%m-%d" if len(str(value)) > 8 else "%Y%m%d"
+            ).date()
+        except ValueError:
+            self.fail(f"{value} is not a day such as 2025-12-02.", param, ctx)
+
+
+first_day = click.option("--from", "first", type=Day(), required=True, help="The first UTC day, as YYYY-MM-DD.")
+last_day = click.option("--to", "last", type=Day(), required=True, help="The last UTC day, included.")
+
+
+def check_order(first: date, last: date) -> None:
+    if first > last:
+        raise click.UsageError(f"--from {first} is after --to {last}.")

@@ -1,0 +1,68 @@
+"""The editors pipeline."""
+
+from collections.abc import Sequence
+
+from fr_assets.editors import serving, tables
+from fr_assets.editors.publish import Serve
+from fr_assets.editors.samples import SHOWCASES, write_samples
+from fr_assets.editors.sources import SOURCES
+from fr_assets.graph.checks import sql_check
+from fr_assets.graph.derived import Derived
+from fr_assets.graph.staleness import Input
+from fr_assets.pipeline import Pipeline
+from fr_assets.settings import Settings
+from resources.sql import sql_beside
+from resources.table import Table
+
+sql = sql_beside(__file__)
+
+REGULAR_WIKI_NAME = (
+    "^([a-z]{2,3}(?:_[a-z]+)*?|simple)(wiki|wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage)$"
+)
+
+
+def editors(settings: Settings) -> Pipeline:
+    parameters = {"top_k": settings.editors.top_k, "regular_name": REGULAR_WIKI_NAME}
+
+    def derived(table: Table, *inputs: Table | Input) -> Derived:
+        return Derived(table, sql(table.name), inputs, parameters)
+
+    lake: Sequence[Derived] = [
+        derived(tables.EDITS_PER_PAGE, tables.EDIT_EVENTS),
+        derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
+        derived(tables.USER_EDITED_PAGES, Input(tables.EDITS_PER_PAGE, before=None)),
+        derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
+        derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS),
+        derived(
+            tables.VIEWS_PER_PAGE,
+            tables.PAGEVIEWS,
+            Input(tables.USER_EDITED_PAGES, before=None, drives=False),
+            Input(tables.WIKI_PROJECTS, before=None, drives=False),
+        ),
+        derived(tables.VIEWS_DAILY, tables.VIEWS_PER_PAGE),
+        derived(tables.VIEWS_MONTHLY, tables.VIEWS_DAILY),
+        derived(tables.TOP_PAGES, tables.VIEWS_PER_PAGE),
+        derived(tables.PAGEVIEW_DAYS, tables.PAGEVIEWS),
+    ]
+    served = [
+        Serve(tables.EDITS_PER_EDITOR, serving.EDITS_PER_EDITOR),
+        Serve(tables.VIEWS_DAILY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "daily"}),
+        Serve(tables.VIEWS_MONTHLY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "monthly"}),
+        Serve(tables.TOP_PAGES, serving.TOP_PAGES_PER_EDITOR),
+    ]
+    checks = [
+        sql_check(
+            tables.WIKI_PROJECTS,
+            sql("every_wiki_matched"),
+            "Every edited wiki has a pageview project.",
+            reads=[tables.WIKI_PROJECTS],
+        ),
+        sql_check(
+            tables.VIEWS_PER_PAGE,
+            sql("every_project_matched"),
+            "Every project with views is that of an edited wiki.",
+            reads=[tables.PAGEVIEWS, tables.WIKI_PROJECTS],
+        ),
+        *(step.check() for step in served),
+    ]
+    return Pipeline("editors", tables.FIRST_DAY, SOURCES, [*lake, *served], checks, write_samples, SHOWCASES)

@@ -1,0 +1,55 @@
+"""Made-up edits and pageviews in the real formats, for the demo, benchmarks and tests."""
+
+import json
+import random
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from fr_assets.pipeline import Showcase
+from fr_assets.samples import DAY, DEMO_START, ISO, Workload, heavy_tail, moments
+
+SITES = [("enwiki", "en.wikipedia.org"), ("dewiki", "de.wikipedia.org"), ("wikidatawiki", "www.wikidata.org")]
+
+
+def page_changes(rng: random.Random, start: datetime, lines: int) -> Iterator[str]:
+    for n, at in enumerate(moments(start, DAY, lines)):
+        wiki, domain = rng.choice(SITES)
+        user, page = heavy_tail(rng, lines // 5, 4), heavy_tail(rng, lines * 2, 2)
+        editor = {"user_text": f"Editor {user}", "is_temp": user % 50 == 49, "is_bot": user % 40 == 3,
+                  "is_system": False, "user_id": user + 7, "user_central_id": user}  # fmt: skip
+        yield json.dumps({
+            "$schema": "/mediawiki/page/change/1.3.0", "wiki_id": wiki, "dt": at.strftime(ISO),
+            "page_change_kind": rng.choices(["edit", "create", "move", "delete"], [87, 11, 1, 1])[0],
+            "page": {"page_id": page, "page_title": f"Page_{page}", "namespace_id": int(page % 7 == 0)},
+            "performer": editor,
+            "revision": {"rev_id": start.toordinal() * 10**7 + n, "rev_dt": at.strftime(ISO), "editor": editor},
+            "meta": {"id": f"{rng.getrandbits(128):032x}", "domain": domain, "dt": at.strftime(ISO)},
+        })  # fmt: skip
+
+
+def pageview_rows(rng: random.Random, start: datetime, lines: int) -> Iterator[str]:
+    for _ in range(lines):
+        project = rng.choice(SITES)[1].removeprefix("www.").removesuffix(".org")
+        page, views = heavy_tail(rng, lines * 2, 2), heavy_tail(rng, 500, 8)
+        access = rng.choices(["desktop", "mobile-web", "mobile-app"], [45, 50, 5])[0]
+        page_id = "null" if access == "mobile-app" else page
+        yield f"{project} Page_{page} {page_id} {access} {views} {chr(65 + rng.randrange(24))}{views}"
+
+
+EDITS = Workload("edits", page_changes, DAY, "page_change-%Y%m%d.jsonl.gz", named_for_end=False)
+PAGEVIEWS = Workload("pageviews", pageview_rows, DAY, "pageviews-%Y%m%d-user.bz2", named_for_end=False)
+
+
+def write_samples(folder: Path) -> None:
+    EDITS.write(folder, files=4, lines=500, start=DEMO_START - 3 * DAY)
+    PAGEVIEWS.write(folder, files=4, lines=3000, start=DEMO_START - 3 * DAY)
+
+
+SHOWCASES = [
+    Showcase(
+        "The editors whose pages were read most",
+        "SELECT user_central_id AS editor, dt AS month, view_count AS views FROM pageviews_per_editor "
+        "WHERE granularity = 'monthly' ORDER BY views DESC LIMIT 5",
+    )
+]

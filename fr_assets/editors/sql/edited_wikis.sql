@@ -1,0 +1,3 @@
+SELECT CAST(date_trunc('month', day) AS DATE) AS dt, wiki_id, domain, min(day) AS first_edit_day
+FROM edit_events
+GROUP BY 1, 2, 3

@@ -1,0 +1,15 @@
+-- The pairs of editor and page that are new in these months. Earlier history only streams past them.
+WITH edited AS (
+    SELECT user_central_id, wiki_id, page_id, min(day) AS first_edit_day
+    FROM edit_per_editor_per_page_daily
+    WHERE day BETWEEN $first_day AND $last_day
+    GROUP BY user_central_id, wiki_id, page_id
+),
+
+earlier AS (
+    SELECT user_central_id, wiki_id, page_id FROM edit_per_editor_per_page_daily WHERE day < $first_day
+)
+
+SELECT user_central_id, wiki_id, page_id, first_edit_day
+FROM edited
+ANTI JOIN earlier USING (user_central_id, wiki_id, page_id)

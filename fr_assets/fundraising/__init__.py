@@ -1,0 +1,1 @@
+"""Fundraising: banner and landing page logs to the counts in the pgehres database."""

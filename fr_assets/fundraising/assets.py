@@ -1,0 +1,22 @@
+"""The fundraising pipeline."""
+
+from fr_assets.fundraising.pgehres.checks import pgehres_checks
+from fr_assets.fundraising.pgehres.publish import PublishPgehres
+from fr_assets.fundraising.samples import SHOWCASES, write_samples
+from fr_assets.fundraising.sources import impression_sources
+from fr_assets.pipeline import Pipeline
+from fr_assets.settings import Settings
+
+
+def fundraising(settings: Settings) -> Pipeline:
+    sources = impression_sources(settings)
+    publish = PublishPgehres(sources, settings.fundraising)
+    return Pipeline(
+        name="fundraising",
+        first_day=settings.first_day,
+        sources=sources,
+        steps=[publish],
+        checks=[*pgehres_checks(settings.fundraising)],
+        write_samples=write_samples,
+        showcases=SHOWCASES,
+    )

@@ -1,0 +1,63 @@
+"""Writing a batch of files into `landingpageimpression_raw` and `donatewiki_unique`."""
+
+from datetime import date
+
+import sqlalchemy as sa
+
+from fr_assets.fundraising.pgehres.batch import Batch, chunks, is_ours
+from fr_assets.fundraising.pgehres.look_ups import look_up
+from fr_assets.fundraising.pgehres.schema import donatewiki_unique as clicks
+from fr_assets.fundraising.pgehres.schema import landingpageimpression_raw as views
+from fr_assets.fundraising.tables import LANDING_EVENTS
+from resources import duck
+from resources.table import Days
+
+
+def write_views(batch: Batch) -> set[date]:
+    """Returns the days that changed."""
+    stored_days = sa.select(sa.func.date(views.c.timestamp, type_=sa.Date)).distinct()
+    days = set(batch.connection.scalars(stored_days.where(views.c.file_id.in_(batch.outgoing))))
+    batch.delete(views.c.file_id, batch.outgoing)
+    if pieces := batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming):
+        duck.attach(batch.cursor, LANDING_EVENTS, [batch.lake.root / piece.path for piece in pieces])
+        look_up(batch, "(SELECT project, lower(language) AS language, country FROM landing_events)")
+        batch.compute("new_views")
+        batch.insert(views, "SELECT * EXCLUDE (line_number) FROM new_views ORDER BY file_id, line_number")
+    return days | {piece.partition for piece in pieces}
+
+
+def write_clicks(batch: Batch) -> set[date]:
+    """Returns the days that changed."""
+    pieces = batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)
+    if not pieces and not batch.outgoing:
+        return set()
+    columns = (clicks.c.id, clicks.c.timestamp, clicks.c.utm_source, clicks.c.contact_id)
+    batch.fetch("outgoing_clicks", sa.select(*columns), [clicks.c.file_id.in_(batch.outgoing)])
+    batch.delete(clicks.c.file_id, batch.outgoing)
+    days = set(batch.values("SELECT DISTINCT timestamp::DATE FROM outgoing_clicks"))
+
+    # The successor of a click that goes may be on any day. A new click need only be compared with its own day's,
+    # since the stored one is the earliest of the rest.
+    spans = [Days()] if days else [Days(day, day) for day in {piece.partition for piece in pieces}]
+    duck.attach(
+        batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
+    )
+    batch.compute("candidate_clicks")
+
+    sources = batch.values("SELECT DISTINCT utm_source FROM candidate_clicks")
+    contacts = batch.values("SELECT DISTINCT contact_id FROM candidate_clicks ORDER BY 1")
+    if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
+        contacts = []
+    stored = sa.select(*columns, clicks.c.file_id, sa.case((is_ours(clicks.c.file_id), 1), else_=0).label("ours"))
+    conditions = (
+        batch.database.text_in(clicks.c.utm_source, some_sources) & clicks.c.contact_id.in_(some_contacts)
+        for some_sources in chunks(sources)
+        for some_contacts in chunks(contacts)
+    )
+    batch.fetch("fetched_clicks", stored, conditions)
+    batch.fetch_text_keys(sources + batch.values("SELECT DISTINCT utm_source FROM fetched_clicks"))
+    batch.compute("winning_clicks")
+    batch.delete(clicks.c.id, batch.values("SELECT beaten_id FROM winning_clicks WHERE beaten_id IS NOT NULL"))
+    batch.insert(clicks, "SELECT * EXCLUDE (beaten_id, beaten_day) FROM winning_clicks ORDER BY utm_source, contact_id")
+    changed = batch.values("SELECT DISTINCT unnest([timestamp::DATE, beaten_day]) FROM winning_clicks")
+    return days | set(filter(None, changed))

@@ -1,0 +1,47 @@
+"""The tables of projects, languages and countries."""
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from fr_assets.fundraising.pgehres import schema
+from fr_assets.fundraising.pgehres.batch import Batch
+
+CODES = {
+    "project": schema.project.c.project,
+    "language": schema.language.c.iso_code,
+    "country": schema.country.c.iso_code,
+}
+
+
+def look_up(batch: Batch, rows: str) -> None:
+    """Gives DuckDB `project_ids`, `language_ids` and `country_ids` (code, id) for the codes in one of its tables."""
+    for name, column in CODES.items():
+        codes = batch.values(f"SELECT DISTINCT {name} FROM {rows} ORDER BY 1")
+        ids = {}
+        for code in codes:
+            # Asked one by one, so that the database's own collation says which row a code is.
+            found = batch.connection.scalar(sa.select(column.table.c.id).where(column == code))
+            if found is None:
+                values = {column.name: code} | ({} if name == "project" else {name: display_name(name, code)})
+                found = batch.connection.execute(column.table.insert().values(values)).lastrowid
+            ids[code] = found
+        table = pa.table({"code": pa.array(ids, pa.string()), "id": pa.array(ids.values(), pa.int64())})
+        batch.cursor.register(f"{name}_ids", table)
+
+
+def display_name(kind: str, code: str) -> str:
+    from babel import Locale
+
+    english = Locale("en")
+    if kind == "country":
+        return str(english.territories.get(code, ""))
+    language, _, region = code.partition("-")
+    return str(english.languages.get(f"{language}_{region.upper()}" if region else language, ""))
+
+
+def drop_unused(connection: sa.Connection) -> None:
+    """Leaves what a clean run would have."""
+    for name, column in CODES.items():
+        users = (schema.bannerimpressions, schema.landingpageimpression_raw)
+        unused = [~sa.exists().where(table.c[f"{name}_id"] == column.table.c.id) for table in users]
+        connection.execute(column.table.delete().where(*unused))

@@ -1,0 +1,174 @@
+"""The step that keeps pgehres equal to the lake, file by file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import count
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from fr_assets.fundraising.pgehres import look_ups, schema, setup
+from fr_assets.fundraising.pgehres.banners import write_banners
+from fr_assets.fundraising.pgehres.batch import Batch, sql
+from fr_assets.fundraising.pgehres.landings import write_clicks, write_views
+from fr_assets.fundraising.settings import FundraisingSettings
+from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
+from fr_assets.graph.staleness import EMPTY, stale
+from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.home import Home
+from fr_assets.ingest.source import Source
+from resources.ledger import FileRecord, FileState
+from resources.sql import fingerprint, parameters_used
+from resources.table import Table
+
+# A transaction is the work that a crash can lose, and that the server must be able to undo.
+EVENTS_PER_TRANSACTION = 1_000_000
+FILES_PER_TRANSACTION = 500
+
+IMPRESSION_TYPES = {BANNER_EVENTS: "banner", LANDING_EVENTS: "landingpage"}
+MADE_FROM = {
+    schema.bannerimpressions: [BANNER_EVENTS],
+    schema.files_and_bannerimpressions: [BANNER_EVENTS],
+    schema.landingpageimpression_raw: [LANDING_EVENTS],
+    schema.donatewiki_unique: [LANDING_EVENTS],
+}
+RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS: ("new_views", "winning_clicks")}
+
+
+class PublishPgehres(Step):
+    """A file's rows in all the tables commit together, so the tables are one step and its work is files."""
+
+    title = "pgehres"
+
+    def __init__(self, sources: Sequence[Source], settings: FundraisingSettings) -> None:
+        self.outputs = tuple(schema.ASSETS.values())
+        self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
+        self._parameters = settings.model_dump()
+        logic = {events: " ".join(sql(name).logic for name in names) for events, names in RULE_FILES.items()}
+        self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
+
+    def parents(self, table: Table) -> list[str]:
+        return [events.key for events in MADE_FROM.get(schema.metadata.tables[table.name], IMPRESSION_TYPES)]
+
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        with home.pgehres.connect() as connection:
+            ready = setup.is_ready(home.pgehres, connection)
+            published, inherited = _stored_files(connection) if ready else ({}, set())
+        work = self._stale(home, request, home.ledger.files(self._events_of), published, inherited)
+        return work if ready or work else {"the empty database": "set up"}
+
+    def _wanted(self, record: FileRecord) -> str:
+        rules = self._rules[self._events_of[record.source]]
+        return fingerprint(rules, record.version) if record.state == FileState.LOADED else EMPTY
+
+    def _stale(
+        self,
+        home: Home,
+        request: Request,
+        records: Mapping[str, FileRecord],
+        published: Mapping[str, tuple[int, str]],
+        inherited: set[str],
+    ) -> dict[str, str]:
+        redo = set()
+        for events in IMPRESSION_TYPES:
+            made = [schema.ASSETS[table] for table in schema.ASSETS if events in MADE_FROM.get(table, IMPRESSION_TYPES)]
+            if days := request.days_to_redo(*made):
+                redo |= {piece.owner for piece in home.ledger.pieces(events, days)}
+        # Files that this ledger has never heard of are another home's, and stay.
+        wanted = {name: self._wanted(record) for name, record in records.items() if name not in inherited}
+        return stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
+
+    def run(self, run: Run) -> Iterator[Written]:
+        home = run.home
+        records = home.ledger.files(self._events_of)
+        with home.pgehres.writing() as connection:
+            if not setup.is_ready(home.pgehres, connection):
+                setup.set_up(connection)
+            published, inherited = _stored_files(connection)
+            wanted = self._stale(home, run.request, records, published, inherited)
+            current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
+            changed: dict[sa.Table, set[date]] = {table: set() for table in schema.DAILY}
+            for files in _transactions([records[name] for name in wanted]):
+                run.progress(f"Writing {files[-1].filename} to {home.pgehres.description}")
+                with home.duckdb.cursor() as cursor:
+                    incoming = [each.filename for each in files if wanted[each.filename] != EMPTY]
+                    outgoing = [published[each.filename][0] for each in files if each.filename in published]
+                    batch = Batch(
+                        home.pgehres, connection, cursor, home.lake, self._parameters, incoming, outgoing, current
+                    )
+                    self._write_files(batch, files, published)
+                    changed[schema.bannerimpressions] |= write_banners(batch)
+                    changed[schema.landingpageimpression_raw] |= write_views(batch)
+                    changed[schema.donatewiki_unique] |= write_clicks(batch)
+                # A predecessor's look-up tables list codes that nothing uses yet.
+                if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
+                    look_ups.drop_unused(connection)
+                connection.commit()
+            if wanted:
+                yield from _row_counts(connection, changed)
+
+    def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
+        """A file that is replaced keeps its id."""
+        marks = schema.published_files
+        new_ids = count(batch.last_id(schema.files.c.id, marks.c.file_id) + 1)
+        batch.delete(schema.files.c.id, batch.outgoing)
+        batch.delete(marks.c.file_id, batch.outgoing)
+        for record in files:
+            if record.state != FileState.LOADED:
+                continue
+            file_id = published[record.filename][0] if record.filename in published else next(new_ids)
+            row = {
+                "id": file_id,
+                "filename": record.filename,
+                "impressiontype": IMPRESSION_TYPES[self._events_of[record.source]],
+                "timestamp": record.stamp or record.loaded_at,
+                "directory": str(Path(record.path).parent)[:256],
+                "sample_rate": record.sample_rate,
+                "status": "consumed",
+                "consumed_events": record.consumed,
+                "ignored_events": sum(record.ignored.values()),
+                "invalid_events": sum(record.invalid.values()),
+            }
+            batch.connection.execute(schema.files.insert(), row)
+            mark = {"file_id": file_id, "filename": record.filename, "fingerprint": self._wanted(record)}
+            batch.connection.execute(marks.insert(), mark)
+            batch.current[record.filename] = file_id
+        batch.register_files("batch_files", batch.incoming)
+        batch.register_files("current_files", list(batch.current))
+
+
+def _stored_files(connection: sa.Connection) -> tuple[dict[str, tuple[int, str]], set[str]]:
+    """The id and fingerprint of each file that fr-assets wrote, and the names of the files that it did not."""
+    marks, files = schema.published_files, schema.files
+    names = dict(connection.execute(sa.select(files.c.id, files.c.filename)).tuples().all())
+    published = {}
+    for file_id, filename, value in connection.execute(
+        sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint)
+    ):
+        # Where someone deleted our row of `files`, the file's other rows may remain: replacing it clears them.
+        if names.get(file_id, filename) == filename:
+            published[filename] = (file_id, value if file_id in names else "deleted")
+    return published, set(names.values()) - published.keys()
+
+
+def _transactions(files: list[FileRecord]) -> Iterator[list[FileRecord]]:
+    start = events = 0
+    for end, record in enumerate(files, 1):
+        events += record.consumed
+        if events >= EVENTS_PER_TRANSACTION or end - start == FILES_PER_TRANSACTION or end == len(files):
+            yield files[start:end]
+            start, events = end, 0
+
+
+def _row_counts(connection: sa.Connection, changed: Mapping[sa.Table, set[date]]) -> Iterator[Written]:
+    for table, asset in schema.ASSETS.items():
+        rows = sa.select(sa.func.count()).select_from(table)
+        for day in sorted(changed.get(table, ())):
+            yield Written(asset, day, connection.execute(rows.where(on_day(table, day))).scalar_one())
+        if table not in changed:
+            yield Written(asset, date.min, connection.execute(rows).scalar_one())
+
+
+def on_day(table: sa.Table, day: date) -> sa.ColumnElement[bool]:
+    midnight = datetime.combine(day, time())
+    return (table.c.timestamp >= midnight) & (table.c.timestamp < midnight + timedelta(days=1))

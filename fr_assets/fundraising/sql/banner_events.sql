@@ -1,0 +1,48 @@
+-- The rules for a banner event, whichever log it came from. Text is cut to the widths of MySQL's columns.
+WITH typed AS (
+    SELECT
+        *,
+        -- A reader's URL can set the rate to anything. Below a millionth, one event would swamp every count.
+        CASE WHEN try_cast(client_rate AS DOUBLE) BETWEEN 1e-6 AND 1 THEN CAST(client_rate AS DOUBLE) END AS usable_rate,
+        -- With campaign fallback, the other fields describe only the last campaign tried.
+        try(json_transform(campaign_statuses, '[{"campaign": "VARCHAR", "statusCode": "VARCHAR"}]'))[1] AS first_try
+    FROM banner_fields
+)
+SELECT
+    origin, event_id,
+    coalesce(
+        malformed,
+        bad_time('dt', event_time, $first_day, $clock),
+        missing('db', db),
+        missing('uselang', uselang),
+        mismatch('banner', banner, $banner_pattern),
+        mismatch('campaign', campaign, $text_pattern),
+        mismatch('db', db, $project_pattern),
+        mismatch('project', project, $project_pattern),
+        mismatch('uselang', uselang, $language_pattern),
+        mismatch('country', country, $country_pattern),
+        CASE WHEN $divide_by_client_rate AND client_rate <> '' AND usable_rate IS NULL
+            THEN client_rate_field || ' is not a rate above 0 and at most 1' END
+    ) AS invalid,
+    coalesce(unwanted, CASE WHEN NOT shown THEN 'banner not shown' END) AS ignored,
+    CAST(event_time AS DATE) AS day,
+    event_time,
+    left(coalesce(banner, ''), 255) AS banner,
+    left(coalesce(campaign, ''), 255) AS campaign,
+    left(db, 128) AS project,
+    left(uselang, 24) AS language,
+    left(upper(coalesce(nullif(country, ''), 'XX')), 8) AS country,
+    left(coalesce(region, ''), 255) AS region,
+    left(coalesce(device, ''), 255) AS device,
+    try_cast(bucket AS INTEGER) AS bucket,
+    NOT try_cast(anonymous AS BOOLEAN) AS logged_in,
+    coalesce(try_cast(debug AS BOOLEAN), false) AS debug,
+    shown,
+    left(coalesce(status_code, ''), 255) AS status_code,
+    left(coalesce(reason, ''), 255) AS reason,
+    left(coalesce(first_try.campaign, campaign, ''), 255) AS first_campaign,
+    left(coalesce(first_try.statusCode, status_code, ''), 255) AS first_status_code,
+    file_weight,
+    usable_rate AS client_rate,
+    feed
+FROM typed

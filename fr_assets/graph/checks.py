@@ -1,0 +1,56 @@
+"""Checks that suit any lake table."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import partial
+
+from fr_assets.graph.step import Check
+from fr_assets.home import Home
+from resources import duck
+from resources.sql import Sql
+from resources.table import Days, Table
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, for a sentence."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + rest
+
+
+def files_match_ledger(table: Table) -> Check:
+    description = "The Parquet files in each partition's folder are those in the ledger, with as many rows."
+    return Check(table, "files_match_ledger", description, partial(_compare_with_ledger, table))
+
+
+def _compare_with_ledger(table: Table, home: Home, partitions: list[date]) -> str | None:
+    import pyarrow.parquet
+
+    pieces = [piece for day in partitions for piece in home.ledger.pieces(table, Days(day, day))]
+    recorded = {home.lake.root / piece.path: piece.rows for piece in pieces}
+    found = {file for folder in {file.parent for file in recorded} for file in folder.glob("*.parquet")}
+    wrong = found ^ recorded.keys()
+    wrong |= {file for file in found - wrong if pyarrow.parquet.read_metadata(file).num_rows != recorded[file]}
+    if not wrong:
+        return None
+    return f"Missing, altered or foreign: {listed(sorted(wrong))}. Remove foreign files, and backfill those days."
+
+
+def sql_check(
+    table: Table,
+    sql: Sql,
+    description: str,
+    reads: Sequence[Table],
+    parameters: Mapping[str, object] | None = None,
+    warning: bool = True,
+) -> Check:
+    """A check named for its SQL file, which reads the days just written and selects a phrase for each problem."""
+
+    def find_problem(home: Home, partitions: list[date]) -> str | None:
+        spans = [Days(day, table.grain.last_day(day)) for day in partitions]
+        with home.duckdb.cursor() as cursor:
+            for each in reads:
+                duck.attach(cursor, each, sorted({file for days in spans for file in home.lake.files(each, days)}))
+            problems = [row[0] for row in duck.execute(cursor, sql.text, parameters).fetchall()]
+        return listed(problems) + "." if problems else None
+
+    return Check(table, sql.name, description, find_problem, warning)

@@ -1,0 +1,87 @@
+"""Lake tables that one SQL file derives from other lake tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+from fr_assets.graph.staleness import EMPTY, Input, in_days, label, stale, wanted_fingerprints
+from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.home import Home
+from resources import duck
+from resources.lake import Change
+from resources.sql import Sql, fingerprint, parameters_used
+from resources.table import Days, Table
+
+# Small partitions share a query, which spares its fixed cost; large ones go alone, which bounds the spill.
+ROWS_PER_QUERY = 20_000_000
+PARTITIONS_PER_QUERY = 100
+
+
+class Derived(Step):
+    """The SQL makes all partitions from `$first_day` to `$last_day` at once, reading each input by its name.
+
+    An input holds at least the days of its window. Rows for partitions that were not asked for are dropped.
+    """
+
+    def __init__(
+        self, table: Table, sql: Sql, inputs: Sequence[Table | Input], parameters: Mapping[str, object] | None = None
+    ) -> None:
+        self.table = table
+        self.outputs = (table,)
+        self.sql = sql
+        self.inputs = tuple(each if isinstance(each, Input) else Input(each) for each in inputs)
+        self.parameters = parameters_used(sql.text, parameters or {})
+        self.rules = fingerprint(sql.logic, self.parameters, table.layout)
+
+    def parents(self, table: Table) -> list[str]:
+        return [each.table.key for each in self.inputs]
+
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        return {label(partition, self.table.grain): value for partition, value in self._stale(home, request).items()}
+
+    def _stale(self, home: Home, request: Request) -> dict[date, str]:
+        wanted = wanted_fingerprints(home.ledger, self.table, self.inputs, self.rules)
+        recorded = {partition: each.fingerprint for partition, each in home.ledger.partitions(self.table).items()}
+        return stale(wanted, recorded, in_days(request.days_to_redo(self.table), self.table.grain))
+
+    def run(self, run: Run) -> Iterator[Written]:
+        home, table = run.home, self.table
+        wanted = self._stale(home, run.request)
+        for batch in self._batches(home, list(wanted)):
+            run.progress(f"Computing {table.name} for {label(batch[-1], table.grain)}")
+            change = Change(partitions={(table, partition): wanted[partition] for partition in batch})
+            with home.lake.staging() as staging:
+                if filled := [partition for partition in batch if wanted[partition] != EMPTY]:
+                    days = {"first_day": filled[0], "last_day": table.grain.last_day(filled[-1])}
+                    inputs = {each.table: self._files(home, each, filled) for each in self.inputs}
+                    home.engine.write(table, self.sql.text, self.parameters | days, inputs, staging / "rows")
+                    pieces = duck.collect(home.duckdb, table, staging / "rows")
+                    change.pieces = [piece for piece in pieces if piece.partition in filled]
+                home.lake.commit(change)
+            rows = {piece.partition: piece.rows for piece in change.pieces}
+            yield from (Written(table, partition, rows.get(partition, 0)) for partition in batch)
+
+    def _days(self, partition: date) -> Days:
+        return Days(partition, self.table.grain.last_day(partition))
+
+    def _files(self, home: Home, source: Input, partitions: list[date]) -> list[Path]:
+        windows = [source.window(self._days(partition)).widened_to(source.table.grain) for partition in partitions]
+        pieces = home.ledger.pieces(source.table, Days(windows[0].first, windows[-1].last))
+        needed = {day for day in {piece.partition for piece in pieces} if any(day in window for window in windows)}
+        return [home.lake.root / piece.path for piece in pieces if piece.partition in needed]
+
+    def _batches(self, home: Home, partitions: list[date]) -> Iterator[list[date]]:
+        sizes = dict.fromkeys(partitions, 0)
+        for source in self.inputs if partitions else ():
+            for day, held in home.ledger.partitions(source.table).items():
+                if source.drives and (partition := self.table.grain.partition_of(day)) in sizes:
+                    sizes[partition] += held.rows
+        batch: list[date] = []
+        for partition in partitions:
+            too_large = sum(sizes[each] for each in (*batch, partition)) > ROWS_PER_QUERY
+            if batch and (too_large or len(batch) == PARTITIONS_PER_QUERY):
+                yield batch
+                batch = []
+            batch.append(partition)
+        if batch:
+            yield batch

@@ -1,0 +1,85 @@
+"""Bringing tables up to date: what is to do, and doing it step by step."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import duckdb
+
+from fr_assets.graph.graph import Graph
+from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
+from fr_assets.home import Home
+from resources.errors import FrAssetsError
+
+
+@dataclass
+class Plan:
+    # The tables that are stale, and all that are made from them.
+    selection: set[str] = field(default_factory=set)
+    work: dict[Step, Mapping[str, str]] = field(default_factory=dict)
+    # Why a step could not say what is stale: its store is down, for one.
+    obstacles: list[str] = field(default_factory=list)
+    blocked: set[str] = field(default_factory=set)
+
+
+def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | None = None) -> Plan:
+    """Looks at names, sizes and the ledger, and reads no data, so that sensors can ask every few seconds."""
+    result = Plan()
+    for step in graph.steps if steps is None else steps:
+        if not any(map(request.selects, step.outputs)):
+            continue
+        try:
+            if work := step.stale(home, request):
+                result.work[step] = work
+                result.selection |= graph.with_descendants(table.key for table in step.tables_for(work))
+        except FrAssetsError as error:
+            result.blocked |= {table.key for table in step.outputs}
+            result.obstacles = list(dict.fromkeys([*result.obstacles, str(error)]))
+    if request.selection is not None:
+        result.selection &= request.selection
+    return result
+
+
+def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
+    """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables."""
+    held_up = run.report.held_up
+    for step in graph.steps:
+        if not any(run.request.selects(table) and table.key not in held_up for table in step.outputs):
+            continue
+        written: dict[object, Written] = {}
+        failed = False
+        try:
+            for each in step.run(run):
+                written[each.table, each.partition] = each
+        except Exception as error:
+            if not isinstance(error, FrAssetsError):
+                on_bug(error)
+            if (failure := explain(error, step)) not in run.report.failures:
+                run.report.failures.append(failure)
+            held_up |= graph.with_descendants(table.key for table in step.outputs)
+            failed = True
+        run.report.written += written.values()
+        yield from written.values()
+        if not failed:
+            for table in step.outputs:
+                if partitions := sorted(each.partition for each in written.values() if each.table == table):
+                    run.progress(f"Checking {table.key}")
+                    yield from (evaluate(check, run, partitions) for check in graph.checks_of(table))
+
+
+def evaluate(check: Check, run: Run, partitions: list[date]) -> Finding:
+    try:
+        finding = Finding(check, check.find_problem(run.home, partitions))
+    except (FrAssetsError, OSError, ValueError, duckdb.Error) as error:
+        finding = Finding(check, f"The check could not run: {error}")
+    run.report.findings.append(finding)
+    return finding
+
+
+def explain(error: Exception, step: Step) -> str:
+    if isinstance(error, FrAssetsError):
+        return str(error)
+    cause = str(error).partition("\n")[0].rstrip(".")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        cause += "; raise the setting memory_limit"
+    return f"Could not write {step.title}: {cause}."

@@ -1,0 +1,79 @@
+"""The one staleness rule: work is stale when the fingerprint recorded for it is not the one it would get now.
+
+A fingerprint covers the rules and the content of the inputs. So neither clocks nor the order of runs matter, and an
+input that is rewritten with the same rows makes nothing stale.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from itertools import accumulate
+from typing import TypeVar
+
+from resources.ledger import Ledger
+from resources.sql import fingerprint
+from resources.table import Days, Grain, Table
+
+Unit = TypeVar("Unit")
+
+# The fingerprint of work that has no input, or no longer has any.
+EMPTY = ""
+
+
+def stale(
+    wanted: Mapping[Unit, str], recorded: Mapping[Unit, str | None], redo: Callable[[Unit], bool]
+) -> dict[Unit, str]:
+    return {unit: value for unit, value in wanted.items() if value != recorded.get(unit, EMPTY) or redo(unit)}
+
+
+def in_days(days: Days | None, grain: Grain) -> Callable[[date], bool]:
+    """Whether a partition holds any of the days."""
+    widened = days.widened_to(grain) if days else None
+    return lambda partition: widened is not None and partition in widened
+
+
+def label(partition: date, grain: Grain) -> str:
+    return "all" if grain is Grain.WHOLE else f"{partition:%Y-%m}" if grain is Grain.MONTH else partition.isoformat()
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table that a partition reads: its own days of it, and so many before and after (None for all of them)."""
+
+    table: Table
+    before: int | None = 0
+    after: int | None = 0
+    # A partition exists only where an input that drives has rows in the partition's own days.
+    drives: bool = True
+
+    def window(self, days: Days) -> Days:
+        first = 1 if self.before is None else max(days.first.toordinal() - self.before, 1)
+        end = date.max.toordinal()
+        last = end if self.after is None else min(days.last.toordinal() + self.after, end)
+        return Days(date.fromordinal(first), date.fromordinal(last))
+
+
+class Content:
+    """What a lake table holds in any range of days, as one number."""
+
+    def __init__(self, ledger: Ledger, table: Table) -> None:
+        self._resolution = table.resolution
+        digests = sorted(item for each in ledger.partitions(table).values() for item in each.digests.items())
+        self.days = [date.fromisoformat(day) for day, _ in digests]
+        self._sums = [0, *accumulate(int(fingerprint(item), 16) for item in digests)]
+
+    def digest(self, days: Days) -> int:
+        days = days.widened_to(self._resolution)
+        return self._sums[bisect_right(self.days, days.last)] - self._sums[bisect_left(self.days, days.first)]
+
+
+def wanted_fingerprints(ledger: Ledger, table: Table, inputs: tuple[Input, ...], rules: str) -> dict[date, str]:
+    """The fingerprint that each partition of a derived table should have, in order of time."""
+    contents = [(each, Content(ledger, each.table)) for each in inputs]
+    driven = {table.grain.partition_of(day) for each, content in contents if each.drives for day in content.days}
+    wanted = dict.fromkeys(ledger.partitions(table), EMPTY)
+    for partition in driven:
+        days = Days(partition, table.grain.last_day(partition))
+        wanted[partition] = fingerprint(rules, [content.digest(each.window(days)) for each, content in contents])
+    return dict(sorted(wanted.items()))

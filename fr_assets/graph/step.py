@@ -1,0 +1,112 @@
+"""What a step is, what a run is asked to do, and what it reports."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from fr_assets.home import Home
+from resources.ledger import FileRecord
+from resources.table import Days, Table
+
+
+@dataclass(frozen=True)
+class Request:
+    """By default: load what is new in the inbox, and bring every table up to date."""
+
+    # Keys of the tables that may be written; None means all.
+    selection: frozenset[str] | None = None
+    # Files and folders to load in place of the inbox.
+    paths: tuple[Path, ...] = ()
+    # Names of files to take back out.
+    retract: tuple[str, ...] = ()
+    # Days to compute again even if they are up to date, in the tables of `redo_selection` (None means all).
+    redo: Days | None = None
+    redo_selection: frozenset[str] | None = None
+    # Leave files alone that have only just been written.
+    settled_only: bool = False
+
+    def selects(self, table: Table) -> bool:
+        return self.selection is None or table.key in self.selection
+
+    def days_to_redo(self, *tables: Table) -> Days | None:
+        asked = self.redo_selection
+        wanted = any(self.selects(table) and (asked is None or table.key in asked) for table in tables)
+        return self.redo if wanted else None
+
+
+@dataclass(frozen=True)
+class Written:
+    """A partition that a step brought up to date, with the rows that it now holds."""
+
+    table: Table
+    partition: date
+    rows: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The result of a check."""
+
+    check: "Check"
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A test of the partitions that a run wrote. `find_problem` returns a sentence, or None if all is well."""
+
+    table: Table
+    name: str
+    description: str
+    find_problem: Callable[[Home, list[date]], str | None]
+    # A warning is about the data that came in; any other failure means that our own numbers are wrong.
+    warning: bool = False
+
+
+@dataclass
+class Report:
+    loaded: list[FileRecord] = field(default_factory=list)
+    retracted: list[str] = field(default_factory=list)
+    written: list[Written] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    # Keys of the tables that failed, or that are made from one that did.
+    held_up: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Run:
+    home: Home
+    request: Request = field(default_factory=Request)
+    report: Report = field(default_factory=Report)
+    # Told what is going on, in words for a person who waits.
+    progress: Callable[[str], None] = lambda _: None
+
+
+class Step(ABC):
+    """Writes one table, or several that must change together."""
+
+    outputs: tuple[Table, ...]
+
+    @abstractmethod
+    def parents(self, table: Table) -> list[str]:
+        """The keys of the assets from which one of the outputs is made."""
+
+    @abstractmethod
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        """The work that `run` would do now: a label for each partition or file, and the fingerprint it should get."""
+
+    @abstractmethod
+    def run(self, run: Run) -> Iterator[Written]:
+        """Does that work, as the only writer of the lake. Stopped at any point, it leaves the rest stale."""
+
+    def tables_for(self, work: Mapping[str, str]) -> list[Table]:
+        """The outputs that stale work may change."""
+        return list(self.outputs)
+
+    @property
+    def title(self) -> str:
+        return self.outputs[0].key

@@ -1,0 +1,89 @@
+"""The home: one folder with the settings, the inbox and all state, and the stores opened from it."""
+
+import shutil
+import tempfile
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from fr_assets.setting_types import settings_template
+from fr_assets.settings import SETTINGS_FILE, Settings, home_folder, load_settings, secret
+from resources import duck
+from resources.database import Database
+from resources.engine import DuckDbEngine, Engine
+from resources.errors import UsageError
+from resources.lake import Lake
+from resources.ledger import Ledger
+from resources.serving import ServingStore, open_serving_store
+
+
+class Home:
+    """Each store opens on first use, and closes with the home."""
+
+    def __init__(self, folder: Path | None = None, settings: Settings | None = None) -> None:
+        self.folder = folder or home_folder()
+        self.settings = settings or load_settings(self.folder)
+        self.inbox = (self.folder / self.settings.inbox.expanduser()).resolve()
+        self._opened = ExitStack()
+        try:
+            self._create()
+        except OSError as error:
+            raise UsageError(f"Cannot use {self.folder} as the home ({error.strerror}): set FR_HOME.") from None
+
+    def _create(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if self.inbox.is_relative_to(self.folder):
+            self.inbox.mkdir(parents=True, exist_ok=True)
+        file = self.folder / SETTINGS_FILE
+        if not file.exists():
+            file.touch(mode=0o600)  # it may come to hold passwords
+            file.write_text(settings_template(Settings), encoding="utf-8")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self._opened.enter_context(closing(Ledger(self.folder / "ledger.sqlite")))
+
+    @cached_property
+    def lake(self) -> Lake:
+        return Lake(self.folder / "lake", self.ledger)
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A private folder for spills and bulk loads. Its lock tells a live one from what a crash left."""
+        parent = self.folder / "tmp"
+        parent.mkdir(exist_ok=True)
+        with FileLock(parent / ".lock"):
+            for left in parent.glob("[!.]*"):
+                with suppress(Timeout, OSError), FileLock(left / ".lock", blocking=False):
+                    shutil.rmtree(left)
+            folder = Path(tempfile.mkdtemp(dir=parent))
+            self._opened.enter_context(FileLock(folder / ".lock", thread_local=False))
+        self._opened.callback(shutil.rmtree, folder, ignore_errors=True)
+        return folder
+
+    @cached_property
+    def duckdb(self) -> duck.Connection:
+        """Work on a `cursor()` of it: temporary tables and views go with the cursor."""
+        return self._opened.enter_context(duck.connect(self.settings.memory_limit, self.scratch / "spill"))
+
+    @cached_property
+    def engine(self) -> Engine:
+        return DuckDbEngine(self.duckdb)
+
+    @cached_property
+    def pgehres(self) -> Database:
+        return Database(secret(self.settings.mysql_url), self.folder / "pgehres.sqlite", self.scratch)
+
+    @cached_property
+    def serving(self) -> ServingStore:
+        url, embedded = secret(self.settings.cassandra_url), self.folder / "serving.sqlite"
+        return self._opened.enter_context(closing(open_serving_store(url, embedded, self.settings.cassandra)))

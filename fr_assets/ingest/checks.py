@@ -1,0 +1,112 @@
+"""Checks on raw files: all are accounted for, few lines are invalid, and none that was due is missing."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+from functools import partial
+from itertools import pairwise
+
+from fr_assets.graph.checks import listed
+from fr_assets.graph.step import Check
+from fr_assets.home import Home
+from fr_assets.ingest.source import Source
+from fr_assets.ingest.tables import REJECTED_LINES
+from resources.ledger import FileRecord, FileState, Outcome
+from resources.table import Days, Table
+
+
+def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
+    yield Check(
+        REJECTED_LINES,
+        "no_file_refused",
+        "No file that is present was refused as damaged, half-written or misnamed.",
+        partial(_turned_away, Outcome.REFUSED),
+        warning=True,
+    )
+    yield Check(
+        REJECTED_LINES,
+        "every_file_recognised",
+        "The name of every file that is present matches a source.",
+        partial(_turned_away, Outcome.UNRECOGNISED),
+        warning=True,
+    )
+    # A source's first output stands for it.
+    for table in dict.fromkeys(next(iter(source.outputs)) for source in sources):
+        feeding = [source for source in sources if table in source.outputs]
+        yield Check(
+            table,
+            "lines_add_up",
+            "In each file, the lines that the reader counted are the consumed, the ignored and the invalid together.",
+            partial(_lines_add_up, table, feeding),
+        )
+        yield Check(
+            table,
+            "few_invalid_lines",
+            "No file has a larger share of invalid lines than the setting `max_invalid_share`.",
+            partial(_few_invalid_lines, table, feeding),
+            warning=True,
+        )
+        if any(source.slot for source in feeding):
+            description = "Between a source's first file and its last, every time slot has a file."
+            yield Check(table, "no_missing_slots", description, partial(_no_missing_slots, feeding), warning=True)
+
+
+def missing_slots(source: Source, records: Iterable[FileRecord]) -> list[tuple[datetime, datetime, int]]:
+    """Each gap between the stamps of a source's files: its first slot, its last, and how many it spans."""
+    if (slot := source.slot) is None:
+        return []
+    stamps = [r.stamp for r in records if r.source == source.name and r.stamp and r.state != FileState.RETRACTED]
+    # To the nearest slot, since rotation comes a second or two off.
+    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in stamps})
+    gaps = [(earlier + 1, later - 1) for earlier, later in pairwise(filled) if later - earlier > 1]
+    return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
+
+
+def _turned_away(outcome: Outcome, home: Home, _: list[date]) -> str | None:
+    files = [f"{each.path} ({each.cause})" for each in home.ledger.sightings().values() if each.outcome == outcome]
+    return f"Not loaded: {listed(files, most=20)}." if files else None
+
+
+def _files_of(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> list[FileRecord]:
+    """The loaded files that hold events of the partitions, or are stamped with them."""
+    owners = {piece.owner for day in partitions for piece in home.ledger.pieces(table, Days(day, day))}
+    wanted = set(partitions)
+    return [
+        record
+        for record in home.ledger.files(source.name for source in sources).values()
+        if record.state == FileState.LOADED
+        and (record.filename in owners or table.grain.partition_of((record.stamp or record.loaded_at).date()) in wanted)
+    ]
+
+
+def _lines_add_up(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> str | None:
+    wrong = [
+        record.filename
+        for record in _files_of(table, sources, home, partitions)
+        if record.lines != record.consumed + sum(record.ignored.values()) + sum(record.invalid.values())
+    ]
+    return f"The lines do not add up in {listed(wrong)}." if wrong else None
+
+
+def _few_invalid_lines(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> str | None:
+    many = [
+        f"{record.filename} ({invalid:,} of {record.lines:,}, mostly: {Counter(record.invalid).most_common()[0][0]})"
+        for record in _files_of(table, sources, home, partitions)
+        if (invalid := sum(record.invalid.values())) > record.lines * home.settings.max_invalid_share
+    ]
+    return f"Many lines are invalid in {listed(many)}." if many else None
+
+
+def _no_missing_slots(sources: Sequence[Source], home: Home, partitions: list[date]) -> str | None:
+    records = list(home.ledger.files(source.name for source in sources).values())
+    gaps = [
+        f"{source.name} {first:%Y-%m-%d %H:%M}" + (f" to {last:%Y-%m-%d %H:%M}" if count > 1 else "")
+        for source in sources
+        for first, last, count in missing_slots(source, records)
+        # The file stamped at midnight belongs to the day before.
+        if any(
+            first.date() - timedelta(days=first.time() == datetime.min.time()) <= day <= last.date()
+            for day in partitions
+        )
+    ]
+    return f"No file is stamped {listed(gaps)}." if gaps else None

@@ -1,0 +1,158 @@
+"""Running a source's rules over a batch of files: one outcome for each line, and pieces for the lake."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+
+from fr_assets.ingest.raw_file import Refused, open_raw
+from fr_assets.ingest.source import MACROS, NameFacts, Source
+from fr_assets.ingest.tables import REJECTED_LINES
+from resources import duck
+from resources.lake import StagedPiece
+
+DUPLICATE = "duplicate"
+
+# Lists stand in for a join with the files: the optimiser might hold the whole stream as its build side.
+LINES = """
+SELECT *, {'file': file, 'line_number': line_number, 'line': line, 'problem': problem} AS origin,
+    ($filenames::VARCHAR[])[file + 1] AS filename,
+    ($stamps::TIMESTAMP[])[file + 1] AS stamp,
+    ($sample_rates::INTEGER[])[file + 1] AS sample_rate
+FROM raw_lines
+"""
+
+# Only an invalid line's text is held.
+JUDGE = """
+CREATE TEMP TABLE judged AS
+WITH lines AS ({lines})
+SELECT origin.file AS file, origin.line_number AS line_number,
+    coalesce(origin.problem, invalid) AS invalid,
+    CASE WHEN coalesce(origin.problem, invalid) IS NOT NULL THEN origin.line END AS rejected_line,
+    CAST(ignored AS VARCHAR) AS ignored,
+    * EXCLUDE (origin, invalid, ignored)
+FROM ({query})
+"""
+
+# An invalid line does not use up its id: one bad line affects only itself.
+MARK_DUPLICATES = """
+UPDATE judged SET ignored = $duplicate
+FROM (
+    SELECT file, event_id, min(line_number) AS first_line FROM judged
+    WHERE invalid IS NULL AND event_id IS NOT NULL GROUP BY ALL HAVING count(*) > 1
+) AS repeated
+WHERE judged.file = repeated.file AND judged.event_id = repeated.event_id AND line_number > first_line
+    AND invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
+"""
+
+KEPT = """
+SELECT *, ($filenames::VARCHAR[])[file + 1] AS filename FROM judged
+WHERE invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
+    AND list_contains($readable::INTEGER[], file)
+"""
+
+REJECTED = """
+SELECT file, ($filenames::VARCHAR[])[file + 1] AS filename, line_number, invalid AS reason, rejected_line AS line
+FROM judged WHERE invalid IS NOT NULL AND list_contains($readable::INTEGER[], file)
+ORDER BY file, line_number
+"""
+
+
+@dataclass
+class Reading:
+    """One file of a batch, and what came of reading it."""
+
+    filename: str
+    path: Path
+    facts: NameFacts
+    refusal: str | None = None
+    content: str = ""
+    lines: int = 0
+    consumed: int = 0
+    ignored: dict[str, int] = field(default_factory=dict)
+    invalid: dict[str, int] = field(default_factory=dict)
+    pieces: list[StagedPiece] = field(default_factory=list)
+
+
+def parse(
+    cursor: duck.Connection,
+    source: Source,
+    readings: Sequence[Reading],
+    clock: datetime,
+    staging: Path,
+    progress: Callable[[str], None],
+) -> None:
+    """Fills in the readings. Files share one query, whose fixed cost is above that of a small file."""
+    filenames = [each.filename for each in readings]
+    parameters = {
+        **source.parameters,
+        "clock": clock,
+        "duplicate": DUPLICATE,
+        "kept_reasons": list(source.kept_reasons),
+        "filenames": filenames,
+        "stamps": [each.facts.stamp for each in readings],
+        "sample_rates": [each.facts.sample_rate for each in readings],
+    }
+    cursor.execute(MACROS.text)
+    source.prepare(cursor)
+    schema = source.reader.schema.append(pa.field("file", pa.int32()))
+    stream = pa.RecordBatchReader.from_batches(schema, _batches(source, readings, progress))
+    cursor.register("raw_lines", _Unbuffered(stream))
+    duck.execute(cursor, JUDGE.format(lines=LINES, query=source.query), parameters)
+    duck.execute(cursor, MARK_DUPLICATES, parameters)
+    _count_outcomes(cursor, readings)
+
+    parameters["readable"] = [number for number, each in enumerate(readings) if not each.refusal]
+    queries = {
+        table: f"WITH kept AS ({KEPT}) FROM (\n{sql.text}\n)" if sql else KEPT for table, sql in source.outputs.items()
+    }
+    if any(each.invalid for each in readings):
+        queries[REJECTED_LINES] = REJECTED
+    pieces = defaultdict(list)
+    for table, query in queries.items():
+        duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
+        for piece in duck.collect(cursor, table, staging / table.name, filenames):
+            pieces[piece.owner].append(piece)
+    for each in readings:
+        each.pieces = pieces[each.filename]
+
+
+def _batches(source: Source, readings: Sequence[Reading], progress: Callable[[str], None]) -> Iterator[pa.RecordBatch]:
+    for number, reading in enumerate(readings):
+        try:
+            with open_raw(reading.path) as raw:
+                for batch in source.reader.batches(raw):
+                    reading.lines += batch.num_rows
+                    progress(f"Reading {reading.path.name} ({reading.lines:,} lines)")
+                    yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), batch.num_rows))
+                reading.content = raw.content()
+        except Refused as refusal:
+            reading.refusal = str(refusal)
+
+
+def _count_outcomes(cursor: duck.Connection, readings: Sequence[Reading]) -> None:
+    outcomes = cursor.execute("SELECT file, invalid, ignored, count(*) FROM judged GROUP BY ALL ORDER BY ALL")
+    for number, invalid, ignored, count in outcomes.fetchall():
+        reading = readings[number]
+        if invalid is not None:
+            reading.invalid[invalid] = reading.invalid.get(invalid, 0) + count
+        elif ignored is not None:
+            reading.ignored[ignored] = count
+        else:
+            reading.consumed = count
+
+
+class _Unbuffered:
+    """Hides a reader's type from DuckDB, which would wrap it in a scanner that reads ahead without limit."""
+
+    def __init__(self, reader: pa.RecordBatchReader) -> None:
+        self._reader = reader
+
+    def __arrow_c_schema__(self) -> object:
+        return self._reader.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._reader.__arrow_c_stream__(requested_schema)

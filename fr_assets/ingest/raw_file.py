@@ -1,0 +1,110 @@
+"""Opening a raw file: decompression, the hash of its content, and the faults for which it is refused."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import xxhash
+
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+BLOCK_BYTES = 4 << 20
+# Real logs expand 5 to 20 times. A file is refused once it is past both of these.
+MAX_EXPANSION = 200
+FREE_EXPANSION_BYTES = 1 << 30
+
+
+class Refused(Exception):
+    """A file does not count, for the cause given. The other files go on."""
+
+
+def filename_of(path: str) -> str:
+    """A file is known by its name without the compression suffix, wherever it is."""
+    name = os.path.basename(path)  # noqa: PTH119 (Path is several times slower, over a whole inbox)
+    return name.rpartition(".")[0] if name.endswith(COMPRESSION_SUFFIXES) else name
+
+
+def state_of(status: os.stat_result) -> tuple[int, ...]:
+    """Differs after any write, even one that restores the size and the modification time."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class RawFile:
+    """The decompressed bytes of a file, hashed as they are read."""
+
+    def __init__(self, path: Path, stream: IO[bytes], size: int) -> None:
+        self.path = path
+        self.is_compressed = path.name.endswith(COMPRESSION_SUFFIXES)
+        self._stream = stream
+        self._hash = xxhash.xxh3_128()
+        self._allowance = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
+
+    def read(self, size: int = BLOCK_BYTES) -> bytes:
+        with _damage_refuses():
+            return self._count(self._stream.read(size))
+
+    def readline(self, limit: int) -> bytes:
+        with _damage_refuses():
+            return self._count(self._stream.readline(limit))
+
+    def _count(self, data: bytes) -> bytes:
+        self._hash.update(data)
+        self.spend(len(data))
+        return data
+
+    def spend(self, size: int) -> None:
+        self._allowance -= size
+        if self._allowance < 0:
+            raise Refused(f"it expands to over 1 GiB and over {MAX_EXPANSION} times its size, as no real log does")
+
+    def content(self) -> str:
+        """Reads to the end, which is where checksums are verified."""
+        while self.read():
+            pass
+        return self._hash.hexdigest()
+
+
+@contextmanager
+def open_raw(path: Path) -> Iterator[RawFile]:
+    with ExitStack() as opened:
+        with _damage_refuses():
+            file = opened.enter_context(path.open("rb"))
+            before = os.fstat(file.fileno())
+            if not before.st_size and path.name.endswith(COMPRESSION_SUFFIXES):
+                raise EOFError
+            stream = opened.enter_context(_decompressed(path, file))
+        try:
+            yield RawFile(path, stream, before.st_size)
+        finally:
+            # Rotation by renaming does no harm, so the inode's own change time is left out.
+            after = os.fstat(file.fileno())
+            if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+                raise Refused("it changed while it was read, so it is still being written")
+
+
+def content_of(path: Path) -> str:
+    with open_raw(path) as raw:
+        return raw.content()
+
+
+def _decompressed(path: Path, file: IO[bytes]) -> Any:
+    from xopen import xopen
+
+    # No subprocess: its exit status would be the only word of damage.
+    return io.BufferedReader(xopen(file, "rb", threads=0)) if path.name.endswith(COMPRESSION_SUFFIXES) else file
+
+
+@contextmanager
+def _damage_refuses() -> Iterator[None]:
+    try:
+        yield
+    except EOFError:
+        raise Refused("it is truncated, or still being written") from None
+    except (Refused, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has exceptions of its own
+        if isinstance(error, OSError) and error.strerror:
+            raise Refused(f"it cannot be read ({error.strerror})") from None
+        raise Refused(f"it is damaged ({error})") from None

@@ -1,0 +1,214 @@
+"""The step that loads, replaces and retracts raw files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, date, datetime
+from difflib import get_close_matches
+from pathlib import Path
+
+import duckdb
+
+from fr_assets.graph.checks import listed
+from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.home import Home
+from fr_assets.ingest.inbox import Arrival, Survey, survey
+from fr_assets.ingest.parse import Reading, parse
+from fr_assets.ingest.raw_file import Refused, content_of
+from fr_assets.ingest.source import Source
+from fr_assets.ingest.tables import REJECTED_LINES
+from resources import ledger
+from resources.errors import FrAssetsError
+from resources.lake import Change
+from resources.ledger import FileRecord, FileState, Outcome, Sighting
+from resources.sql import fingerprint
+from resources.table import Table
+
+# A batch is the work that a crash can lose, and the rows that DuckDB holds at once.
+BATCH_BYTES = 64 << 20
+BATCH_FILES = 200
+
+
+class Ingest(Step):
+    """Its work is labelled `source/filename`."""
+
+    title = "the lake"
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = {source.name: source for source in sources}
+        self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
+
+    def parents(self, table: Table) -> list[str]:
+        return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
+
+    def survey(self, home: Home, request: Request) -> Survey:
+        return Survey() if request.retract else survey(home, list(self.sources.values()), request)
+
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        found, records = self.survey(home, request), home.ledger.files() if request.retract else {}
+        work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
+        work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
+        work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
+        # A refusal shows in the UI until a run sees that its file is gone.
+        return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
+
+    def tables_for(self, work: Mapping[str, str]) -> list[Table]:
+        names = {label.partition("/")[0] for label in work}
+        return [
+            REJECTED_LINES,
+            *(table for name in names & self.sources.keys() for table in self.sources[name].outputs),
+        ]
+
+    def run(self, run: Run) -> Iterator[Written]:
+        found = self.survey(run.home, run.request)
+        if run.request.retract:
+            yield from self._retract(run)
+        to_read = self._settle_without_reading(run, found)
+        for source in self.sources.values():
+            for batch in _batches([each for each in to_read if each[0].source is source]):
+                yield from self._load(run, source, batch)
+        if found.pending or found.departed:
+            # Written even if no line was rejected, since its checks are what reports on whole files.
+            yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
+
+    def _retract(self, run: Run) -> Iterator[Written]:
+        records = run.home.ledger.files()
+        taken_out = [replace(records[filename], state=FileState.RETRACTED) for filename in run.request.retract]
+        touched = run.home.lake.commit(Change(files=taken_out))
+        run.report.retracted += run.request.retract
+        yield from self._written(run.home, touched)
+
+    def _settle_without_reading(self, run: Run, found: Survey) -> list[tuple[Arrival, list[Sighting]]]:
+        """Records what needs no parsing, and returns the rest, each with the sightings of its copies so far."""
+        to_read, sightings = [], []
+        records = [replace(each, rules=self.sources[each.source].rules) for each in found.lost]
+        if found.lost:
+            names = listed([each.filename for each in found.lost])
+            run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
+        for arrival in found.pending:
+            run.progress(f"Looking at {arrival.filename}")
+            seen = _compare_copies(arrival)
+            usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], arrival.record
+            if usable and _must_parse(arrival, usable[0].content):
+                to_read.append((arrival, seen))
+                continue
+            sightings += seen
+            if usable and record and record.state == FileState.LOADED:
+                records.append(replace(record, path=usable[0].path))
+        with run.home.ledger.transaction() as connection:
+            for each in found.departed:
+                connection.execute(ledger.sightings.delete().where(ledger.sightings.c.path == each.path))
+            ledger.put(connection, ledger.sightings, map(asdict, sightings))
+            ledger.put(connection, ledger.files, map(asdict, records))
+        return to_read
+
+    def _load(self, run: Run, source: Source, batch: list[tuple[Arrival, list[Sighting]]]) -> Iterator[Written]:
+        clock = datetime.now(UTC).replace(tzinfo=None)
+        paths = [next(each.path for each in seen if each.outcome == Outcome.ACCEPTED) for _, seen in batch]
+        readings = [
+            Reading(each.filename, Path(path), each.facts) for (each, _), path in zip(batch, paths, strict=True)
+        ]
+        with run.home.lake.staging() as staging:
+            try:
+                with run.home.duckdb.cursor() as cursor:
+                    parse(cursor, source, readings, clock, staging, run.progress)
+            except (duckdb.DataError, duckdb.InvalidInputException) as error:
+                # A value that the rules did not foresee must not hold up the other files.
+                if len(batch) > 1:
+                    for each in batch:
+                        yield from self._load(run, source, [each])
+                    return
+                readings[0].refusal = f"it could not be parsed ({str(error).splitlines()[0]})"
+            change = Change()
+            for (arrival, seen), reading in zip(batch, readings, strict=True):
+                change.sightings += [_after_reading(each, reading) for each in seen]
+                if not reading.refusal:
+                    change.pieces += reading.pieces
+                    change.files.append(_record_of(source, reading, arrival.record, clock))
+            touched = run.home.lake.commit(change)
+        run.report.loaded += change.files
+        yield from self._written(run.home, touched)
+
+    def _written(self, home: Home, touched: set[tuple[str, date]]) -> Iterator[Written]:
+        for table in self.outputs:
+            if days := sorted(day for name, day in touched if name == table.name):
+                held = home.ledger.partitions(table)
+                yield from (Written(table, day, held[day].rows if day in held else 0) for day in days)
+
+
+def check_retractable(home: Home, filenames: Sequence[str]) -> None:
+    records = home.ledger.files()
+    for filename in filenames:
+        if filename not in records:
+            hint = "".join(f" Did you mean {each}?" for each in get_close_matches(filename, records, 1, 0.8))
+            raise FrAssetsError(f"No file named {filename} is loaded: `fr-assets status` lists those that are.{hint}")
+        if records[filename].state == FileState.INHERITED:
+            raise FrAssetsError(f"{filename} was loaded by a predecessor, so its rows cannot be taken out.")
+
+
+def _compare_copies(arrival: Arrival) -> list[Sighting]:
+    """A sighting for each copy. They are hashed only where that may spare parsing, or show that they differ."""
+    signature, record, paths = arrival.signature, arrival.record, sorted(arrival.copies)
+    if arrival.source is None:
+        return [arrival.turned_away(path) for path in paths]
+    if record and record.state == FileState.INHERITED:
+        return [Sighting(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
+    if len(paths) == 1 and (record is None or _must_parse(arrival, record.content)):
+        return [Sighting(paths[0], signature, Outcome.ACCEPTED)]
+    seen = []
+    for path in paths:
+        try:
+            seen.append(Sighting(path, signature, Outcome.ACCEPTED, content_of(Path(path))))
+        except Refused as refusal:
+            seen.append(Sighting(path, signature, Outcome.REFUSED, cause=str(refusal)))
+    for index, each in enumerate(seen):
+        if each.content and (others := [other.path for other in seen if other.content not in (None, each.content)]):
+            cause = f"it has the same name as {others[0]} but other content; remove the wrong one"
+            seen[index] = replace(each, outcome=Outcome.REFUSED, cause=cause)
+    return seen
+
+
+def _must_parse(arrival: Arrival, content: str | None) -> bool:
+    record = arrival.record
+    if record is None or arrival.source is None or content != record.content:
+        return True
+    if record.state == FileState.LOADED:
+        return arrival.redo or record.rules != arrival.source.rules
+    return record.state == FileState.RETRACTED and arrival.named
+
+
+def _batches(files: list[tuple[Arrival, list[Sighting]]]) -> Iterator[list[tuple[Arrival, list[Sighting]]]]:
+    start = size = 0
+    for end, (arrival, _) in enumerate(files, 1):
+        size += arrival.size
+        if size >= BATCH_BYTES or end - start == BATCH_FILES or end == len(files):
+            yield files[start:end]
+            start, size = end, 0
+
+
+def _after_reading(sighting: Sighting, reading: Reading) -> Sighting:
+    if sighting.outcome != Outcome.ACCEPTED:
+        return sighting
+    if reading.refusal:
+        return replace(sighting, outcome=Outcome.REFUSED, content=None, cause=reading.refusal)
+    return replace(sighting, content=reading.content)
+
+
+def _record_of(source: Source, reading: Reading, earlier: FileRecord | None, clock: datetime) -> FileRecord:
+    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in reading.pieces)
+    return FileRecord(
+        filename=reading.filename,
+        source=source.name,
+        state=FileState.LOADED,
+        path=str(reading.path),
+        stamp=reading.facts.stamp,
+        sample_rate=reading.facts.sample_rate,
+        content=reading.content,
+        rules=source.rules,
+        version=fingerprint(reading.facts, reading.consumed, reading.ignored, reading.invalid, pieces),
+        lines=reading.lines,
+        consumed=reading.consumed,
+        ignored=reading.ignored,
+        invalid=reading.invalid,
+        # Retention counts from here, so reading the same content again does not renew it.
+        loaded_at=earlier.loaded_at if earlier and earlier.content == reading.content else clock,
+    )

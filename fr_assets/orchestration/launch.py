@@ -1,0 +1,40 @@
+"""Running the assets in this process, for the command line. The run shows in the UI like any other."""
+
+from collections.abc import Callable
+
+import dagster as dg
+from filelock import FileLock
+
+from fr_assets.catalog import Catalog
+from fr_assets.graph.step import Report, Request
+from fr_assets.home import Home
+from fr_assets.orchestration.assets import RESOURCE, Order, table_assets
+from fr_assets.orchestration.instance import prepare_instance
+from fr_assets.orchestration.specs import asset_key, source_specs
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    folder = prepare_instance(home)
+    # Two processes that both find no tables would both create them.
+    with FileLock(folder / ".lock"):
+        instance = dg.DagsterInstance.from_config(str(folder))
+        _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
+    return instance
+
+
+def launch(
+    home: Home, catalog: Catalog, request: Request, selection: set[str], command: str, progress: Callable[[str], None]
+) -> Report:
+    order = Order(lambda: Home(home.folder, home.settings), request, progress=progress)
+    definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources={RESOURCE: order})
+    job = definitions.resolve_implicit_global_asset_job_def()
+    job = job.get_subset(asset_selection={asset_key(key) for key in selection}, asset_check_selection=set())
+    with open_instance(home) as instance:
+        result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
+    if not result.success and not order.report.failures:
+        errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
+        causes = [(error.cause or error).message.strip() for error in errors if error]
+        order.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
+    return order.report

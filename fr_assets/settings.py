@@ -1,0 +1,98 @@
+"""Typed settings, from `fr-assets.toml` in the home and from `FR_*` variables, which win."""
+
+import os
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from fr_assets.editors.settings import EditorsSettings
+from fr_assets.fundraising.settings import FundraisingSettings
+from resources.database import parse_mysql_url
+from resources.errors import UsageError
+from resources.serving import CassandraSettings, check_url
+
+SETTINGS_FILE = "fr-assets.toml"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FR_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True)
+
+    inbox: Path = Field(Path("inbox"), description="The folder of raw files, absolute or relative to the home.")
+    mysql_url: SecretStr | None = Field(
+        None, description="`mysql://user:password@host:port/database` for the fundraising tables; else embedded."
+    )
+    cassandra_url: SecretStr | None = Field(
+        None,
+        description="`cassandra://[user:password@]host1,host2:port/keyspace` for the editor tables; else embedded.",
+    )
+    dagster_mysql_url: SecretStr | None = Field(
+        None, description="A MySQL database of its own for Dagster's runs and events; else they stay in the home."
+    )
+    first_day: date = Field(date(2011, 1, 1), description="Fundraising events before this day are invalid.")
+    memory_limit: str = Field(
+        "1GiB", pattern=r"^[1-9]\d*(\.\d+)? ?[MGT]i?B$", description="DuckDB's memory, beyond which it spills to disk."
+    )
+    settle_seconds: float = Field(2, ge=0, description="How long a file must rest before the sensor takes it.")
+    sensor_seconds: int = Field(2, ge=1, description="The pause between two looks at the inbox.")
+    attempts: int = Field(3, ge=1, description="How often a sensor tries the same work before it shows it as failed.")
+    retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
+    max_invalid_share: float = Field(
+        0.05, ge=0, le=1, description="A check warns about a file in which more than this share of lines is invalid."
+    )
+
+    fundraising: FundraisingSettings = FundraisingSettings()
+    editors: EditorsSettings = EditorsSettings()
+    cassandra: CassandraSettings = CassandraSettings()
+
+    @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url")
+    @classmethod
+    def _well_formed(cls, url: SecretStr | None, field: Any) -> SecretStr | None:
+        if url is not None:
+            try:
+                (check_url if field.field_name == "cassandra_url" else parse_mysql_url)(url.get_secret_value())
+            except UsageError as error:
+                raise ValueError(str(error)) from None
+        return url
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("FR_HOME") or "fr-home").expanduser().resolve()
+
+
+def load_settings(home: Path) -> Settings:
+    file = home / SETTINGS_FILE
+    try:
+        return Settings(**(tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{file} is not valid TOML: {error}.") from None
+    except SettingsError as error:
+        raise UsageError(f"An FR_ variable is wrong ({error}): write a list or a section as JSON.") from None
+    except ValidationError as error:
+        # Pydantic's own message repeats the value, which may hold a password.
+        problem = error.errors()[0]
+        place = [str(part) for part in problem["loc"] if isinstance(part, str)]
+        variable = "FR_" + "__".join(place).upper()
+        where = variable if variable in os.environ else f"{'.'.join(place)} in {file}"
+        if problem["type"] == "extra_forbidden":
+            raise UsageError(f"{where} is not a setting: docs/reference/settings.md lists them.") from None
+        cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        raise UsageError(f"The setting {where} is wrong: {cause}.") from None
+
+
+def secret(value: SecretStr | None) -> str | None:
+    return value.get_secret_value() if value else None

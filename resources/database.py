@@ -1,0 +1,170 @@
+"""A SQL database, MySQL, MariaDB or embedded SQLite, behind the few operations in which they differ."""
+
+import sqlite3
+import tempfile
+import unicodedata
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from resources.errors import StoreError, UsageError
+
+CHARSET = "utf8mb4"
+COLLATION = "utf8mb4_unicode_ci"
+CONNECT_SECONDS = 5
+LOCK_SECONDS = 600
+# Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
+ROWS_PER_INSERT = 2000
+URL_OPTIONS = {"ssl_ca", "ssl_cert", "ssl_key", "unix_socket"}
+
+
+def parse_mysql_url(url: str) -> sa.URL:
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        parsed = None
+    if not parsed or parsed.drivername not in ("mysql", "mariadb") or not parsed.host or not parsed.database:
+        raise UsageError("expected mysql://user:password@host:port/database")
+    if "@" in parsed.host:
+        raise UsageError("write an @ in the password as %40")
+    if not set(parsed.query) <= URL_OPTIONS:
+        raise UsageError(f"the options after ? are {', '.join(sorted(URL_OPTIONS))}")
+    return parsed.set(drivername="mysql+mysqlconnector")
+
+
+def fold(text: str) -> str:
+    """What `COLLATION` compares: no case, no accents, no trailing spaces."""
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)).casefold().rstrip(" ")
+
+
+class Database:
+    def __init__(self, url: str | None, embedded: Path, scratch: Path, setting: str = "FR_MYSQL_URL") -> None:
+        self._setting = setting
+        self.is_embedded = url is None
+        self._url = sa.URL.create("sqlite", database=str(embedded)) if url is None else parse_mysql_url(url)
+        self._scratch = scratch
+        server = f"MySQL at {self._url.host}:{self._url.port or 3306}/{self._url.database}"
+        self.description = str(embedded) if url is None else server
+
+    @cached_property
+    def _engine(self) -> sa.Engine:
+        if self.is_embedded:
+            engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args={"timeout": LOCK_SECONDS})
+            sa.event.listen(engine, "connect", _set_up_sqlite)
+            return engine
+        options: dict[str, object] = {
+            "charset": CHARSET,
+            "collation": COLLATION,
+            "connection_timeout": CONNECT_SECONDS,
+            "time_zone": "+00:00",
+            "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION",
+            # The server may ask for the files that we wrote for it, and for no other.
+            "allow_local_infile_in_path": str(self._scratch),
+            "ssl_verify_cert": "ssl_ca" in self._url.query,
+        }
+        return sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=options)
+
+    @contextmanager
+    def connect(self) -> Iterator[sa.Connection]:
+        """A connection whose failures become one sentence. What it does not commit is rolled back."""
+        try:
+            connection = self._engine.connect()
+        except sa.exc.DBAPIError as error:
+            raise StoreError(
+                f"Cannot connect to {self.description} ({_cause(error)}): "
+                f"check {self._setting} and that the server is up."
+            ) from None
+        try:
+            with connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            raise StoreError(f"{self.description} failed: {_cause(error)}.") from None
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """A connection that is the only fr-assets writer of this database, whichever home the others use."""
+        with self.connect() as connection:
+            if not self.is_embedded:
+                name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
+                if not connection.scalar(sa.select(sa.func.get_lock(name, LOCK_SECONDS))):
+                    raise StoreError(f"Another fr-assets is still writing to {self.description}: try again later.")
+                connection.commit()
+            yield connection
+
+    def text_keys(self, connection: sa.Connection, texts: Collection[str]) -> pa.Table:
+        """Each `text` with a number, its `key`, shared by the texts that this database takes for the same."""
+        listed = sorted(texts)
+        folded: list[object] = []
+        for start in range(0, len(listed), 500):
+            chunk = listed[start : start + 500]
+            if self.is_embedded:
+                folded += map(fold, chunk)
+            else:
+                weight = f"WEIGHT_STRING(CONVERT(%s USING {CHARSET}) COLLATE {COLLATION})"
+                # Trailing spaces are trimmed by their weight, 0209, which other kinds of space share.
+                select = ", ".join([f"REGEXP_REPLACE(HEX({weight}), '(0209)+$', '')"] * len(chunk))
+                folded += connection.exec_driver_sql(f"SELECT {select}", tuple(chunk)).one()
+        numbers: dict[object, int] = {}
+        keys = [numbers.setdefault(each, len(numbers)) for each in folded]
+        return pa.table({"text": pa.array(listed, pa.string()), "key": pa.array(keys, pa.int32())})
+
+    def text_in(self, column: sa.ColumnElement[str], texts: Collection[str]) -> sa.ColumnElement[bool]:
+        """`column IN texts`, comparing as `text_keys` does."""
+        return sa.func.fold(column).in_(sorted(map(fold, texts))) if self.is_embedded else column.in_(sorted(texts))
+
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
+        """Inserts rows by the fastest way that the server allows. A row that does not go in as it is fails all."""
+        if not rows.num_rows:
+            return
+        for position, field in enumerate(rows.schema):
+            if pa.types.is_timestamp(field.type):
+                text = rows[position].cast(pa.timestamp("s")).cast(pa.string())
+                rows = rows.set_column(position, field.name, text)
+        quote = connection.dialect.identifier_preparer.quote
+        columns = ", ".join(map(quote, rows.column_names))
+        if not self.is_embedded and connection.exec_driver_sql("SELECT @@local_infile").scalar():
+            self._load_file(connection, quote(table.name), columns, rows)
+            return
+        marks = ", ".join(["?" if self.is_embedded else "%s"] * rows.num_columns)
+        for batch in rows.to_batches(ROWS_PER_INSERT):
+            values = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+            connection.exec_driver_sql(f"INSERT INTO {quote(table.name)} ({columns}) VALUES ({marks})", values)
+
+    def _load_file(self, connection: sa.Connection, table: str, columns: str, rows: pa.Table) -> None:
+        import pyarrow.csv
+
+        with tempfile.NamedTemporaryFile(dir=self._scratch, suffix=".csv") as file:
+            pyarrow.csv.write_csv(rows, file.name, pyarrow.csv.WriteOptions(include_header=False, null_string="NULL"))
+            loaded = connection.exec_driver_sql(
+                f"LOAD DATA LOCAL INFILE %s INTO TABLE {table} CHARACTER SET {CHARSET} "
+                f"FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ESCAPED BY '' ({columns})",
+                (file.name,),
+            ).rowcount
+        # LOCAL turns errors into warnings: it skips duplicates and cuts values in silence.
+        warnings = [row[2] for row in connection.exec_driver_sql("SHOW WARNINGS LIMIT 5") if row[0] != "Note"]
+        if warnings or loaded != rows.num_rows:
+            cause = warnings[0] if warnings else f"it took {loaded} of {rows.num_rows}"
+            raise StoreError(f"{self.description} did not take the rows for {table} as they are: {cause}.")
+
+    def forbid_writes(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql(
+            "PRAGMA query_only = ON" if self.is_embedded else "SET SESSION TRANSACTION READ ONLY"
+        )
+        connection.commit()
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    connection.create_function("fold", 1, fold, deterministic=True)
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA cache_size = -65536")
+
+
+def _cause(error: sa.exc.DBAPIError) -> str:
+    """The driver's own words, without the statement and values that SQLAlchemy appends."""
+    return str(getattr(error.orig, "msg", None) or error.orig).rstrip(".")

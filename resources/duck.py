@@ -1,0 +1,129 @@
+"""DuckDB, in memory: reading lake files as tables, and writing a query's rows as pieces for the lake."""
+
+import glob
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from resources.lake import DIGEST_RANGE, StagedPiece
+from resources.sql import parameters_used, quote_name, quote_text
+from resources.table import Grain, Table
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(memory_limit: str, spill_folder: Path) -> Connection:
+    connection = duckdb.connect(
+        config={
+            "memory_limit": memory_limit,
+            "temp_directory": str(spill_folder),
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+    )
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def confine(connection: Connection, folders: Sequence[Path]) -> None:
+    """For a user's query: from now on no other file, no network, no extension and no change of these settings."""
+    connection.execute("SET allowed_directories = ?", [[str(folder) for folder in folders]])
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+
+def execute(connection: Connection, query: str, parameters: Mapping[str, object] | None = None) -> Connection:
+    return connection.execute(query, parameters_used(query, parameters or {}))
+
+
+def batches(connection: Connection, query: str, size: int) -> Iterator[Any]:
+    """A query's rows as Arrow record batches."""
+    yield from connection.sql(query).to_arrow_reader(size)
+
+
+def scan(table: Table, files: Sequence[Path]) -> str:
+    """A query for the rows of some of a table's files, which may be none."""
+    if not files:
+        nulls = ", ".join(f"NULL::{column.type} AS {quote_name(column.name)}" for column in table.columns)
+        return f"SELECT {nulls} WHERE false"
+    hive = "hive_partitioning = false"
+    if table.grain is not Grain.WHOLE:
+        hive = f"hive_partitioning = true, hive_types = {{{quote_text(table.partition_column)}: DATE}}"
+    return f"SELECT {', '.join(map(quote_name, table.column_names))} FROM read_parquet({_listed(files)}, {hive})"
+
+
+def attach(connection: Connection, table: Table, files: Sequence[Path], name: str | None = None) -> None:
+    """Makes files readable under the table's name."""
+    connection.execute(f"CREATE OR REPLACE TEMP VIEW {quote_name(name or table.name)} AS {scan(table, files)}")
+
+
+def partitioned_rows(table: Table, query: str, more_columns: str = "") -> str:
+    """A query's rows as the table stores them: its columns and types, and `_partition` for the folder's key."""
+    stored = [c for c in table.columns if table.grain is Grain.WHOLE or c.name != table.partition_column]
+    columns = ", ".join(f"CAST({quote_name(c.name)} AS {c.type}) AS {quote_name(c.name)}" for c in stored)
+    partition = quote_text(date.min)
+    if table.grain is not Grain.WHOLE:
+        day = quote_name(table.day_column or table.partition_column)
+        partition = (
+            f"CAST(date_trunc('month', {day}) AS DATE)" if table.grain is Grain.MONTH else f"CAST({day} AS DATE)"
+        )
+    return f"SELECT {columns}, {partition} AS _partition{more_columns} FROM (\n{query}\n) AS result"
+
+
+def write(
+    connection: Connection,
+    table: Table,
+    query: str,
+    parameters: Mapping[str, object],
+    folder: Path,
+    owned: bool = False,
+) -> None:
+    """Writes a query's rows under `folder`, split by partition and, if `owned`, by the query's `file` number."""
+    rows = partitioned_rows(table, query, ", file AS _owner" if owned else "")
+    keys = "_partition, _owner" if owned else "_partition"
+    execute(connection, f"COPY ({rows}) TO {quote_text(folder)} (FORMAT parquet, PARTITION_BY ({keys}))", parameters)
+
+
+def collect(connection: Connection, table: Table, folder: Path, owners: Sequence[str] = ()) -> list[StagedPiece]:
+    """The pieces that an engine wrote under `folder`, one file each, counted and hashed."""
+    parts: dict[Path, list[Path]] = defaultdict(list)
+    for file in sorted(folder.rglob("*.parquet")):
+        parts[file.parent].append(file)
+    files = [_merge(connection, each) for each in parts.values()]
+    if not files:
+        return []
+    day = quote_name(table.day_column) if table.day_column else "NULL"
+    # The outer hash mixes the columns' hashes, so that values swapped between rows change the sum.
+    sums = connection.execute(
+        f"SELECT _file, CAST({day} AS VARCHAR), count(*), sum(hash(hash(*COLUMNS(* EXCLUDE (_file))))) "
+        f"FROM read_parquet({_listed(files)}, filename = '_file', hive_partitioning = false) "
+        "GROUP BY 1, 2 ORDER BY 1, 2"
+    ).fetchall()
+    by_file: dict[Path, list[tuple[str | None, int, int]]] = defaultdict(list)
+    for name, *of_day in sums:
+        by_file[Path(name)].append(tuple(of_day))
+    pieces = []
+    for file, days in by_file.items():
+        keys = dict(part.split("=") for part in file.parent.relative_to(folder).parts)
+        digests = {day or keys["_partition"]: digest % DIGEST_RANGE for day, _, digest in days}
+        owner = owners[int(keys["_owner"])] if owners else ""
+        rows = sum(count for _, count, _ in days)
+        pieces.append(StagedPiece(table, date.fromisoformat(keys["_partition"]), owner, file, rows, digests))
+    return pieces
+
+
+def _merge(connection: Connection, files: list[Path]) -> Path:
+    """One file for a piece lets a single rename replace it under a reader that takes no lock."""
+    if len(files) == 1:
+        return files[0]
+    merged = files[0].with_name("merged.parquet")
+    connection.execute(f"COPY (FROM read_parquet({_listed(files)}, hive_partitioning = false)) TO {quote_text(merged)}")
+    return merged
+
+
+def _listed(files: Sequence[Path]) -> str:
+    return "[" + ", ".join(quote_text(glob.escape(str(file))) for file in files) + "]"

@@ -1,0 +1,38 @@
+"""Engines run the SQL of derived tables over lake files."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from resources import duck
+from resources.table import Table
+
+
+class Engine(Protocol):
+    def write(
+        self,
+        table: Table,
+        query: str,
+        parameters: Mapping[str, object],
+        inputs: Mapping[Table, Sequence[Path]],
+        folder: Path,
+    ) -> None:
+        """Writes `duck.partitioned_rows` of the query as Parquet files in `folder/_partition=DAY/`."""
+
+
+class DuckDbEngine:
+    def __init__(self, connection: duck.Connection) -> None:
+        self._connection = connection
+
+    def write(
+        self,
+        table: Table,
+        query: str,
+        parameters: Mapping[str, object],
+        inputs: Mapping[Table, Sequence[Path]],
+        folder: Path,
+    ) -> None:
+        with self._connection.cursor() as cursor:
+            for source, files in inputs.items():
+                duck.attach(cursor, source, files)
+            duck.write(cursor, table, query, parameters, folder)

@@ -1,0 +1,216 @@
+"""The ledger: which files were seen and loaded, and what each partition of the lake holds and was made from."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from resources.errors import StoreError
+from resources.table import Days, Table
+
+FORMAT_VERSION = 1
+
+schema = sa.MetaData()
+
+
+class FileState(StrEnum):
+    LOADED = "loaded"
+    RETRACTED = "retracted"
+    # Counted by a predecessor before its database was adopted, so never to be loaded here.
+    INHERITED = "inherited"
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    UNRECOGNISED = "unrecognised"
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    """The last accepted version of a file name."""
+
+    filename: str
+    source: str
+    state: str
+    path: str
+    stamp: datetime | None
+    sample_rate: int | None
+    content: str  # hash of the bytes after decompression
+    rules: str  # fingerprint of the rules that it was read under
+    version: str  # fingerprint of what reading it gave
+    lines: int
+    consumed: int
+    ignored: dict[str, int]
+    invalid: dict[str, int]
+    loaded_at: datetime
+
+
+files = sa.Table(
+    "files",
+    schema,
+    sa.Column("filename", sa.Text, primary_key=True),
+    sa.Column("source", sa.Text, nullable=False, index=True),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("stamp", sa.DateTime),
+    sa.Column("sample_rate", sa.Integer),
+    sa.Column("content", sa.Text, nullable=False),
+    sa.Column("rules", sa.Text, nullable=False),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("lines", sa.Integer, nullable=False),
+    sa.Column("consumed", sa.Integer, nullable=False),
+    sa.Column("ignored", sa.JSON, nullable=False),
+    sa.Column("invalid", sa.JSON, nullable=False),
+    sa.Column("loaded_at", sa.DateTime, nullable=False),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What came of the last look at a path. While its signature holds, the file is not read again."""
+
+    path: str
+    signature: str
+    outcome: str
+    content: str | None = None
+    cause: str | None = None
+
+
+sightings = sa.Table(
+    "sightings",
+    schema,
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("signature", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("content", sa.Text),
+    sa.Column("cause", sa.Text),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """One Parquet file of the lake. Its owner is the raw file that it came from, or "" if it is derived."""
+
+    table_name: str
+    partition: date
+    owner: str
+    path: str  # relative to the lake
+    rows: int
+    digests: dict[str, int]  # by ISO day: the sum of the rows' hashes
+
+
+pieces = sa.Table(
+    "pieces",
+    schema,
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("partition", sa.Date, primary_key=True),
+    sa.Column("owner", sa.Text, primary_key=True, index=True),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("rows", sa.Integer, nullable=False),
+    sa.Column("digests", sa.JSON, nullable=False),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    """The sum of a partition's pieces. It stays when emptied, so that copies of it get emptied too."""
+
+    table_name: str
+    partition: date
+    rows: int
+    digests: dict[str, int]
+    fingerprint: str | None  # of the inputs and rules of a derived partition
+
+
+partitions = sa.Table(
+    "partitions",
+    schema,
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("partition", sa.Date, primary_key=True),
+    sa.Column("rows", sa.Integer, nullable=False),
+    sa.Column("digests", sa.JSON, nullable=False),
+    sa.Column("fingerprint", sa.Text),
+)
+
+# Renames that were committed and may not have happened yet. No source means: delete the target.
+moves = sa.Table(
+    "moves",
+    schema,
+    sa.Column("target", sa.Text, primary_key=True),
+    sa.Column("source", sa.Text),
+)
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        url = sa.URL.create("sqlite", database=str(path))
+        self._engine = sa.create_engine(url, connect_args={"timeout": 60}, isolation_level="AUTOCOMMIT")
+        with self._connect() as connection:
+            version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+        if version > FORMAT_VERSION:
+            raise StoreError(f"{path} has format {version}, newer than this release reads: upgrade fr-assets.")
+        if version == 0:
+            with self.transaction() as connection:
+                schema.create_all(connection)
+                connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    @contextmanager
+    def _connect(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except sa.exc.DatabaseError as error:
+            raise StoreError(f"Cannot use the ledger {self.path}: {error.orig}.") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        with self._connect() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            try:
+                yield connection
+            except BaseException:
+                connection.connection.rollback()
+                raise
+            connection.exec_driver_sql("COMMIT")
+
+    def select(self, query: "sa.Select[*tuple[Any, ...]]") -> list["sa.Row[*tuple[Any, ...]]"]:
+        with self._connect() as connection:
+            return list(connection.execute(query))
+
+    def files(self, sources: Iterable[str] | None = None) -> dict[str, FileRecord]:
+        query = files.select().order_by(files.c.filename)
+        if sources is not None:
+            query = query.where(files.c.source.in_(list(sources)))
+        return {row[0]: FileRecord(*row) for row in self.select(query)}
+
+    def sightings(self) -> dict[str, Sighting]:
+        return {row[0]: Sighting(*row) for row in self.select(sightings.select())}
+
+    def pieces(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Piece]:
+        query = pieces.select().where(pieces.c.table_name == table.name).order_by(pieces.c.partition, pieces.c.owner)
+        if days is not None:
+            days = days.widened_to(table.grain)
+            query = query.where(pieces.c.partition.between(days.first, days.last))
+        if owners is not None:
+            query = query.where(pieces.c.owner.in_(sa.bindparam("owners", list(owners), literal_execute=True)))
+        return [Piece(*row) for row in self.select(query)]
+
+    def partitions(self, table: Table) -> dict[date, Partition]:
+        query = partitions.select().where(partitions.c.table_name == table.name).order_by(partitions.c.partition)
+        return {row[1]: Partition(*row) for row in self.select(query)}
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Inserts rows, in place of any with the same key."""
+    if listed := list(rows):
+        connection.execute(table.insert().prefix_with("OR REPLACE"), listed)

@@ -1,0 +1,87 @@
+"""The declaration of a table, from which its storage, its asset and its documentation all come."""
+
+import calendar
+from dataclasses import dataclass, field
+from datetime import date
+from enum import Enum
+
+
+class Grain(Enum):
+    """How a table is cut into partitions. A partition is named by its first UTC day."""
+
+    DAY = "day"
+    MONTH = "month"
+    WHOLE = "whole"
+
+    def partition_of(self, day: date) -> date:
+        if self is Grain.WHOLE:
+            return date.min
+        return day.replace(day=1) if self is Grain.MONTH else day
+
+    def last_day(self, day: date) -> date:
+        """The last day of the partition that holds `day`."""
+        if self is Grain.WHOLE:
+            return date.max
+        return day.replace(day=calendar.monthrange(day.year, day.month)[1]) if self is Grain.MONTH else day
+
+
+@dataclass(frozen=True)
+class Days:
+    """A range of UTC days, both ends included."""
+
+    first: date = date.min
+    last: date = date.max
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def widened_to(self, grain: Grain) -> "Days":
+        return Days(grain.partition_of(self.first), grain.last_day(self.last))
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Tables are the same table when store and name are equal."""
+
+    name: str
+    description: str = field(compare=False)
+    columns: tuple[Column, ...] = field(compare=False)
+    grain: Grain = field(default=Grain.DAY, compare=False)
+    store: str = "lake"
+    # The Hive key of a partition's folder. It need not be one of the columns.
+    partition_column: str = field(default="day", compare=False)
+    # Set where one partition holds many days, so that readers can depend on single days of it.
+    day_column: str | None = field(default=None, compare=False)
+    # Set where tables are parts of one, as in "pageviews_per_editor/granularity=daily".
+    location: str | None = field(default=None, compare=False)
+    # Holds personal data: readable by the owner of the lake alone.
+    private: bool = field(default=False, compare=False)
+
+    @property
+    def key(self) -> str:
+        """The name of the table's asset."""
+        return self.name if self.store == "lake" else f"{self.store}/{self.name}"
+
+    @property
+    def folder(self) -> str:
+        return self.location or self.name
+
+    @property
+    def resolution(self) -> Grain:
+        """The smallest period in which a change to the table can be located."""
+        return Grain.DAY if self.day_column else self.grain
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def layout(self) -> list[tuple[str, str]]:
+        return [(column.name, column.type) for column in self.columns]

@@ -1,0 +1,70 @@
+"""A sensor that starts a run whenever there is work, and gives up on work that keeps failing.
+
+It keeps no cursor and uses no run key. A cursor overflows on MySQL, and a run key is spent even by a run that
+fails; the work is found afresh at each tick instead.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import dagster as dg
+
+from resources.errors import FrAssetsError
+from sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_launching
+
+
+@dataclass(frozen=True)
+class Work:
+    assets: Sequence[dg.AssetKey] = ()
+    # Equal for as long as exactly the same is left to do.
+    signature: str = ""
+    # Why there may be work that cannot be started now.
+    obstacles: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Retries:
+    attempts: int
+    first_pause_seconds: float
+
+
+def work_sensor(
+    name: str,
+    description: str,
+    find_work: Callable[[], Work],
+    target: dg.AssetsDefinition,
+    interval_seconds: int,
+    retries: Retries,
+) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=name,
+        description=description,
+        asset_selection=[target],
+        minimum_interval_seconds=interval_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        if is_launching(context.instance):
+            return dg.SkipReason("A run is in progress.")
+        try:
+            work = find_work()
+        except FrAssetsError as error:
+            raise dg.Failure(str(error)) from None
+        if not work.assets:
+            return dg.SkipReason(" ".join(work.obstacles) or "Everything is up to date.")
+        failed = failed_attempts(context.instance, name, work.signature, retries.attempts)
+        if len(failed) == retries.attempts:
+            raise dg.Failure(
+                f"The same work has failed {len(failed)} times, last in run {failed[0].dagster_run.run_id}. "
+                "It is tried again when files or settings change, or by `fr-assets run`."
+            )
+        if failed:
+            pause = retries.first_pause_seconds * 2 ** (len(failed) - 1)
+            if time.time() < failed[0].update_timestamp.timestamp() + pause:
+                return dg.SkipReason(f"The last attempt failed; the next comes {pause:.0f} seconds after it.")
+        tags = {AUTOMATIC_TAG: name, WORK_TAG: work.signature}
+        # A run evaluates the checks of the tables that it writes. Planned for the others, they would show as skipped.
+        return dg.RunRequest(asset_selection=list(work.assets), asset_check_keys=[], tags=tags)
+
+    return sensor
