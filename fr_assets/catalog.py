@@ -4,17 +4,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fr_assets.editors.assets import editors
+from fr_assets.fundraising.analysis.assets import analysis
 from fr_assets.fundraising.assets import fundraising
 from fr_assets.graph.graph import Graph
 from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.step import Ingest
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
+from fr_assets.traffic.assets import traffic
 from resources.errors import UsageError
 
 
 def pipelines(settings: Settings, home_folder: Path) -> list[Pipeline]:
-    return [fundraising(settings), editors(settings)]
+    return [fundraising(settings), analysis(settings), editors(settings), traffic(settings)]
 
 
 class Catalog(Graph):

@@ -4,13 +4,16 @@ import os
 import tomllib
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from fr_assets.backtrack.settings import BacktrackSettings
 from fr_assets.editors.settings import EditorsSettings
+from fr_assets.fundraising.analysis.settings import AnalysisSettings
 from fr_assets.fundraising.settings import FundraisingSettings
+from fr_assets.traffic.settings import TrafficSettings
 from resources.database import parse_mysql_url
 from resources.errors import UsageError
 from resources.serving import CassandraSettings, check_url
@@ -32,6 +35,14 @@ class Settings(BaseSettings):
     dagster_mysql_url: SecretStr | None = Field(
         None, description="A MySQL database of its own for Dagster's runs and events; else they stay in the home."
     )
+    geoip_db: Path | None = Field(
+        None, description="A MaxMind-format country database, absolute or relative to the home; else no countries."
+    )
+    engine: Literal["duckdb", "spark"] = Field("duckdb", description="What derives tables: `duckdb` or `spark`.")
+    spark_url: SecretStr = Field(
+        SecretStr("local[*]"),
+        description="A master such as `spark://host:7077`, or a Spark Connect `sc://` URL.",
+    )
     first_day: date = Field(date(2011, 1, 1), description="Fundraising events before this day are invalid.")
     memory_limit: str = Field(
         "1GiB", pattern=r"^[1-9]\d*(\.\d+)? ?[MGT]i?B$", description="DuckDB's memory, beyond which it spills to disk."
@@ -45,7 +56,10 @@ class Settings(BaseSettings):
     )
 
     fundraising: FundraisingSettings = FundraisingSettings()
+    analysis: AnalysisSettings = AnalysisSettings()
     editors: EditorsSettings = EditorsSettings()
+    traffic: TrafficSettings = TrafficSettings()
+    backtrack: BacktrackSettings = BacktrackSettings()
     cassandra: CassandraSettings = CassandraSettings()
 
     @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url")

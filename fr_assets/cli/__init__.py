@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from fr_assets.cli import load, look, services
+from fr_assets.cli import backtrack, editors, load, look, migrate, reports, services, traffic
 from resources.errors import FrAssetsError, UsageError
 
 
@@ -21,10 +21,9 @@ def cli() -> None:
     """
 
 
-for module in (load, look, services):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            cli.add_command(command)
+for module in (load, look, services, migrate, editors, traffic, backtrack, reports):
+    for command in module.COMMANDS:
+        cli.add_command(command)
 
 
 def main() -> None:

@@ -81,3 +81,6 @@ def retract(filenames: tuple[str, ...]) -> None:
     with Session() as session:
         check_retractable(session.home, names)
         sys.exit(session.carry_out(Request(retract=names), "retract"))
+
+
+COMMANDS = [demo, run, backfill, retract]

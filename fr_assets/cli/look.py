@@ -36,3 +36,6 @@ def sql(query: str, database: str, output: str) -> None:
 
     with Session() as session:
         print_rows(query_frames(session.home, session.catalog, query, database), output)
+
+
+COMMANDS = [status, sql]

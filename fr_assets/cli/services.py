@@ -15,3 +15,6 @@ def up(port: int) -> None:
 
     with Home() as home:
         run_services(home, port)
+
+
+COMMANDS = [up]

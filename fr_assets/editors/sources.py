@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from fr_assets.editors.tables import EDIT_EVENTS, FIRST_DAY, PAGEVIEWS
-from fr_assets.ingest.lines import JsonLines, TextLines
+from fr_assets.ingest.json_lines import JsonLines
+from fr_assets.ingest.lines import TextLines
 from fr_assets.ingest.raw_file import Refused
 from fr_assets.ingest.source import Source
 from resources.sql import sql_beside
@@ -18,7 +19,7 @@ GET_DAILY_DUMP = "download pageview_complete's daily pageviews-YYYYMMDD-user.bz2
 @dataclass(frozen=True)
 class DumpLines(TextLines):
     def inspect(self, first_lines: list[str]) -> None:
-        rows = [line.split() for line in first_lines[:10_000]]
+        rows = [line.split() for line in first_lines]
         if any(len(row) in (4, 5) for row in rows) and not any(len(row) >= 6 for row in rows):
             raise Refused(f"it has no page ids, as dumps from before 2015 and hourly files have not; {GET_DAILY_DUMP}")
         if any(len(row) >= 6 and _counts_days(row[-2], row[-1]) for row in rows):
@@ -43,7 +44,13 @@ PAGE_CHANGES = Source(
     description="MediaWiki's page change events as JSON lines.",
     pattern=r".*page_change.*",
     example="page_change-20251202.jsonl",
-    reader=JsonLines(),
+    reader=JsonLines(
+        (
+            *("page_change_kind", "wiki_id", "meta.domain", "revision.rev_id", "revision.rev_dt"),
+            *("page.page_id", "page.namespace_id", "page.namespace_is_content"),
+            *("revision.editor.user_central_id", "revision.editor.is_temp", "revision.editor.is_bot"),
+        )
+    ),
     sql=(sql("page_changes"),),
     parameters={"first_day": FIRST_DAY},
     outputs={EDIT_EVENTS: None},

@@ -1,10 +1,10 @@
 """The logs of banner impressions and landing page views."""
 
-import json
+from collections.abc import Sequence
 from datetime import timedelta
 
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
-from fr_assets.ingest.lines import JsonLines
+from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import Source
 from fr_assets.settings import Settings
 from resources.sql import sql_beside
@@ -12,30 +12,18 @@ from resources.sql import sql_beside
 sql = sql_beside(__file__)
 
 ROTATION = timedelta(minutes=15)
-TEXT = "VARCHAR"
-BANNER_FIELDS = """
-    banner campaign project db uselang country region device bucket anonymous debug
-    statusCode reason campaignStatuses impressionEventSampleRate
-"""
-LANDING_FIELDS = """
-    landingpage language country utm_source utm_campaign utm_medium utm_key contact_id link_id
-    template appeal_template appeal form_template form_countryspecific
-"""
+CAPSULE = "dt uuid wiki meta.dt meta.id meta.domain userAgent.is_bot http.request_headers.user-agent".split()
+BANNER_FIELDS = "banner campaign project db uselang country region device statusCode reason".split()
+# Only `banner_activity` needs these, so nothing in them costs an impression.
+BANNER_EXTRAS = "bucket anonymous debug campaignStatuses impressionEventSampleRate".split()
+LANDING_FIELDS = (
+    "landingpage language country utm_source utm_campaign utm_medium utm_key contact_id link_id "
+    "template appeal_template appeal form_template form_countryspecific"
+).split()
 
 
-def event_shape(fields: str) -> str:
-    """Fields are declared, never sniffed: sparse ones such as `contact_id` may first show up late in a file."""
-    return json.dumps(
-        {
-            "dt": TEXT,
-            "uuid": TEXT,
-            "wiki": TEXT,
-            "meta": {"dt": TEXT, "id": TEXT, "domain": TEXT},
-            "userAgent": {"is_bot": TEXT},
-            "http": {"request_headers": {"user-agent": TEXT}},
-            "event": dict.fromkeys(fields.split(), TEXT),
-        }
-    )
+def event_reader(fields: Sequence[str], extras: Sequence[str] = ()) -> JsonLines:
+    return JsonLines((*CAPSULE, *(f"event.{name}" for name in fields)), tuple(f"event.{name}" for name in extras))
 
 
 def impression_sources(settings: Settings) -> list[Source]:
@@ -49,9 +37,9 @@ def impression_sources(settings: Settings) -> list[Source]:
             near_misses={"(?i)centralnotice-impressions.*": "its name is not that of a banner log"},
             max_rate=100,
             slot=ROTATION,
-            reader=JsonLines(),
+            reader=event_reader(BANNER_FIELDS, BANNER_EXTRAS),
             sql=(sql("capsules"), sql("banner_fields.json"), sql("banner_events")),
-            parameters=rules | {"event_shape": event_shape(BANNER_FIELDS)},
+            parameters=rules,
             kept_reasons=("banner not shown",),
             outputs={BANNER_EVENTS: None},
         ),
@@ -62,9 +50,9 @@ def impression_sources(settings: Settings) -> list[Source]:
             example="landingpage-impressions.20251202-001500.json.log",
             near_misses={"(?i)landingpage-impressions.*": "its name is not that of a landing page log"},
             slot=ROTATION,
-            reader=JsonLines(),
+            reader=event_reader(LANDING_FIELDS),
             sql=(sql("capsules"), sql("landing_fields.json"), sql("landing_events")),
-            parameters=rules | {"event_shape": event_shape(LANDING_FIELDS)},
+            parameters=rules,
             outputs={LANDING_EVENTS: None},
         ),
     ]

@@ -1,10 +1,7 @@
-"""Readers turn a raw file into numbered lines. Those here are for logs, which have one record a line."""
+"""Readers turn a raw file into numbered lines. The one here is for logs, which have one record a line."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import ClassVar, Protocol
 
 import pyarrow as pa
@@ -12,14 +9,11 @@ import pyarrow as pa
 from fr_assets.ingest.raw_file import RawFile, Refused
 
 MAX_LINE_BYTES = 1 << 20
-MAX_JSON_DEPTH = 1000
 # How much of a line that is too long or too deep goes to `rejected_lines`.
 KEPT_CHARACTERS = 1000
 # What a line costs beyond its bytes, so that a file of tiny lines meets the limit on expansion sooner.
 LINE_OVERHEAD_BYTES = 64
-
-TOO_LONG = "line is over 1 MB"
-TOO_DEEP = f"JSON is nested over {MAX_JSON_DEPTH} deep"
+INSPECTED_LINES = 10_000
 
 # `problem` is the reason for which the reader itself found a line invalid.
 LINES = pa.schema({"line_number": pa.int64(), "line": pa.string(), "problem": pa.string()})
@@ -34,74 +28,76 @@ class Reader(Protocol):
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
         """Every line that is not blank, numbered as an editor shows it. Raises `Refused` for the whole file."""
 
+    def query(self) -> str:
+        """Selects the batches, as `raw_lines`, with any columns and problems that DuckDB is to add."""
+
 
 @dataclass(frozen=True)
 class TextLines:
     """Lines that end in LF or CRLF. A source that can tell a wrong or cut file by its lines overrides the hooks."""
 
     schema: ClassVar[pa.Schema] = LINES
-    # No line of fewer characters has a `problem`, which spares a call for each ordinary line.
-    harmless_length: ClassVar[int] = MAX_LINE_BYTES // 4
+    # No line of up to this many bytes has a `problem`, which spares a call for each ordinary line.
+    harmless_bytes: ClassVar[int] = MAX_LINE_BYTES
 
     def inspect(self, first_lines: list[str]) -> None:
-        """Raises `Refused` if the first few megabytes show a file of the wrong kind."""
+        """Raises `Refused` if the first lines show a file of the wrong kind."""
 
     def looks_cut(self, line: str) -> bool:
         """Whether a last line that has no line end stops in the middle of a record."""
         return False
 
-    def problem(self, line: str) -> str | None:
-        return TOO_LONG if len(line.encode()) > MAX_LINE_BYTES else None
+    def problem(self, line: bytes) -> str | None:
+        return "line is over 1 MB" if len(line) > MAX_LINE_BYTES else None
+
+    def query(self) -> str:
+        return "FROM raw_lines"
 
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
         first_number = 1
         for block in _blocks(raw):
             text = block.decode("utf-8-sig" if first_number == 1 else "utf-8", errors="replace")
-            lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
-            if not lines[-1]:
-                lines.pop()
+            lines = _split(text.replace("\r\n", "\n") if "\r" in text else text)
             # A compressed file that passes its checksum is whole, whatever its last line.
-            elif not raw.is_compressed and not self.problem(lines[-1]) and self.looks_cut(lines[-1]):
-                number = first_number + len(lines) - 1
-                raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
+            if len(lines) and not text.endswith("\n") and not raw.is_compressed:
+                last = lines[-1].as_py()
+                if last.strip() and not self.problem(last.encode()) and self.looks_cut(last):
+                    number = first_number + len(lines) - 1
+                    raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
             raw.spend(len(lines) * LINE_OVERHEAD_BYTES)
             if first_number == 1:
-                self.inspect(lines)
+                self.inspect(lines[:INSPECTED_LINES].to_pylist())
             yield self._batch(lines, first_number)
             first_number += len(lines)
 
-    def _batch(self, lines: list[str], first_number: int) -> pa.RecordBatch:
-        numbers = pa.arange(first_number, first_number + len(lines))
-        if not all(lines) or any(map(str.isspace, lines)):
-            filled = [index for index, line in enumerate(lines) if line and not line.isspace()]
-            numbers, lines = numbers.take(pa.array(filled, pa.int64())), [lines[index] for index in filled]
-        problems = pa.nulls(len(lines), pa.string())
-        if max(map(len, lines), default=0) > self.harmless_length:
-            found = [self.problem(line) if len(line) > self.harmless_length else None for line in lines]
-            lines = [line[:KEPT_CHARACTERS] if problem else line for line, problem in zip(lines, found, strict=True)]
-            problems = pa.array(found, pa.string())
-        return pa.record_batch([numbers, pa.array(lines, pa.string()), problems], schema=LINES)
+    def _batch(self, lines: pa.StringArray, first_number: int) -> pa.RecordBatch:
+        import pyarrow.compute as pc
+
+        numbers, problems = pa.arange(first_number, first_number + len(lines)), pa.nulls(len(lines), pa.string())
+        sizes = pc.binary_length(lines)
+        if (pc.max(sizes).as_py() or 0) > self.harmless_bytes:
+            contents = lines.cast(pa.binary()).to_pylist()
+            found = [self.problem(line) if len(line) > self.harmless_bytes else None for line in contents]
+            if any(found):
+                problems = pa.array(found, pa.string())
+        blank = pc.or_(pc.equal(sizes, 0), pc.utf8_is_space(lines))
+        if problems.null_count < len(lines):
+            lines = pc.if_else(problems.is_valid(), pc.utf8_slice_codeunits(lines, 0, KEPT_CHARACTERS), lines)
+        batch = pa.record_batch([numbers, lines, problems], schema=LINES)
+        return batch.filter(pc.invert(blank)) if blank.true_count else batch
 
 
-@dataclass(frozen=True)
-class JsonLines(TextLines):
-    harmless_length: ClassVar[int] = MAX_JSON_DEPTH * 2
+def _split(text: str) -> pa.StringArray:
+    """As `str.split` at line feeds, but several times faster for making no object of each line."""
+    import numpy as np
 
-    def looks_cut(self, line: str) -> bool:
-        try:
-            json.loads(line)
-        except (ValueError, RecursionError):
-            return line.lstrip().startswith("{")
-        return False
-
-    def problem(self, line: str) -> str | None:
-        if len(line) > TextLines.harmless_length and (too_long := super().problem(line)):
-            return too_long
-        if line.count("[") + line.count("{") <= MAX_JSON_DEPTH:
-            return None
-        brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+', "", line)
-        depths = accumulate(1 if bracket in "[{" else -1 for bracket in brackets)
-        return TOO_DEEP if max(depths, default=0) > MAX_JSON_DEPTH else None
+    data = text.encode() if text.endswith("\n") else f"{text}\n".encode()
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    # Lines and line feeds take turns in an array that borrows the bytes; the lines are then copied out.
+    offsets = np.zeros(2 * len(ends) + 1, np.int32)
+    offsets[1::2], offsets[2::2] = ends, ends + 1
+    parts = pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(offsets), pa.py_buffer(data))
+    return parts.take(pa.arange(0, len(parts), 2))
 
 
 def _blocks(raw: RawFile) -> Iterator[bytes]:

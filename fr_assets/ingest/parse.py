@@ -18,11 +18,11 @@ DUPLICATE = "duplicate"
 
 # Lists stand in for a join with the files: the optimiser might hold the whole stream as its build side.
 LINES = """
-SELECT *, {'file': file, 'line_number': line_number, 'line': line, 'problem': problem} AS origin,
+SELECT *, struct_pack(file, line_number, line, problem) AS origin,
     ($filenames::VARCHAR[])[file + 1] AS filename,
     ($stamps::TIMESTAMP[])[file + 1] AS stamp,
     ($sample_rates::INTEGER[])[file + 1] AS sample_rate
-FROM raw_lines
+FROM ({reader})
 """
 
 # Only an invalid line's text is held.
@@ -101,7 +101,7 @@ def parse(
     schema = source.reader.schema.append(pa.field("file", pa.int32()))
     stream = pa.RecordBatchReader.from_batches(schema, _batches(source, readings, progress))
     cursor.register("raw_lines", _Unbuffered(stream))
-    duck.execute(cursor, JUDGE.format(lines=LINES, query=source.query), parameters)
+    duck.execute(cursor, JUDGE.format(lines=LINES.format(reader=source.reader.query()), query=source.query), parameters)
     duck.execute(cursor, MARK_DUPLICATES, parameters)
     _count_outcomes(cursor, readings)
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 import xxhash
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 # Real logs expand 5 to 20 times. A file is refused once it is past both of these.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 30

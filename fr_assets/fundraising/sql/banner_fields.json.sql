@@ -12,17 +12,5 @@ SELECT
     event.impressionEventSampleRate AS client_rate,
     'event' AS feed,
     CASE WHEN is_bot THEN 'bot' END AS unwanted,
-    coalesce(
-        malformed,
-        not_text(event.banner, line, '$.event.banner'),
-        not_text(event.campaign, line, '$.event.campaign'),
-        not_text(event.project, line, '$.event.project'),
-        not_text(event.db, line, '$.event.db'),
-        not_text(event.uselang, line, '$.event.uselang'),
-        not_text(event.country, line, '$.event.country'),
-        not_text(event.region, line, '$.event.region'),
-        not_text(event.device, line, '$.event.device'),
-        not_text(event.reason, line, '$.event.reason'),
-        not_text(event.statusCode, line, '$.event.statusCode')
-    ) AS malformed
+    NULL AS malformed
 FROM capsules

@@ -1,13 +1,13 @@
 -- What the rules of every source may call.
 
--- A line's fields in the given shape, or NULL if the line is not a JSON object.
-CREATE TEMP MACRO json_fields(line, shape) AS
-    CASE WHEN starts_with(line, '{') OR regexp_matches(line, '^\s+\{') THEN try(json_transform(line, shape)) END;
+-- The text at each of the paths, or NULL if the line is not a JSON object.
+CREATE TEMP MACRO json_values(line, paths) AS
+    CASE WHEN starts_with(line, '{') OR regexp_matches(line, '^\s+\{') THEN try(json_extract_string(line, paths)) END;
 
--- json_transform spells an object or an array as text, so only text that starts like one needs a second look.
-CREATE TEMP MACRO not_text(value, line, path) AS
+-- An object or an array comes as JSON text, so only text that starts like one needs a second look.
+CREATE TEMP MACRO not_text(field, value, line, path) AS
     CASE WHEN starts_with(value, '{') OR starts_with(value, '[') THEN
-        CASE WHEN json_type(line, path) <> 'VARCHAR' THEN substr(path, 3) || ' is an object or array, not text' END
+        CASE WHEN json_type(line, path) <> 'VARCHAR' THEN field || ' is an object or array, not text' END
     END;
 
 -- The reason for which a value is invalid, if it is present and the pattern does not match the whole of it.

@@ -1,0 +1,1 @@
+"""Backtrack: SQL tasks whose rows become events and user properties."""

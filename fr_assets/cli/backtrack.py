@@ -1,0 +1,5 @@
+"""Running backtrack tasks."""
+
+import click
+
+COMMANDS: list[click.Command] = []

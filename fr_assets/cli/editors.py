@@ -1,0 +1,5 @@
+"""Commands about editors."""
+
+import click
+
+COMMANDS: list[click.Command] = []

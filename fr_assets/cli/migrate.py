@@ -1,0 +1,5 @@
+"""Creating, upgrading and adopting the stores."""
+
+import click
+
+COMMANDS: list[click.Command] = []

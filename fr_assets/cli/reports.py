@@ -1,0 +1,5 @@
+"""Commands that show reports."""
+
+import click
+
+COMMANDS: list[click.Command] = []

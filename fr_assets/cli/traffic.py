@@ -1,0 +1,5 @@
+"""Commands about traffic."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""The fundraising tables for analysts, in the lake."""

@@ -1,0 +1,1 @@
+"""Traffic: request logs and hourly counts to reports."""

@@ -1,0 +1,12 @@
+"""The web application."""
+
+from fastapi import FastAPI
+
+from fr_assets.home import Home
+from fr_assets.web.api import add_api
+
+
+def create_app(home: Home) -> FastAPI:
+    app = FastAPI(title="fr-assets", docs_url=None, redoc_url=None)
+    add_api(app, home)
+    return app
