@@ -1,6 +1,7 @@
 """The fundraising pipeline."""
 
 from fr_assets.fundraising.pgehres.checks import pgehres_checks
+from fr_assets.fundraising.pgehres.inherit import Inherit
 from fr_assets.fundraising.pgehres.publish import PublishPgehres
 from fr_assets.fundraising.samples import SHOWCASES, write_samples
 from fr_assets.fundraising.sources import impression_sources
@@ -15,7 +16,7 @@ def fundraising(settings: Settings) -> Pipeline:
         name="fundraising",
         first_day=settings.first_day,
         sources=sources,
-        steps=[publish],
+        steps=[Inherit(sources), publish],
         checks=[*pgehres_checks(settings.fundraising)],
         write_samples=write_samples,
         showcases=SHOWCASES,

@@ -56,3 +56,38 @@ LANDING_EVENTS = Table(
         LINE_NUMBER,
     ),
 )
+
+MINUTE = Column("minute", "TIMESTAMP", "The minute, in UTC.")
+
+INHERITED_BANNER_COUNTS = Table(
+    "inherited_banner_counts",
+    "The impressions that a predecessor counted, copied once from the adopted database. None is in `banner_events`.",
+    (
+        DAY,
+        MINUTE,
+        Column("banner", "VARCHAR", "The banner."),
+        Column("campaign", "VARCHAR", "Its campaign."),
+        Column("project", "VARCHAR", "As the predecessor stored it, so perhaps `other_project`."),
+        Column("language", "VARCHAR", "As the predecessor stored it, so perhaps `other`."),
+        COUNTRY,
+        Column("impressions", "BIGINT", "Already scaled up by the sample rate; the raw count is not known."),
+    ),
+)
+
+INHERITED_LANDING_COUNTS = Table(
+    "inherited_landing_counts",
+    "The landing page views that a predecessor stored, counted once in the adopted database. "
+    "None is in `landing_events`.",
+    (
+        DAY,
+        MINUTE,
+        Column("landingpage", "VARCHAR", "As the predecessor stored it."),
+        Column("utm_source", "VARCHAR", "The banner or e-mail that led here."),
+        Column("utm_campaign", "VARCHAR", "Its campaign."),
+        Column("utm_medium", "VARCHAR", "`sitenotice` for banners, `email` for e-mails."),
+        Column("project", "VARCHAR", "As the predecessor stored it."),
+        Column("language", "VARCHAR", "As the predecessor stored it."),
+        COUNTRY,
+        Column("views", "BIGINT", "The rows of `landingpageimpression_raw`."),
+    ),
+)

@@ -47,12 +47,7 @@ class Batch:
         self, name: str, query: "sa.Select[*tuple[Any, ...]]", conditions: Iterable[sa.ColumnElement[bool]]
     ) -> None:
         """Copies into DuckDB the rows of the database that meet any of the conditions."""
-        fields = pa.schema({c.name: ARROW_TYPES[c.type.python_type.__name__] for c in query.selected_columns})
-        parts = [fields.empty_table()]
-        for condition in conditions:
-            if rows := self.connection.execute(query.where(condition)).all():
-                parts.append(pa.table([list(column) for column in zip(*rows, strict=True)], schema=fields))
-        self.cursor.register(name, pa.concat_tables(parts))
+        self.cursor.register(name, fetch(self.connection, query, conditions))
 
     def fetch_text_keys(self, texts: Iterable[str]) -> None:
         self.cursor.register("text_keys", self.database.text_keys(self.connection, set(texts)))
@@ -72,6 +67,18 @@ class Batch:
     def delete(self, column: sa.Column[Any], values: Sequence[object]) -> None:
         for chunk in chunks(values):
             self.connection.execute(column.table.delete().where(column.in_(chunk)))
+
+
+def fetch(
+    connection: sa.Connection, query: "sa.Select[*tuple[Any, ...]]", conditions: Iterable[sa.ColumnElement[bool]]
+) -> pa.Table:
+    """One query for each condition, since the driver holds a whole result as Python objects."""
+    fields = pa.schema({c.name: ARROW_TYPES[c.type.python_type.__name__] for c in query.selected_columns})
+    parts = [fields.empty_table()]
+    for condition in conditions:
+        if rows := connection.execute(query.where(condition)).all():
+            parts.append(pa.table([list(column) for column in zip(*rows, strict=True)], schema=fields))
+    return pa.concat_tables(parts)
 
 
 def chunks(items: Sequence[Item], size: int = 5000) -> Iterator[Sequence[Item]]:

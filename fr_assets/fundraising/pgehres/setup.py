@@ -8,6 +8,7 @@ from resources.errors import StoreError
 
 FORMAT_VERSION = "format_version"
 ADOPTED_FROM = "adopted_from"
+ADOPTED_AT = "adopted_at"
 
 
 def facts(connection: sa.Connection) -> dict[str, str]:
