@@ -1,7 +1,22 @@
 """The `[analysis]` section of the settings."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from fr_assets.setting_types import Section
+
+DateOrder = Literal["day-first", "month-first"]
+DecimalMark = Literal[".", ","]
 
 
 class AnalysisSettings(Section):
-    pass
+    keep_history_of_campaigns: list[str] = Field(
+        [], description="Campaigns whose banner history is never purged: exact names, such as `C1718_en6C_mob_FR`."
+    )
+    donations_date_order: DateOrder | None = Field(
+        None, description="`day-first` or `month-first`: how to read 01/02/2025 in an export that does not show which."
+    )
+    donations_decimal_mark: DecimalMark | None = Field(
+        None, description="`.` or `,`: how to read 1.234 in an export that does not show which."
+    )
