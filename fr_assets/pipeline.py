@@ -26,6 +26,6 @@ class Pipeline:
     sources: Sequence[Source]
     steps: Sequence[Step]
     checks: Sequence[Check] = ()
-    # Writes the demo's raw files into a folder, the same bytes every time.
+    # Writes the demo's raw files into a folder, and its tasks into `backtrack` there, the same bytes every time.
     write_samples: Callable[[Path], None] = lambda _: None
     showcases: Sequence[Showcase] = ()

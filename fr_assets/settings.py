@@ -19,6 +19,7 @@ from resources.errors import UsageError
 from resources.serving import CassandraSettings, check_url
 
 SETTINGS_FILE = "fr-assets.toml"
+TASKS_FOLDER = "backtrack"
 
 
 class Settings(BaseSettings):
@@ -53,6 +54,9 @@ class Settings(BaseSettings):
     retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
     max_invalid_share: float = Field(
         0.05, ge=0, le=1, description="A check warns about a file in which more than this share of lines is invalid."
+    )
+    retention_days: int = Field(
+        90, ge=0, le=36_500, description="Private rows are purged this many days after their file was loaded."
     )
 
     fundraising: FundraisingSettings = FundraisingSettings()
@@ -91,7 +95,7 @@ def home_folder() -> Path:
 def load_settings(home: Path) -> Settings:
     file = home / SETTINGS_FILE
     try:
-        return Settings(**(tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}))
+        settings = Settings(**(tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"{file} is not valid TOML: {error}.") from None
     except SettingsError as error:
@@ -106,6 +110,7 @@ def load_settings(home: Path) -> Settings:
             raise UsageError(f"{where} is not a setting: docs/reference/settings.md lists them.") from None
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
         raise UsageError(f"The setting {where} is wrong: {cause}.") from None
+    return settings.model_copy(update={"geoip_db": settings.geoip_db and home / settings.geoip_db.expanduser()})
 
 
 def secret(value: SecretStr | None) -> str | None:

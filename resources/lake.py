@@ -20,7 +20,7 @@ from filelock import FileLock, ReadWriteLock, Timeout
 
 from resources import ledger
 from resources.errors import StoreError
-from resources.ledger import FileRecord, Ledger, Piece, Sighting
+from resources.ledger import FileRecord, Ledger, Piece, Purge, Sighting
 from resources.sql import fingerprint
 from resources.table import Days, Grain, Table
 
@@ -48,6 +48,12 @@ class Change:
     # Derived partitions whose earlier piece goes, each with its new fingerprint.
     partitions: dict[tuple[Table, date], str] = field(default_factory=dict)
     sightings: list[Sighting] = field(default_factory=list)
+    # Single pieces that go.
+    removed: list[Piece] = field(default_factory=list)
+    # Pieces that stay although their file or partition is listed above.
+    spared: list[Piece] = field(default_factory=list)
+    # The earlier purges of the files and partitions above are forgotten, unless they are listed here again.
+    purges: list[Purge] = field(default_factory=list)
 
 
 class Lake:
@@ -132,21 +138,25 @@ class Lake:
 
     def _record(self, connection: sa.Connection, change: Change) -> set[tuple[str, date]]:
         fingerprints = {(table.name, partition): value for (table, partition), value in change.partitions.items()}
-        outgoing = [ledger.pieces.c.owner == record.filename for record in change.files]
-        outgoing += [_in_partition(*key) for key in fingerprints]
-        old = [
-            Piece(*row)
-            for condition in outgoing
-            for row in connection.execute(ledger.pieces.delete().where(condition).returning(ledger.pieces))
-        ]
+        outgoing: list[dict[str, object]] = [{"owner": record.filename} for record in change.files]
+        outgoing += [{"table_name": name, "partition": partition} for name, partition in fingerprints]
+        outgoing += [{"table_name": p.table_name, "partition": p.partition, "owner": p.owner} for p in change.removed]
+        old = []
+        for key in outgoing:
+            connection.execute(ledger.purges.delete().filter_by(**key))
+            old += [
+                Piece(*row)
+                for row in connection.execute(ledger.pieces.delete().filter_by(**key).returning(ledger.pieces))
+            ]
         new = [
             Piece(each.table.name, each.partition, each.owner, _place_of(each), each.rows, each.digests)
             for each in change.pieces
         ]
-        moves: dict[str, str | None] = {piece.path: None for piece in old}
+        moves: dict[str, str | None] = dict.fromkeys({p.path for p in old} - {p.path for p in change.spared})
         moves |= {_place_of(each): str(each.file.relative_to(self.root)) for each in change.pieces}
         ledger.put(connection, ledger.moves, ({"target": key, "source": value} for key, value in moves.items()))
-        ledger.put(connection, ledger.pieces, map(asdict, new))
+        ledger.put(connection, ledger.pieces, map(asdict, new + change.spared))
+        ledger.put(connection, ledger.purges, map(asdict, change.purges))
         ledger.put(connection, ledger.files, map(asdict, change.files))
         ledger.put(connection, ledger.sightings, map(asdict, change.sightings))
         touched = {(piece.table_name, piece.partition) for piece in old + new} | set(fingerprints)
@@ -185,16 +195,12 @@ def _place_of(piece: StagedPiece) -> str:
     return f"{folder}/{readable}.{fingerprint(piece.owner)[:12]}.parquet"
 
 
-def _in_partition(table_name: str, partition: date) -> sa.ColumnElement[bool]:
-    return (ledger.pieces.c.table_name == table_name) & (ledger.pieces.c.partition == partition)
-
-
 def _sum_of_pieces(
     connection: sa.Connection, table_name: str, partition: date, made_from: str | None
 ) -> ledger.Partition:
     rows = 0
     digests: Counter[str] = Counter()
-    for piece in connection.execute(ledger.pieces.select().where(_in_partition(table_name, partition))):
+    for piece in connection.execute(ledger.pieces.select().filter_by(table_name=table_name, partition=partition)):
         rows += piece.rows
         digests.update(piece.digests)
     wrapped = {day: digest % DIGEST_RANGE for day, digest in sorted(digests.items())}

@@ -138,6 +138,28 @@ partitions = sa.Table(
     sa.Column("fingerprint", sa.Text),
 )
 
+
+@dataclass(frozen=True, slots=True)
+class Purge:
+    """Rows that retention took out of a piece, or that a derived piece lacks for that reason."""
+
+    table_name: str
+    partition: date
+    owner: str
+    rows: int  # none, if all were exempt
+    exemption: str  # fingerprint of the rule by which rows were kept
+
+
+purges = sa.Table(
+    "purges",
+    schema,
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("partition", sa.Date, primary_key=True),
+    sa.Column("owner", sa.Text, primary_key=True, index=True),
+    sa.Column("rows", sa.Integer, nullable=False),
+    sa.Column("exemption", sa.Text, nullable=False),
+)
+
 # Renames that were committed and may not have happened yet. No source means: delete the target.
 moves = sa.Table(
     "moves",
@@ -205,6 +227,10 @@ class Ledger:
     def partitions(self, table: Table) -> dict[date, Partition]:
         query = partitions.select().where(partitions.c.table_name == table.name).order_by(partitions.c.partition)
         return {row[1]: Partition(*row) for row in self.select(query)}
+
+    def purges(self, table: Table) -> list[Purge]:
+        query = purges.select().where(purges.c.table_name == table.name).order_by(purges.c.partition, purges.c.owner)
+        return [Purge(*row) for row in self.select(query)] if table.private else []
 
     def close(self) -> None:
         self._engine.dispose()

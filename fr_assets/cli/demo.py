@@ -6,13 +6,14 @@ import shutil
 import sys
 from pathlib import Path
 
+from fr_assets.catalog import Catalog
 from fr_assets.cli.output import print_rows, say
 from fr_assets.cli.session import Session
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.query import query_frames
-from fr_assets.settings import home_folder, load_settings
+from fr_assets.settings import TASKS_FOLDER, home_folder, load_settings
 from resources.errors import UsageError
 
 SERVERS = ("mysql_url", "cassandra_url", "dagster_mysql_url")
@@ -23,14 +24,16 @@ MANIFEST = "demo-files.txt"
 def run_demo() -> int:
     folder = home_folder()
     configured = load_settings(folder)
-    with Session(Home(folder, configured.model_copy(update=dict.fromkeys(SERVERS)))) as session:
-        home, catalog = session.home, session.catalog
+    embedded = configured.model_copy(update=dict.fromkeys(SERVERS) | {"engine": "duckdb"})
+    with Session(Home(folder, embedded)) as session:
+        home = session.home
         if _holds_real_files(home):
             raise UsageError(f"{folder} holds files other than the demo's. Try: FR_HOME=demo-home fr-assets demo")
         samples = home.scratch / "samples"
-        for pipeline in catalog.pipelines:
+        for pipeline in session.catalog.pipelines:
             pipeline.write_samples(samples)
         _install(samples, home)
+        catalog = session.catalog = Catalog(embedded, folder)  # now with the sample task
         say(f"Wrote made-up sample logs to {home.inbox}", "bold")
         say()
         if status := session.carry_out(Request(), "demo"):
@@ -54,7 +57,8 @@ def _holds_real_files(home: Home) -> bool:
     if any(record.content not in samples for record in home.ledger.files().values()):
         return True
     try:
-        return any(not path.is_dir() and content_of(path) not in samples for path in home.inbox.rglob("*"))
+        present = [*home.inbox.rglob("*"), *(home.folder / TASKS_FOLDER).glob("*.json")]
+        return any(not path.is_dir() and content_of(path) not in samples for path in present)
     except Refused:
         return True
 
@@ -64,7 +68,8 @@ def _install(samples: Path, home: Home) -> None:
     files = [file for file in samples.rglob("*") if file.is_file()]
     (home.folder / MANIFEST).write_text("\n".join(sorted({*_samples_so_far(home), *map(content_of, files)})))
     for file in files:
-        target = home.inbox / file.relative_to(samples)
+        place = file.relative_to(samples)
+        target = (home.folder if place.parts[0] == TASKS_FOLDER else home.inbox) / place
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             file.replace(target)
@@ -77,9 +82,8 @@ def _suggest_next(uses_servers: bool) -> None:
     )
     say()
     say("What to try next", "bold")
-    say(f"  {command} up        # the lineage graph and the sensors, at http://127.0.0.1:3000")
-    say(f"  {command} status")
-    say(f'  {command} sql "SHOW TABLES"')
+    say(f"  {command} up")
+    say("It serves the report pages, and Dagster's lineage graph and sensors, and prints their addresses.")
     say("Give real logs a home of their own, with FR_HOME, so that they never mix with these.")
     if uses_servers:
         say(

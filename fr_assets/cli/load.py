@@ -83,4 +83,19 @@ def retract(filenames: tuple[str, ...]) -> None:
         sys.exit(session.carry_out(Request(retract=names), "retract"))
 
 
-COMMANDS = [demo, run, backfill, retract]
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Say which tables would lose rows, and change nothing.")
+def purge(dry_run: bool) -> None:
+    """Delete private rows that are past retention.
+
+    Counts and aggregates stay. Under `up`, a schedule does this every day.
+    """
+    from fr_assets.cli.session import Session
+    from fr_assets.graph.step import Request
+
+    with Session() as session:
+        request = Request(load=False, purge=True)
+        sys.exit(session.preview(request) if dry_run else session.carry_out(request, "purge"))
+
+
+COMMANDS = [demo, run, backfill, retract, purge]

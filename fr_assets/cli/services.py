@@ -5,8 +5,9 @@ import click
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True, help="The Dagster UI's port.")
-def up(port: int) -> None:
-    """Start the Dagster UI and the sensors, on loopback.
+@click.option("--pages-port", type=click.IntRange(1, 65535), help="The reports' port; else the next that is free.")
+def up(port: int, pages_port: int | None) -> None:
+    """Start the Dagster UI, the sensors and the report pages, on loopback.
 
     From then on, files that are put in the inbox are loaded by themselves. Ctrl-C stops it.
     """
@@ -14,7 +15,7 @@ def up(port: int) -> None:
     from fr_assets.home import Home
 
     with Home() as home:
-        run_services(home, port)
+        run_services(home, port, pages_port)
 
 
 COMMANDS = [up]

@@ -1,6 +1,7 @@
 """A command's home and catalog, and carrying out its request with progress and a summary."""
 
 import time
+from collections import Counter
 from typing import Self
 
 from fr_assets.catalog import Catalog
@@ -9,6 +10,7 @@ from fr_assets.cli.output import console, printable, say
 from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
+from fr_assets.ingest.retention import expired
 
 
 class Session:
@@ -34,6 +36,11 @@ class Session:
                     say(f"Would read {path} as {arrival.source.name}.")
                 else:
                     sightings.append(arrival.turned_away(path))
+        if request.purge:
+            ingest = self.catalog.ingest
+            due = Counter(table.name for table, _, _ in expired(self.home, ingest.sources, ingest.outputs))
+            for name, pieces in due.items():
+                say(f"Would purge {pieces:,} files of {name}.")
         say(f"Would update {', '.join(sorted(found.selection))}." if found.selection else "Nothing to do.")
         refused = summary.show_files_left_out(self.home, sightings, request)
         failed = summary.show_problems(Report(failures=found.obstacles))
@@ -57,8 +64,14 @@ class Session:
         sightings = [each for path, each in sorted(self.home.ledger.sightings().items()) if path in paths]
         refused = summary.show_files_left_out(self.home, sightings, request)
         failed = summary.show_problems(report)
-        if report.written and not report.failures:
+        if found.selection and not report.failures and (report.written or report.notices):
             say(f"Done in {time.monotonic() - self._started:.1f} s.")
         elif not report.failures:
-            say("Nothing is stored for those days." if request.redo else "Nothing to do: every table is up to date.")
+            say(_nothing_to_do(request))
         return int(refused or failed)
+
+
+def _nothing_to_do(request: Request) -> str:
+    if request.purge:
+        return "No private row is past retention."
+    return "Nothing is stored for those days." if request.redo else "Nothing to do: every table is up to date."

@@ -16,6 +16,8 @@ from resources.ledger import FileState, Outcome, Sighting
 def show_work(report: Report) -> None:
     for filename in report.retracted:
         say(f"Retracted {filename}.")
+    for name, purged in report.purged.items():
+        say(f"Purged {purged:,} rows of {name}.")
     counts = defaultdict(list)
     for file in report.loaded:
         counts[file.source].append((1, file.consumed, sum(file.ignored.values()), sum(file.invalid.values())))

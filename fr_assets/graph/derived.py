@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from fr_assets.graph.staleness import EMPTY, Input, in_days, label, stale, wanted_fingerprints
+from fr_assets.graph.checks import listed
+from fr_assets.graph.staleness import EMPTY, Input, in_days, label, purged_partitions, stale, wanted_fingerprints
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from resources import duck
 from resources.lake import Change
+from resources.ledger import Purge
 from resources.sql import Sql, fingerprint, parameters_used
 from resources.table import Days, Table
 
@@ -21,6 +23,7 @@ class Derived(Step):
     """The SQL makes all partitions from `$first_day` to `$last_day` at once, reading each input by its name.
 
     An input holds at least the days of its window. Rows for partitions that were not asked for are dropped.
+    When input rows are purged, a private table loses them too, and a public one is frozen as it stands.
     """
 
     def __init__(
@@ -47,9 +50,15 @@ class Derived(Step):
     def run(self, run: Run) -> Iterator[Written]:
         home, table = run.home, self.table
         wanted = self._stale(home, run.request)
+        lacking = self._lacking_purged_rows(home, list(wanted))
+        frozen = [] if table.private else sorted(lacking & home.ledger.partitions(table).keys())
+        if frozen:
+            self._freeze(run, {partition: wanted.pop(partition) for partition in frozen})
         for batch in self._batches(home, list(wanted)):
             run.progress(f"Computing {table.name} for {label(batch[-1], table.grain)}")
             change = Change(partitions={(table, partition): wanted[partition] for partition in batch})
+            if table.private:
+                change.purges = [Purge(table.name, partition, "", 1, "") for partition in lacking.intersection(batch)]
             with home.lake.staging() as staging:
                 if filled := [partition for partition in batch if wanted[partition] != EMPTY]:
                     days = {"first_day": filled[0], "last_day": table.grain.last_day(filled[-1])}
@@ -60,6 +69,27 @@ class Derived(Step):
                 home.lake.commit(change)
             rows = {piece.partition: piece.rows for piece in change.pieces}
             yield from (Written(table, partition, rows.get(partition, 0)) for partition in batch)
+
+    def _lacking_purged_rows(self, home: Home, partitions: list[date]) -> set[date]:
+        lacking = set()
+        for source in self.inputs:
+            if purged := purged_partitions(home.ledger, source.table):
+                windows = {each: source.window(self._days(each)).widened_to(source.table.grain) for each in partitions}
+                lacking |= {each for each, window in windows.items() if any(day in window for day in purged)}
+        return lacking
+
+    def _freeze(self, run: Run, wanted: Mapping[date, str]) -> None:
+        """Keeps the rows and takes the new fingerprints, so that the partitions are not stale for ever."""
+        kept = [piece for piece in run.home.ledger.pieces(self.table) if piece.partition in wanted]
+        run.home.lake.commit(
+            Change(partitions={(self.table, key): value for key, value in wanted.items()}, spared=kept)
+        )
+        if not run.request.purge:
+            days = listed([label(partition, self.table.grain) for partition in wanted])
+            run.report.notices.append(
+                f"{self.table.name} is frozen for {days}, since rows that it was made from are purged: "
+                "this change does not reach it."
+            )
 
     def _days(self, partition: date) -> Days:
         return Days(partition, self.table.grain.last_day(partition))

@@ -1,7 +1,7 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import duckdb
@@ -42,6 +42,9 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
 
 def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
     """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables."""
+    if run.request.purge:
+        # What is still to be made from the private rows is made before they go.
+        yield from refresh(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
     held_up = run.report.held_up
     for step in graph.steps:
         if not any(run.request.selects(table) and table.key not in held_up for table in step.outputs):

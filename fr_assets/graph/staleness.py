@@ -54,12 +54,18 @@ class Input:
         return Days(date.fromordinal(first), date.fromordinal(last))
 
 
+def purged_partitions(ledger: Ledger, table: Table) -> set[date]:
+    return {each.partition for each in ledger.purges(table) if each.rows}
+
+
 class Content:
     """What a lake table holds in any range of days, as one number."""
 
     def __init__(self, ledger: Ledger, table: Table) -> None:
         self._resolution = table.resolution
-        digests = sorted(item for each in ledger.partitions(table).values() for item in each.digests.items())
+        digests = [item for each in ledger.partitions(table).values() for item in each.digests.items()]
+        # That rows were purged is content too: it passes on to what is made from them.
+        digests = sorted(digests + [(day.isoformat(), -1) for day in purged_partitions(ledger, table)])
         self.days = [date.fromisoformat(day) for day, _ in digests]
         self._sums = [0, *accumulate(int(fingerprint(item), 16) for item in digests)]
 

@@ -1,6 +1,7 @@
 """What a step is, what a run is asked to do, and what it reports."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -24,6 +25,10 @@ class Request:
     # Days to compute again even if they are up to date, in the tables of `redo_selection` (None means all).
     redo: Days | None = None
     redo_selection: frozenset[str] | None = None
+    # Whether to look for new files at all.
+    load: bool = True
+    # Delete the private rows that are past retention.
+    purge: bool = False
     # Leave files alone that have only just been written.
     settled_only: bool = False
 
@@ -69,6 +74,8 @@ class Check:
 class Report:
     loaded: list[FileRecord] = field(default_factory=list)
     retracted: list[str] = field(default_factory=list)
+    # Rows, by the name of their table.
+    purged: Counter[str] = field(default_factory=Counter)
     written: list[Written] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

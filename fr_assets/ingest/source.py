@@ -26,6 +26,14 @@ class NameFacts:
     sample_rate: int | None = None
 
 
+@dataclass(frozen=True)
+class Exemption:
+    """The private rows that retention leaves: those in which a column has one of these values, in any letter case."""
+
+    column: str
+    values: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """`docs/adding-a-source.md` walks through one."""
@@ -54,6 +62,7 @@ class Source:
     prepare: Callable[[duck.Connection], object] = lambda _: None
     # Whatever else the result depends on, such as the text of those macros.
     other_rules: object = None
+    exemption: Exemption | None = None
 
     @property
     def key(self) -> str:

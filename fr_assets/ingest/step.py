@@ -14,6 +14,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.inbox import Arrival, Survey, survey
 from fr_assets.ingest.parse import Reading, parse
 from fr_assets.ingest.raw_file import Refused, content_of
+from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from resources import ledger
@@ -41,13 +42,15 @@ class Ingest(Step):
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
 
     def survey(self, home: Home, request: Request) -> Survey:
-        return Survey() if request.retract else survey(home, list(self.sources.values()), request)
+        return survey(home, list(self.sources.values()), request) if request.load and not request.retract else Survey()
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         found, records = self.survey(home, request), home.ledger.files() if request.retract else {}
         work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
         work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
+        if request.purge:
+            work |= {f"{source.name}/{p.owner}": "purge" for _, p, source in expired(home, self.sources, self.outputs)}
         # A refusal shows in the UI until a run sees that its file is gone.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
 
@@ -62,6 +65,8 @@ class Ingest(Step):
         found = self.survey(run.home, run.request)
         if run.request.retract:
             yield from self._retract(run)
+        if run.request.purge:
+            yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
         for source in self.sources.values():
             for batch in _batches([each for each in to_read if each[0].source is source]):
@@ -124,6 +129,8 @@ class Ingest(Step):
                 if not reading.refusal:
                     change.pieces += reading.pieces
                     change.files.append(_record_of(source, reading, arrival.record, clock))
+            reread = {record.filename for record in change.files if record.loaded_at != clock}
+            keep_purged(run.home, self.outputs, reread, change)
             touched = run.home.lake.commit(change)
         run.report.loaded += change.files
         yield from self._written(run.home, touched)
@@ -194,6 +201,7 @@ def _after_reading(sighting: Sighting, reading: Reading) -> Sighting:
 
 
 def _record_of(source: Source, reading: Reading, earlier: FileRecord | None, clock: datetime) -> FileRecord:
+    is_reread = earlier and earlier.state == FileState.LOADED and earlier.content == reading.content
     pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in reading.pieces)
     return FileRecord(
         filename=reading.filename,
@@ -210,5 +218,5 @@ def _record_of(source: Source, reading: Reading, earlier: FileRecord | None, clo
         ignored=reading.ignored,
         invalid=reading.invalid,
         # Retention counts from here, so reading the same content again does not renew it.
-        loaded_at=earlier.loaded_at if earlier and earlier.content == reading.content else clock,
+        loaded_at=earlier.loaded_at if earlier and is_reread else clock,
     )

@@ -21,6 +21,7 @@ from resources.table import Days, Grain
 from sensors.runs import AUTOMATIC_TAG, signed_in
 
 RESOURCE = "order"
+PURGE_TAG = "fr-assets/purge"
 
 
 @dataclass
@@ -66,6 +67,8 @@ def _partition_keys(context: dg.AssetExecutionContext) -> list[str]:
 
 def _request_of(context: dg.AssetExecutionContext, catalog: Catalog) -> Request:
     selection = frozenset(key.to_user_string() for key in context.selected_asset_keys)
+    if PURGE_TAG in context.run.tags:
+        return Request(load=False, purge=True)
     request = Request(selection, settled_only=AUTOMATIC_TAG in context.run.tags)
     if not (keys := _partition_keys(context)):
         return request
@@ -98,7 +101,7 @@ def _check_event(context: dg.AssetExecutionContext, finding: Finding) -> dg.Asse
 
 def _partitions_without_rows(context: dg.AssetExecutionContext, catalog: Catalog, run: Run) -> Iterator[Any]:
     """Dagster waits for every partition that a person asked for, also those in which there was nothing to do."""
-    if run.request.settled_only or getattr(context.resources, RESOURCE).request:
+    if run.request.settled_only or run.request.purge or getattr(context.resources, RESOURCE).request:
         return
     reported = {(each.table, each.partition) for each in run.report.written}
     for key in sorted((run.request.selection or set()) - run.report.held_up):

@@ -1,0 +1,78 @@
+"""Retention: private rows go some days after their file was loaded, and reading it again does not bring them back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from fr_assets.graph.step import Run
+from fr_assets.home import Home
+from fr_assets.ingest.source import Exemption, Source
+from resources import duck
+from resources.lake import Change, StagedPiece
+from resources.ledger import Piece, Purge
+from resources.sql import fingerprint, quote_name
+from resources.table import Table
+
+PIECES_PER_COMMIT = 500
+
+
+def expired(
+    home: Home, sources: Mapping[str, Source], tables: Sequence[Table]
+) -> Iterator[tuple[Table, Piece, Source]]:
+    """The private pieces that are past retention, and not yet purged under today's exemption."""
+    limit = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=home.settings.retention_days)
+    old = {name: sources[each.source] for name, each in home.ledger.files(sources).items() if each.loaded_at <= limit}
+    for table in tables:
+        if table.private:
+            done = {(each.partition, each.owner): each.exemption for each in home.ledger.purges(table)}
+            for piece in home.ledger.pieces(table):
+                source = old.get(piece.owner)
+                if source and done.get((piece.partition, piece.owner)) != fingerprint(_exemption(source, table)):
+                    yield table, piece, source
+
+
+def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> set[tuple[str, date]]:
+    """Returns the table names and partitions that it touched."""
+    home, touched = run.home, set()
+    due = list(expired(home, sources, tables))
+    earlier = {(p.table_name, p.partition, p.owner): p.rows for table in tables for p in home.ledger.purges(table)}
+    for start in range(0, len(due), PIECES_PER_COMMIT):
+        change = Change()
+        with home.lake.staging() as staging:
+            for number, (table, piece, source) in enumerate(due[start : start + PIECES_PER_COMMIT]):
+                run.progress(f"Purging {table.name} of {piece.owner}")
+                exemption = _exemption(source, table)
+                kept = _exempt_rows(home, table, piece, exemption, staging / str(number)) if exemption else []
+                gone = piece.rows - sum(each.rows for each in kept)
+                key = (table.name, piece.partition, piece.owner)
+                change.removed.append(piece)
+                change.pieces += kept
+                change.purges.append(Purge(*key, gone + earlier.get(key, 0), fingerprint(exemption)))
+                run.report.purged[table.name] += gone
+            touched |= home.lake.commit(change)
+    return touched
+
+
+def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change: Change) -> None:
+    """For files that were read again with the same content: what was purged stays as the purge left it."""
+    for table in tables:
+        if purges := [each for each in home.ledger.purges(table) if each.owner in filenames]:
+            owners = {each.owner for each in purges}
+            change.purges += purges
+            change.spared += home.ledger.pieces(table, owners=owners)
+            change.pieces = [each for each in change.pieces if each.table != table or each.owner not in owners]
+
+
+def _exemption(source: Source, table: Table) -> Exemption | None:
+    exemption = source.exemption
+    return exemption if exemption and exemption.values and exemption.column in table.column_names else None
+
+
+def _exempt_rows(home: Home, table: Table, piece: Piece, exemption: Exemption, folder: Path) -> list[StagedPiece]:
+    query = (
+        f"SELECT *, 0 AS file FROM ({duck.scan(table, [home.lake.root / piece.path])}) "
+        f"WHERE list_contains($values, lower({quote_name(exemption.column)}))"
+    )
+    with home.duckdb.cursor() as cursor:
+        duck.write(cursor, table, query, {"values": [each.lower() for each in exemption.values]}, folder, owned=True)
+        return duck.collect(cursor, table, folder, [piece.owner])
