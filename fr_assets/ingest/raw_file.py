@@ -9,11 +9,15 @@ from typing import IO, Any
 
 import xxhash
 
+from fr_assets.ingest.bzip2 import ParallelBzip2
+
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 BLOCK_BYTES = 2 << 20
 # Real logs expand 5 to 20 times. A file is refused once it is past both of these.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 30
+# A bzip2 file above this size is worth decompressing on several cores.
+PARALLEL_BZIP2_BYTES = 1 << 20
 
 
 class Refused(Exception):
@@ -74,7 +78,7 @@ def open_raw(path: Path) -> Iterator[RawFile]:
             before = os.fstat(file.fileno())
             if not before.st_size and path.name.endswith(COMPRESSION_SUFFIXES):
                 raise EOFError
-            stream = opened.enter_context(_decompressed(path, file))
+            stream = opened.enter_context(_decompressed(path, file, before.st_size))
         try:
             yield RawFile(path, stream, before.st_size)
         finally:
@@ -89,9 +93,11 @@ def content_of(path: Path) -> str:
         return raw.content()
 
 
-def _decompressed(path: Path, file: IO[bytes]) -> Any:
+def _decompressed(path: Path, file: IO[bytes], size: int) -> Any:
     from xopen import xopen
 
+    if path.suffix == ".bz2" and size > PARALLEL_BZIP2_BYTES:
+        return io.BufferedReader(ParallelBzip2(file, size))
     # No subprocess: its exit status would be the only word of damage.
     return io.BufferedReader(xopen(file, "rb", threads=0)) if path.name.endswith(COMPRESSION_SUFFIXES) else file
 
