@@ -94,14 +94,22 @@ LANDING = Workload("landing", landing_events, QUARTER_HOUR, "landingpage-impress
 
 
 def write_samples(folder: Path) -> None:
-    BANNER.write(folder, files=8, lines=1000)
-    LANDING.write(folder, files=8, lines=200)
+    # Imported here, since the story is told with this module's capsules.
+    from fr_assets.fundraising.analysis.demo import Story
+
+    Story().write(folder)
 
 
 SHOWCASES = [
     Showcase(
-        "The banners that were shown most",
-        "SELECT banner, SUM(count) AS impressions FROM bannerimpressions GROUP BY banner ORDER BY 2 DESC LIMIT 5",
+        "Which banner raises most",
+        "SELECT banner, CAST(sum(impressions) AS BIGINT) AS impressions, sum(gifts) AS gifts, sum(amount) AS amount, "
+        "round(1000 * sum(gifts) / sum(impressions), 1) AS gifts_per_1000 FROM banner_performance_daily "
+        "GROUP BY campaign, banner HAVING sum(impressions) > 0 ORDER BY campaign DESC, gifts_per_1000 DESC",
+    ),
+    Showcase(
+        "Unique clicks on each e-mail, in the pgehres database",
+        "SELECT utm_source AS email, SUM(count) AS donors FROM donatewiki_counts GROUP BY utm_source ORDER BY 2 DESC",
         "pgehres",
-    )
+    ),
 ]

@@ -1,8 +1,55 @@
-"""The analysis pipeline."""
+"""The analysts' part of the fundraising pipeline."""
 
+from fr_assets.editors.tables import PAGEVIEWS
+from fr_assets.fundraising.analysis import tables
+from fr_assets.fundraising.analysis.sources import analysis_sources
+from fr_assets.fundraising.analysis.statuses import STATUS_NAMES
+from fr_assets.fundraising.tables import (
+    BANNER_EVENTS,
+    INHERITED_BANNER_COUNTS,
+    INHERITED_LANDING_COUNTS,
+    LANDING_EVENTS,
+)
+from fr_assets.graph.derived import Derived
+from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
+from resources.sql import sql_beside
+from resources.table import Table
+
+sql = sql_beside(__file__)
+
+# A log's id lives as long as one page view, so its resends and its gift follow within this many days. The windows
+# are bounded so that a purge of banner history freezes only the days near it.
+PAGE_VIEW_DAYS = 7
 
 
 def analysis(settings: Settings) -> Pipeline:
-    return Pipeline("fundraising", settings.first_day, [], [])
+    parameters = STATUS_NAMES | {
+        "page_view_days": PAGE_VIEW_DAYS,
+        "divide_by_client_rate": settings.fundraising.divide_by_client_rate,
+    }
+
+    def derived(table: Table, *inputs: Table | Input) -> Derived:
+        return Derived(table, sql(table.name), inputs, parameters)
+
+    steps = [
+        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS),
+        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
+        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY, Input(PAGEVIEWS, drives=False)),
+        derived(tables.DONATIONS, tables.DONATION_ROWS),
+        derived(
+            tables.PERFORMANCE_HOURLY,
+            *(BANNER_EVENTS, LANDING_EVENTS, tables.DONATIONS, INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS),
+        ),
+        derived(tables.PERFORMANCE_DAILY, tables.PERFORMANCE_HOURLY),
+        derived(tables.BANNER_HISTORY, Input(tables.BANNER_HISTORY_ENTRIES, before=PAGE_VIEW_DAYS)),
+        derived(
+            tables.BANNER_OUTCOMES,
+            tables.BANNER_HISTORY,
+            Input(tables.DONATIONS, before=1, after=PAGE_VIEW_DAYS, drives=False),
+        ),
+        derived(tables.EMAIL_CLICKS_DAILY, LANDING_EVENTS),
+        derived(tables.EMAIL_LINK_CLICKS, Input(tables.EMAIL_CLICKS_DAILY, before=None)),
+    ]
+    return Pipeline("fundraising", settings.first_day, analysis_sources(settings), steps)

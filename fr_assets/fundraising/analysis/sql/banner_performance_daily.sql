@@ -1,0 +1,12 @@
+SELECT
+    day, campaign, banner, country, inherited,
+    sum(CAST(impressions AS DECIMAL(24, 6))) AS impressions,
+    sum(raw_impressions) AS raw_impressions,
+    sum(CAST(squared_weights AS DECIMAL(36, 6))) AS squared_weights,
+    sum(landing_views) AS landing_views,
+    sum(clicks) AS clicks,
+    sum(gifts) AS gifts,
+    sum(amount) AS amount,
+    sum(squared_amounts) AS squared_amounts
+FROM banner_performance_hourly
+GROUP BY day, campaign, banner, country, inherited

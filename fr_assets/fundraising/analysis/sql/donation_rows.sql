@@ -1,0 +1,56 @@
+-- The rules for a row of contribution tracking. The reader has settled how its file writes dates and amounts.
+WITH blanked AS (
+    SELECT
+        *,
+        regexp_replace(id, '(?i)^(#?n/?a|nan|none|-)$', '') AS id_text,
+        regexp_replace(contribution_id, '(?i)^(#?n/?a|nan|none|-)$', '') AS contribution_text
+    FROM lines
+),
+
+typed AS (
+    SELECT
+        *,
+        iso_time(ts) AS event_time,
+        -- A spreadsheet may show the id 1234 as 1,234 or as 1234.00.
+        list_transform([id_text, contribution_text], lambda text: whole_number(CASE
+            WHEN regexp_full_match(text, '\d{1,3}([.,''’\pZ]\d{3})+') THEN regexp_replace(text, '\D', '', 'g')
+            ELSE regexp_replace(text, '^''|[.,]00?$', '', 'g')
+        END)) AS ids,
+        try_cast(amount AS DECIMAL(11, 2)) AS money,
+        string_split(left(utm_source, 255), '.') AS source_parts
+    FROM blanked
+)
+
+SELECT
+    origin,
+    CASE WHEN filler IS NULL THEN coalesce(
+        bad_time('ts', event_time, $first_day, $clock),
+        CASE
+            WHEN id_text <> '' AND ids[1] IS NULL THEN 'id is not a whole number'
+            WHEN contribution_text <> '' AND ids[2] IS NULL THEN 'contribution_id is not a whole number'
+            WHEN ids[2] IS NOT NULL AND total_amount = '' THEN 'total_amount is missing'
+            WHEN ids[2] IS NOT NULL AND money IS NULL THEN 'total_amount is not an amount from 0 to a billion'
+            WHEN contains(concat(utm_source, utm_campaign, utm_medium), chr(65533))
+                THEN 'a utm value is not UTF-8; save the file as CSV UTF-8'
+        END,
+        mismatch('country', country, $country_pattern)
+    ) END AS invalid,
+    filler AS ignored,
+    -- Two clicks without ids may well be alike in all else.
+    nullif(concat(ids[1], '/', ids[2]), '/') AS event_id,
+    CAST(event_time AS DATE) AS day,
+    event_time AS ts,
+    ids[1] AS id,
+    left(utm_source, 255) AS utm_source,
+    left(utm_campaign, 255) AS utm_campaign,
+    left(utm_medium, 255) AS utm_medium,
+    source_parts[1] AS banner,
+    coalesce(source_parts[2], '') AS landingpage,
+    coalesce(source_parts[3], '') AS payment_method,
+    left(upper(coalesce(nullif(country, ''), 'XX')), 8) AS country,
+    left(lower(nullif(language, '')), 24) AS language,
+    ids[2] AS contribution_id,
+    CASE WHEN ids[2] IS NOT NULL THEN money END AS total_amount,
+    -- An id that a spreadsheet took for a number is lost, but its gift still counts.
+    nullif(regexp_extract(lower(banner_history_log_id), '^''?([0-9a-f]{1,64})$', 1), '') AS banner_history_log_id
+FROM typed
