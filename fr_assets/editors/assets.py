@@ -32,7 +32,7 @@ def editors(settings: Settings) -> Pipeline:
         derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
         derived(tables.USER_EDITED_PAGES, Input(tables.EDITS_PER_PAGE, before=None)),
         derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
-        derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS),
+        derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
         derived(
             tables.VIEWS_PER_PAGE,
             tables.PAGEVIEWS,

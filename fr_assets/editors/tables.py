@@ -42,10 +42,12 @@ PAGEVIEWS = Table(
     "Each page's views in a day, in each file that reports them.",
     (
         *(VIEW_DAY, PROJECT, PAGE, VIEW_COUNT),
-        Column("from_dump", "BOOLEAN", "Whether the file is the daily dump."),
+        Column("from_dump", "BOOLEAN", "Whether the file is the daily dump. A day that has one counts no other file."),
         FILENAME,
     ),
 )
+
+WIKIS = Table("wikis", "The list of wikis, if one was given.", (WIKI, DOMAIN, FILENAME, LINE_NUMBER), grain=Grain.WHOLE)
 
 EDITS_PER_PAGE = Table(
     "edit_per_editor_per_page_daily",

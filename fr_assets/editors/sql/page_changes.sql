@@ -8,6 +8,7 @@ WITH typed AS (
         whole_number(revision.rev_id) AS revision_id,
         whole_number(revision.editor.user_central_id) AS user_central_id,
         CASE
+            WHEN is_framing THEN 'stream framing'
             WHEN meta.domain = 'canary' THEN 'canary'
             -- An undelete or a change of visibility names a revision that was counted when it was made.
             WHEN page_change_kind NOT IN ('create', 'edit', 'move', '') THEN 'not an edit'
@@ -20,7 +21,7 @@ SELECT
     CASE WHEN not_an_edit IS NULL THEN coalesce(
         missing('page_change_kind', page_change_kind),
         missing('wiki_id', wiki_id),
-        mismatch('wiki_id', wiki_id, '[a-z0-9_-]{1,64}'),
+        mismatch('wiki_id', wiki_id, $wiki_id),
         bad_time('revision.rev_dt', edit_time, $first_day, $clock),
         CASE
             WHEN page_id IS NULL THEN 'page.page_id is missing or not a whole number'

@@ -2,7 +2,7 @@
 WITH edited AS (
     SELECT user_central_id, wiki_id, page_id, min(day) AS first_edit_day
     FROM edit_per_editor_per_page_daily
-    WHERE day BETWEEN $first_day AND $last_day
+    WHERE day BETWEEN $first_day AND $last_day AND page_id IS NOT NULL
     GROUP BY user_central_id, wiki_id, page_id
 ),
 

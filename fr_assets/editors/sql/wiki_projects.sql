@@ -1,5 +1,6 @@
--- A wiki's project comes from the domain in its events, else from a regular name such as dewiki or frwiktionary.
-WITH wikis AS (
+-- A wiki's project comes from its domain in the list of wikis, else in its events, else from a regular name such as
+-- dewiki or frwiktionary.
+WITH edited AS (
     SELECT
         wiki_id,
         min(first_edit_day) AS first_edit_day,
@@ -7,6 +8,10 @@ WITH wikis AS (
         regexp_extract(wiki_id, $regular_name, 2) AS family
     FROM edited_wikis
     GROUP BY wiki_id
+),
+
+listed AS (
+    SELECT wiki_id, min(domain) AS domain FROM wikis GROUP BY wiki_id
 ),
 
 -- The earliest, so that nothing in today's events changes earlier days.
@@ -17,11 +22,12 @@ reported AS (
 )
 
 SELECT
-    wikis.wiki_id,
+    edited.wiki_id,
     coalesce(
-        regexp_replace(regexp_replace(reported.domain, '^www[.]', ''), '[.]org$', ''),
+        regexp_replace(regexp_replace(coalesce(listed.domain, reported.domain), '^www[.]', ''), '[.]org$', ''),
         CASE WHEN family = 'wiki' THEN language || '.wikipedia' WHEN family <> '' THEN language || '.' || family END
     ) AS project,
     first_edit_day
-FROM wikis
-LEFT JOIN reported ON reported.wiki_id = wikis.wiki_id AND reported.position = 1
+FROM edited
+LEFT JOIN listed ON listed.wiki_id = edited.wiki_id
+LEFT JOIN reported ON reported.wiki_id = edited.wiki_id AND reported.position = 1
