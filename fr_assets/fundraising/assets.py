@@ -4,9 +4,18 @@ from fr_assets.fundraising.pgehres.checks import pgehres_checks
 from fr_assets.fundraising.pgehres.inherit import Inherit
 from fr_assets.fundraising.pgehres.publish import PublishPgehres
 from fr_assets.fundraising.samples import SHOWCASES, write_samples
-from fr_assets.fundraising.sources import impression_sources
+from fr_assets.fundraising.sources import impression_sources, sql
+from fr_assets.fundraising.tables import BANNER_EVENTS
+from fr_assets.graph.checks import sql_check
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
+
+ONE_FEED = sql_check(
+    BANNER_EVENTS,
+    sql("one_feed_a_minute"),
+    "No minute has impressions from both the beacon and the event feed, which report the same ones.",
+    reads=[BANNER_EVENTS],
+)
 
 
 def fundraising(settings: Settings) -> Pipeline:
@@ -17,7 +26,7 @@ def fundraising(settings: Settings) -> Pipeline:
         first_day=settings.first_day,
         sources=sources,
         steps=[Inherit(sources), publish],
-        checks=[*pgehres_checks(settings.fundraising)],
+        checks=[ONE_FEED, *pgehres_checks(settings.fundraising)],
         write_samples=write_samples,
         showcases=SHOWCASES,
     )

@@ -15,6 +15,20 @@ class FundraisingSettings(Section):
     landing_file_pattern: NamePattern = Field(
         rf"landingpage-impressions\.{STAMP}\.json\.log", description="Names of LandingPageImpression files."
     )
+    beacon_file_pattern: NamePattern = Field(
+        rf"(?:beacon|banner)Impressions(?:-sampled(?P<rate>\d+))?(?:\.tsv|\.tab)?[.-]{STAMP}\.log",
+        description="Names of logs of requests for `beacon/impression`. They hold one request in `rate`.",
+    )
+    landing_request_file_pattern: NamePattern = Field(
+        rf"landingpages(?:\.tsv|\.tab)?[.-]{STAMP}\.log", description="Names of logs of requests for landing pages."
+    )
+    landing_title_pattern: ValuePattern = Field(
+        r"(?i)^(L11|L12|L2011|L2012|WMF|WP)",
+        description="In request logs, what the titles of landing pages contain, beside `Special:LandingPage` (RE2).",
+    )
+    max_impressions_per_address: int | None = Field(
+        None, ge=1, description="Ignore an address's impressions beyond so many in one beacon log; else no cap."
+    )
     timestamp_formats: list[str] = Field(
         ["%Y%m%dT%H%M%SZ"], min_length=1, description="`strptime` formats for event times, beside ISO 8601."
     )
@@ -36,7 +50,9 @@ class FundraisingSettings(Section):
         False, description="Also scale impressions by the rate at which browsers sent them. This breaks the series."
     )
 
-    @field_validator("banner_file_pattern", "landing_file_pattern")
+    @field_validator(
+        "banner_file_pattern", "landing_file_pattern", "beacon_file_pattern", "landing_request_file_pattern"
+    )
     @classmethod
     def _has_stamp(cls, pattern: str) -> str:
         if "(?P<stamp>" not in pattern:

@@ -1,10 +1,12 @@
 """The logs of banner impressions and landing page views."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.ingest.json_lines import JsonLines
+from fr_assets.ingest.lines import TextLines
 from fr_assets.ingest.source import Source
 from fr_assets.settings import Settings
 from resources.sql import sql_beside
@@ -12,6 +14,8 @@ from resources.sql import sql_beside
 sql = sql_beside(__file__)
 
 ROTATION = timedelta(minutes=15)
+FEWEST_REQUEST_FIELDS = 15
+URL_MACROS = sql("url_macros")
 CAPSULE = "dt uuid wiki meta.dt meta.id meta.domain userAgent.is_bot http.request_headers.user-agent".split()
 BANNER_FIELDS = "banner campaign project db uselang country region device statusCode reason".split()
 # Only `banner_activity` needs these, so nothing in them costs an impression.
@@ -26,8 +30,15 @@ def event_reader(fields: Sequence[str], extras: Sequence[str] = ()) -> JsonLines
     return JsonLines((*CAPSULE, *(f"event.{name}" for name in fields)), tuple(f"event.{name}" for name in extras))
 
 
+@dataclass(frozen=True)
+class RequestLines(TextLines):
+    def looks_cut(self, line: str) -> bool:
+        return 0 < line.count("\t") < FEWEST_REQUEST_FIELDS - 1
+
+
 def impression_sources(settings: Settings) -> list[Source]:
     rules = settings.fundraising.model_dump() | {"first_day": settings.first_day}
+    cap = [sql("capped")] if settings.fundraising.max_impressions_per_address else []
     return [
         Source(
             name="banner_event_logs",
@@ -54,5 +65,34 @@ def impression_sources(settings: Settings) -> list[Source]:
             sql=(sql("capsules"), sql("landing_fields.json"), sql("landing_events")),
             parameters=rules,
             outputs={LANDING_EVENTS: None},
+        ),
+        Source(
+            name="beacon_request_logs",
+            description="Requests for beacon/impression as tab-separated lines, a file every 15 minutes.",
+            pattern=settings.fundraising.beacon_file_pattern,
+            example="beaconImpressions-sampled10.tsv.20251202-001500.log",
+            near_misses={"(?i)(beacon|banner)Impressions.*": "its name is not that of a beacon log"},
+            slot=ROTATION,
+            reader=RequestLines(),
+            sql=(sql("requests"), sql("banner_fields.tsv"), sql("banner_events"), *cap),
+            parameters=rules,
+            kept_reasons=("banner not shown",),
+            outputs={BANNER_EVENTS: None},
+            prepare=lambda cursor: cursor.execute(URL_MACROS.text),
+            other_rules=URL_MACROS.logic,
+        ),
+        Source(
+            name="landing_request_logs",
+            description="Requests for landing pages as tab-separated lines, a file every 15 minutes.",
+            pattern=settings.fundraising.landing_request_file_pattern,
+            example="landingpages.tsv.20251202-001500.log",
+            near_misses={"(?i)landingpages[.-].*": "its name is not that of an unsampled landing page log"},
+            slot=ROTATION,
+            reader=RequestLines(),
+            sql=(sql("requests"), sql("landing_fields.tsv"), sql("landing_events")),
+            parameters=rules,
+            outputs={LANDING_EVENTS: None},
+            prepare=lambda cursor: cursor.execute(URL_MACROS.text),
+            other_rules=URL_MACROS.logic,
         ),
     ]

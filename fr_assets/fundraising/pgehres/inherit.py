@@ -45,12 +45,17 @@ class Inherit(Step):
         return [*self.outputs, *(table for source in self._sources for table in source.outputs)]
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
-        wanted = _inheritance(home)
+        inheritance = _inheritance(home)
         return {
-            table.name: wanted
+            table.name: inheritance
             for table in self.outputs
-            if wanted and (request.days_to_redo(table) or _copied(home, table).get(COMPLETE) != wanted)
+            if inheritance
+            and (request.days_to_redo(table) or _copied(home, table).get(COMPLETE) != self._complete(inheritance))
         }
+
+    def _complete(self, inheritance: str) -> str:
+        """A new name pattern may bring more of a predecessor's files within reach."""
+        return fingerprint(inheritance, [source.pattern for source in self._sources])
 
     def run(self, run: Run) -> Iterator[Written]:
         work = self.stale(run.home, run.request)
@@ -58,9 +63,9 @@ class Inherit(Step):
             return
         with run.home.pgehres.connect() as connection:
             self._set_files_aside(run, connection)
-            for table in self.outputs:
-                if table.name in work:
-                    yield from _copy(run, connection, table, work[table.name])
+            for table in (table for table in self.outputs if table.name in work):
+                yield from _copy(run, connection, table, work[table.name])
+                run.home.lake.commit(Change(partitions={(table, COMPLETE): self._complete(work[table.name])}))
 
     def _set_files_aside(self, run: Run, connection: sa.Connection) -> None:
         """Records a predecessor's files, so that they are not read, and drops the events of any that were."""
@@ -93,8 +98,9 @@ def _inheritance(home: Home) -> str | None:
     with suppress(StoreError), home.pgehres.connect() as connection:
         facts = setup.facts(connection)
         if setup.ADOPTED_FROM in facts and setup.is_ready(home.pgehres, connection):
-            theirs = sa.select(sa.func.count()).select_from(schema.files).where(~is_ours(schema.files.c.id))
-            return fingerprint(facts.get(setup.ADOPTED_AT), connection.scalar(theirs))
+            file_id = schema.files.c.id
+            their_last = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
+            return fingerprint(facts.get(setup.ADOPTED_AT), connection.scalar(their_last))
     return None
 
 
@@ -106,7 +112,7 @@ def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Ite
     home, stored = run.home, COPIED_FROM[table]
     copied, redo = _copied(home, table), run.request.days_to_redo(table)
     for day in _days(connection, stored, home.settings.first_day):
-        if copied.get(day, wanted if copied.get(COMPLETE) == wanted else None) == wanted and not (redo and day in redo):
+        if copied.get(day) == wanted and not (redo and day in redo):
             continue
         run.progress(f"Copying {stored.name} of {day} into the lake")
         hours = [datetime.combine(day, time()) + timedelta(hours=hour) for hour in range(25)]
@@ -118,7 +124,6 @@ def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Ite
             home.lake.commit(Change(pieces, partitions={(table, day): wanted}))
         connection.rollback()  # one snapshot for years of history would make the server keep all its undo records
         yield Written(table, day, sum(piece.rows for piece in pieces))
-    home.lake.commit(Change(partitions={(table, COMPLETE): wanted}))
 
 
 def _days(connection: sa.Connection, stored: sa.Table, first_day: date) -> Iterator[date]:

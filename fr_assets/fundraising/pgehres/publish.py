@@ -16,6 +16,7 @@ from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.graph.staleness import EMPTY, stale
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.ingest.raw_file import filename_of
 from fr_assets.ingest.source import Source
 from resources.ledger import FileRecord, FileState
 from resources.sql import fingerprint, parameters_used
@@ -110,7 +111,8 @@ class PublishPgehres(Step):
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""
         marks = schema.published_files
-        new_ids = count(batch.last_id(schema.files.c.id, marks.c.file_id) + 1)
+        referring = [table.c.file_id for table in schema.metadata.tables.values() if "file_id" in table.c]
+        new_ids = count(batch.last_id(schema.files.c.id, *referring) + 1)
         batch.delete(schema.files.c.id, batch.outgoing)
         batch.delete(marks.c.file_id, batch.outgoing)
         for record in files:
@@ -148,7 +150,7 @@ def _stored_files(connection: sa.Connection) -> tuple[dict[str, tuple[int, str]]
         # Where someone deleted our row of `files`, the file's other rows may remain: replacing it clears them.
         if names.get(file_id, filename) == filename:
             published[filename] = (file_id, value if file_id in names else "deleted")
-    return published, set(names.values()) - published.keys()
+    return published, set(map(filename_of, names.values())) - published.keys()
 
 
 def _transactions(files: list[FileRecord]) -> Iterator[list[FileRecord]]:

@@ -9,17 +9,19 @@ from resources.database import CHARSET, COLLATION
 from resources.table import Column, Grain, Table
 
 FORMAT_VERSION = 1
+EXACT_COLLATION = "utf8mb4_bin"
 
 metadata = sa.MetaData()
 
 # SQLite numbers rows by itself only in a column of exactly this type.
 ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 # DATETIME, unlike TIMESTAMP, reads the same in every session's time zone.
-TIME = sa.DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")
+# Spelled as MySQL's own type, since Dagster, once imported, gives every generic one six decimals.
+TIME = mysql.DATETIME().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")
 
 
 def exact_text(width: int) -> sa.types.TypeEngine[str]:
-    return sa.String(width).with_variant(mysql.VARCHAR(width, collation="utf8mb4_bin"), "mysql")
+    return sa.String(width).with_variant(mysql.VARCHAR(width, collation=EXACT_COLLATION), "mysql")
 
 
 def _table(name: str, description: str, *items: sa.schema.SchemaItem) -> sa.Table:
@@ -119,7 +121,7 @@ donatewiki_unique = _table(
     _column("file_id", ID, "The row of `files`.", index=True),
     sa.UniqueConstraint("utm_source", "contact_id", name="click"),
     # SQLite compares sources through a function, which cannot use the key above.
-    sa.Index("ix_donatewiki_unique_contact_id", "contact_id").ddl_if(dialect="sqlite"),
+    sa.Index("ix_donatewiki_unique_contact_id", "contact_id", info={"only_on": "sqlite"}),
 )
 
 # Kept in the database itself, so that one which is new, emptied or restored from a backup shows what it lacks.

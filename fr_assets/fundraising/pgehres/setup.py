@@ -1,6 +1,10 @@
 """Telling what state a database is in, and setting up an empty one."""
 
+from collections.abc import Collection, Sequence
+
 import sqlalchemy as sa
+from sqlalchemy.engine.interfaces import ReflectedIndex
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from fr_assets.fundraising.pgehres import schema
 from resources.database import Database
@@ -9,6 +13,7 @@ from resources.errors import StoreError
 FORMAT_VERSION = "format_version"
 ADOPTED_FROM = "adopted_from"
 ADOPTED_AT = "adopted_at"
+OURS = {*schema.metadata.tables, *schema.VIEWS}
 
 
 def facts(connection: sa.Connection) -> dict[str, str]:
@@ -17,33 +22,66 @@ def facts(connection: sa.Connection) -> dict[str, str]:
     return {name: value for name, value in connection.execute(sa.select(schema.meta.c.name, schema.meta.c.value))}
 
 
+def is_foreign(present: Collection[str]) -> bool:
+    """Whether another program made these tables, and their adoption has not begun or not ended."""
+    # A set-up makes the table of facts first, and an adoption last.
+    return schema.meta.name not in present and not OURS.isdisjoint(present)
+
+
 def is_ready(database: Database, connection: sa.Connection) -> bool:
     """Whether the tables are there. Raises if they are not ours to write."""
     inspector = sa.inspect(connection)
     present = {*inspector.get_table_names(), *inspector.get_view_names()}
-    ours = {*schema.metadata.tables, *schema.VIEWS}
-    # The table of facts is made first, so a set-up that was cut short is not taken for a predecessor's work.
-    if schema.meta.name not in present and present & ours:
+    if is_foreign(present):
         raise StoreError(
             f"{database.description} holds tables that fr-assets did not make, and was left as it is: "
-            "see `fr-assets migrate --dry-run`, or name an empty database."
+            "`fr-assets migrate` adopts those of DjangoBannerStats or FRUEC (try --dry-run first)."
         )
     version = int(facts(connection).get(FORMAT_VERSION, 0))
     if version > schema.FORMAT_VERSION:
         raise StoreError(f"{database.description} has a newer format than this release writes: upgrade fr-assets.")
-    return version == schema.FORMAT_VERSION and ours <= present
+    return version == schema.FORMAT_VERSION and present >= OURS
 
 
 def set_up(connection: sa.Connection) -> None:
+    for statement in statements(connection):
+        connection.exec_driver_sql(statement)
+        connection.commit()
+
+
+def statements(connection: sa.Connection) -> list[str]:
     """Makes what is missing. MySQL commits each statement by itself, so any of them may be the last."""
-    schema.meta.create(connection, checkfirst=True)
-    schema.metadata.create_all(connection)
-    views = sa.inspect(connection).get_view_names()
-    for name, query in schema.VIEWS.items():
-        if name not in views:
-            connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
-    # Whatever was published went, at least in part, with the tables that had to be made.
-    connection.execute(schema.published_files.update().values(fingerprint="unknown"))
+    inspector = sa.inspect(connection)
+    tables = inspector.get_table_names()
+    # Whatever was published went, at least in part, with the tables that have to be made.
+    marks = schema.published_files.name
+    work = [f"UPDATE {marks} SET fingerprint = 'unknown'"] if marks in tables else []
+    for table in dict.fromkeys([schema.meta, *schema.metadata.tables.values()]):
+        if table.name not in tables:
+            work += creation(connection, table)
+        else:
+            work += missing_indexes(connection, table, inspector.get_indexes(table.name))
+    work += missing_views(inspector.get_view_names())
     if FORMAT_VERSION not in facts(connection):
-        connection.execute(schema.meta.insert().values(name=FORMAT_VERSION, value=str(schema.FORMAT_VERSION)))
-    connection.commit()
+        work.append(
+            f"INSERT INTO {schema.meta.name} (name, value) VALUES ('{FORMAT_VERSION}', '{schema.FORMAT_VERSION}')"
+        )
+    return work
+
+
+def creation(connection: sa.Connection, table: sa.Table) -> list[str]:
+    return [str(CreateTable(table).compile(connection)).strip(), *missing_indexes(connection, table, [])]
+
+
+def missing_indexes(connection: sa.Connection, table: sa.Table, present: Sequence[ReflectedIndex]) -> list[str]:
+    """An index under another name will do, as will a wider one."""
+    leading = {index["column_names"][0] for index in present}
+    return [
+        str(CreateIndex(index).compile(connection))
+        for index in sorted(table.indexes, key=lambda index: str(index.name))
+        if index.columns[0].name not in leading and index.info.get("only_on") in (None, connection.dialect.name)
+    ]
+
+
+def missing_views(present: Collection[str]) -> list[str]:
+    return [f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items() if name not in present]

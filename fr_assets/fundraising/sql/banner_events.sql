@@ -9,9 +9,9 @@ WITH typed AS (
     FROM banner_fields
 )
 SELECT
-    origin, event_id,
-    coalesce(
-        malformed,
+    origin, event_id, address,
+    -- A request that reports no event has no fields to get wrong.
+    coalesce(malformed, CASE WHEN is_event THEN coalesce(
         bad_time('dt', event_time, $first_day, $clock),
         missing('db', db),
         missing('uselang', uselang),
@@ -23,7 +23,7 @@ SELECT
         mismatch('country', country, $country_pattern),
         CASE WHEN $divide_by_client_rate AND client_rate <> '' AND usable_rate IS NULL
             THEN client_rate_field || ' is not a rate above 0 and at most 1' END
-    ) AS invalid,
+    ) END) AS invalid,
     coalesce(unwanted, CASE WHEN NOT shown THEN 'banner not shown' END) AS ignored,
     CAST(event_time AS DATE) AS day,
     event_time,

@@ -12,5 +12,7 @@ SELECT
     event.impressionEventSampleRate AS client_rate,
     'event' AS feed,
     CASE WHEN is_bot THEN 'bot' END AS unwanted,
-    NULL AS malformed
+    NULL AS malformed,
+    true AS is_event,
+    NULL AS address
 FROM capsules

@@ -1,8 +1,8 @@
 -- The rules for a landing page view, whichever log it came from. Text is cut to the widths of MySQL's columns.
 SELECT
     origin, event_id,
-    coalesce(
-        malformed,
+    -- A request that reports no event has no fields to get wrong.
+    coalesce(malformed, CASE WHEN is_event THEN coalesce(
         bad_time('dt', event_time, $first_day, $clock),
         missing('landingpage', landingpage),
         mismatch('landingpage', landingpage, $text_pattern),
@@ -19,7 +19,7 @@ SELECT
         mismatch('appeal', appeal, $text_pattern),
         mismatch('form_template', form_template, $text_pattern),
         mismatch('form_countryspecific', form_countryspecific, $text_pattern)
-    ) AS invalid,
+    ) END) AS invalid,
     unwanted AS ignored,
     CAST(event_time AS DATE) AS day,
     event_time,

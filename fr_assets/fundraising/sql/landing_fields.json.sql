@@ -8,5 +8,6 @@ SELECT
         WHEN is_bot THEN 'bot'
         WHEN coalesce(wiki, '') NOT IN ('donatewiki', 'donate.wikimedia.org') THEN 'not on donatewiki'
     END AS unwanted,
-    NULL AS malformed
+    NULL AS malformed,
+    true AS is_event
 FROM capsules

@@ -1,0 +1,33 @@
+-- The fields of a request for beacon/impression, not yet validated.
+WITH parameters AS (
+    SELECT
+        origin, event_time, event_id, address, malformed,
+        -- Old logs also hold the requests that fetched a banner.
+        coalesce(unwanted, CASE WHEN contains(location, 'Special:BannerRandom') THEN 'not an impression' END) AS unwanted,
+        url_parameter(pairs, names, 'banner') AS banner,
+        url_parameter(pairs, names, 'campaign') AS campaign,
+        url_parameter(pairs, names, 'project') AS project,
+        url_parameter(pairs, names, 'db') AS db,
+        url_language(pairs, names) AS uselang,
+        url_parameter(pairs, names, 'country') AS country,
+        url_parameter(pairs, names, 'region') AS region,
+        url_parameter(pairs, names, 'device') AS device,
+        url_parameter(pairs, names, 'bucket') AS bucket,
+        url_parameter(pairs, names, 'anonymous') AS anonymous,
+        url_parameter(pairs, names, 'debug') AS debug,
+        url_parameter(pairs, names, 'reason') AS reason,
+        url_parameter(pairs, names, 'result') AS result,
+        url_parameter(pairs, names, 'statuscode') AS status_code,
+        url_parameter(pairs, names, 'campaignstatuses') AS campaign_statuses,
+        url_parameter(pairs, names, 'recordimpressionsamplerate') AS client_rate,
+        -- The number in the file's name means one in so many.
+        CAST(coalesce(sample_rate, 1) AS DOUBLE) AS file_weight
+    FROM requests
+)
+SELECT
+    *,
+    CASE WHEN status_code <> '' THEN status_code = '6' ELSE result IS DISTINCT FROM 'hide' END AS shown,
+    'recordImpressionSampleRate' AS client_rate_field,
+    'beacon' AS feed,
+    unwanted IS NULL AS is_event
+FROM parameters
