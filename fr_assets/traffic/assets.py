@@ -1,8 +1,90 @@
 """The traffic pipeline."""
 
+from datetime import date
+
+from fr_assets.graph.checks import sql_check
+from fr_assets.graph.derived import Derived
+from fr_assets.graph.staleness import Input
+from fr_assets.graph.step import Check
+from fr_assets.home import Home
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
+from fr_assets.traffic import tables
+from fr_assets.traffic.samples import SHOWCASES, write_samples
+from fr_assets.traffic.sources import PROJECT_COUNTS, request_logs
+from resources import duck
+from resources.geoip import HOW_TO_GET
+from resources.sql import sql_beside
+from resources.table import Days, Table
+
+sql = sql_beside(__file__)
+
+
+def _derived(table: Table, *inputs: Table | Input) -> Derived:
+    return Derived(table, sql(table.name), inputs)
+
+
+STEPS = (
+    _derived(tables.REPEAT_EDITS, tables.PRIVATE_REQUESTS),
+    _derived(tables.LOG_SPANS, tables.REQUESTS),
+    _derived(tables.COUNTRIES, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
+    _derived(tables.EDITS, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
+    _derived(tables.CLIENTS, tables.REQUESTS),
+    _derived(tables.CRAWLERS, tables.REQUESTS),
+    _derived(tables.ORIGINS, tables.REQUESTS),
+    _derived(tables.METHODS, tables.REQUESTS),
+    _derived(tables.FILES, tables.REQUESTS),
+    _derived(tables.MESSAGE_LOSS, tables.REQUESTS),
+    _derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),
+    _derived(tables.SERVER_LOAD, tables.MESSAGE_LOSS),
+    _derived(tables.PROJECT_VIEWS_FOUND, tables.PROJECT_VIEWS_HOURLY),
+    _derived(tables.PROJECT_VIEW_COVERAGE, tables.PROJECT_VIEWS_FOUND),
+    _derived(
+        tables.PROJECT_VIEWS_MONTHLY, tables.PROJECT_VIEWS_FOUND, Input(tables.PROJECT_VIEW_COVERAGE, drives=False)
+    ),
+)
 
 
 def traffic(settings: Settings) -> Pipeline:
-    return Pipeline("traffic", settings.first_day, [], [])
+    checks = [
+        Check(
+            tables.COUNTRIES,
+            "countries_known",
+            "There is a GeoIP database, or the logs name the countries of most views and saves.",
+            _countries_unknown,
+            warning=True,
+        ),
+        sql_check(
+            tables.MESSAGE_LOSS,
+            sql("few_messages_lost"),
+            "No day, and no server in any hour, lost a larger share of its log messages than `traffic.max_loss`.",
+            reads=[tables.MESSAGE_LOSS],
+            parameters={"max_loss": settings.traffic.max_loss},
+        ),
+        sql_check(
+            tables.LOG_SPANS,
+            sql("logs_do_not_overlap"),
+            "No two request logs of one kind and date cover the same hours.",
+            reads=[tables.LOG_SPANS],
+        ),
+        sql_check(
+            tables.PROJECT_VIEWS_MONTHLY,
+            sql("no_missing_hours"),
+            "Every hour of the month has a file, so that no count needs correcting.",
+            reads=[tables.PROJECT_VIEWS_MONTHLY, tables.PROJECT_VIEW_COVERAGE],
+        ),
+    ]
+    sources = [*request_logs(settings), PROJECT_COUNTS]
+    return Pipeline("traffic", tables.FIRST_DAY, sources, STEPS, checks, write_samples, SHOWCASES)
+
+
+def _countries_unknown(home: Home, days: list[date]) -> str | None:
+    if home.settings.geoip_db:
+        return None
+    rows = duck.scan(tables.COUNTRIES, [f for day in days for f in home.lake.files(tables.COUNTRIES, Days(day, day))])
+    with home.duckdb.cursor() as cursor:
+        query = f"SELECT sum(sampled_count) FILTER (country = '--') / sum(sampled_count) FROM ({rows})"
+        [(share,)] = cursor.execute(query).fetchall()
+    if not share or share <= 0.5:
+        return None
+    return f"{share:.0%} of views and saves have no country, since there is no GeoIP database: {HOW_TO_GET}."

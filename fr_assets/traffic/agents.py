@@ -1,0 +1,64 @@
+"""What a user agent says about the client. Whether it is a bot is decided by the shared macro `is_bot_agent`."""
+
+import re
+from typing import NamedTuple
+
+# Real agents are a few hundred characters long, and the time to match one grows with its length.
+MAX_LENGTH = 1000
+
+APP = re.compile(r"WikipediaApp|WikipediaMobile|WiktionaryMobile|CFNetwork|Dalvik")
+TABLET = re.compile(r"iPad|Tablet(?! PC)|Kindle|Silk/|PlayBook|TouchPad")
+PHONE = re.compile(r"Mobi|Opera Mini|iPhone|iPod|MIDP|J2ME|Symbian|BlackBerry|Windows (Phone|CE)|DoCoMo|UP\.Browser")
+ENGINE = re.compile(r"\b(AppleWebKit|Gecko|Trident|Presto|KHTML)/(\d{1,4})")
+# "wv" in that place marks Android's web view.
+LOCALE = re.compile(r"[;(] ?(?!wv)([a-z]{2})(?:[-_][A-Za-z]{2})?[;)]")
+BOT_NAME = re.compile(r"(?i)(?<![\w./@-])[\w-]*(?:bot|crawler|parser|spider)[\w-]*")
+
+
+class Client(NamedTuple):
+    device: str
+    browser: str
+    browser_version: str | None
+    engine: str | None
+    os: str
+    os_version: str | None
+    locale: str | None
+    # What to call it if it is a bot.
+    bot_name: str
+
+
+def describe_agent(agent: str) -> Client:
+    import ua_parser
+
+    agent = agent[:MAX_LENGTH]
+    result = ua_parser.parse(agent).with_defaults()
+    browser, system = result.user_agent, result.os
+    engine, locale, named = ENGINE.search(agent), LOCALE.search(agent), BOT_NAME.search(agent)
+    bot_name = browser.family
+    if bot_name == "Other" or (named and result.device.family != "Spider"):
+        bot_name = named[0] if named else re.split(r"[/ (]", agent)[0] or "Other"
+    return Client(
+        device=_device(agent, system.family),
+        browser=browser.family,
+        browser_version=_version(browser.major, browser.minor),
+        engine=" ".join(engine.groups()) if engine else None,
+        os=system.family,
+        os_version=_version(system.major, system.minor),
+        locale=locale[1] if locale else None,
+        bot_name=bot_name,
+    )
+
+
+def _device(agent: str, system: str) -> str:
+    if APP.search(agent):
+        return "app"
+    if TABLET.search(agent):
+        return "tablet"
+    if PHONE.search(agent) or system == "iOS":
+        return "mobile"
+    # Android's browsers say "Mobile" on phones only.
+    return "tablet" if system == "Android" else "desktop"
+
+
+def _version(*parts: str | None) -> str | None:
+    return ".".join(filter(None, parts)) or None

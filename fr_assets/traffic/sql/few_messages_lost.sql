@@ -1,0 +1,20 @@
+-- Sampling makes the mean of a few gaps vary, so a server's hour must be over the limit by three standard errors.
+-- The day as a whole has gaps enough, and shows a small loss that all servers share.
+WITH lossy_hours AS (
+    FROM message_loss_hourly
+    WHERE gap_count > 1 AND gap_sum / gap_count - 3 * gap_deviation / sqrt(gap_count) > sample_rate / (1 - $max_loss::DECIMAL(9, 8)) + 1e-9
+),
+
+losses AS (
+    SELECT day, server || ' in ' || count(*) || CASE WHEN count(*) = 1 THEN ' hour' ELSE ' hours' END || ' of' AS place,
+        1 - sum(gap_count * sample_rate) / sum(gap_sum) AS loss
+    FROM lossy_hours
+    GROUP BY day, server
+    UNION ALL
+    SELECT day, 'all servers together on', 1 - sum(gap_count * sample_rate) / sum(gap_sum) AS loss
+    FROM message_loss_hourly
+    GROUP BY day
+    HAVING loss > $max_loss + 1e-9
+)
+
+SELECT printf('%.1f%% of log messages were lost by %s %s', 100 * loss, place, day::VARCHAR) FROM losses ORDER BY loss DESC, day, place

@@ -1,0 +1,8 @@
+-- Two edits in a 1:1000 sample stand for two thousand in the day, which no person makes.
+SELECT day, event_time, filename, line_number
+FROM (
+    SELECT day, event_time, filename, line_number, count(*) OVER (PARTITION BY day, address) AS edits
+    FROM private_requests
+    WHERE is_sampled_edit
+) AS counted
+WHERE edits > 1

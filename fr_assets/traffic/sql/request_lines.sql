@@ -1,0 +1,69 @@
+-- Validates a line, and keeps what `requests` and `private_requests` are made from.
+WITH named AS (
+    SELECT origin, line, by_tabs, part_count, len(fields) AS field_count,
+        coalesce(sample_rate, 1) AS sample_rate,
+        starts_with(filename, 'edits') AS from_edits_log,
+        fields[1] AS server,
+        fields[2] AS sequence_text,
+        fields[3] AS time_text,
+        lower(split_part(fields[5], '|', 1)) AS client,
+        split_part(fields[5], '|', 2) AS country_tag,
+        fields[6] AS status,
+        fields[8] AS method,
+        replace(replace(replace(lower(fields[9]), '%3a', ':'), '%3b', ';'), '&amp;', '&') AS url,
+        fields[11] AS content_type,
+        coalesce(nullif(fields[12], ''), '-') AS referer,
+        fields[13] AS forwarded_for,
+        fields[14] AS agent,
+        coalesce(fields[16], '-') AS analytics
+    FROM request_fields
+),
+
+read AS (
+    SELECT *,
+        CASE
+            WHEN regexp_full_match(time_text, '\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?') THEN try_cast(time_text AS TIMESTAMP)
+            WHEN regexp_full_match(time_text, '\d{9,10}(?:\.\d{1,6})?') THEN make_timestamp(CAST(CAST(time_text AS DECIMAL(18, 6)) * 1000000::HUGEINT AS BIGINT))
+            ELSE iso_time(time_text)
+        END AS event_time,
+        is_internal(client) AS client_is_internal,
+        CASE WHEN forwarded_for <> '-' AND is_internal(client) THEN first_public(forwarded_for) END AS forwarded,
+        -- The cache behind a terminator logs the request again.
+        starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
+        CASE WHEN contains(url, 'action=') THEN regexp_extract(url, '\?(?:.*&)?action=(edit|submit)(?:[&#]|$)', 1) ELSE '' END AS action
+    FROM named
+),
+
+located AS (
+    SELECT *, coalesce(forwarded, client) AS address, action <> '' AND NOT is_terminator
+        AND regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)') AS is_edit
+    FROM read
+)
+
+SELECT origin,
+    CASE
+        WHEN part_count < 14 THEN 'line has fewer than 14 fields'
+        WHEN by_tabs AND part_count > 16 THEN 'line has more than 16 fields'
+        WHEN field_count < 14 THEN 'no peer, mime type, referer, X-Forwarded-For and agent follow the URL'
+        WHEN NOT regexp_full_match(server, '[A-Za-z][\w.-]{0,99}') THEN 'server is not a host name'
+        WHEN NOT regexp_full_match(sequence_text, '-?\d{1,18}') THEN 'sequence number is not a whole number'
+        WHEN NOT regexp_full_match(status, '(?:[\w:-]{1,60}/)?(?:\d{3}|0)') THEN 'status does not end in an HTTP status code'
+        WHEN NOT regexp_full_match(method, '[A-Za-z_-]{1,40}') THEN 'method is not a word'
+        WHEN url = '' THEN 'URL is missing'
+        ELSE bad_time('time', event_time, $first_day, $clock)
+    END AS invalid,
+    NULL AS ignored,
+    NULL AS event_id,
+    event_time, server, try_cast(sequence_text AS BIGINT) AS sequence_number, sample_rate, from_edits_log,
+    method, status, url, content_type, referer, analytics, is_terminator, is_edit, address,
+    is_edit AND action = 'submit' AND ends_with(status, '302') AS is_save,
+    action <> '' AS has_edit_action,
+    CASE WHEN is_edit THEN line END AS edit_line,
+    forwarded IS NOT NULL OR NOT client_is_internal AS is_public,
+    -- A tag describes the machine that connected, which is not the client if the request was forwarded.
+    CASE WHEN forwarded IS NULL AND country_tag <> 'XX' AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]') THEN country_tag END AS tagged_country,
+    -- Some proxies put the client's address into the agent.
+    CASE WHEN strlen(address) > 6 AND contains(agent, address) AND address <> '0.0.0.0' THEN replace(agent, address, '..') ELSE agent END AS logged_agent,
+    split_part(url, '/', 3) AS authority,
+    CASE WHEN referer = '-' THEN '-' WHEN contains(referer, '://') AND ends_with(split_part(referer, '/', 1), ':') THEN split_part(referer, '/', 3) ELSE '' END AS referer_authority
+FROM located

@@ -1,0 +1,115 @@
+-- Everything that the reports count by. Each distinct agent, host and mime type is looked up once.
+WITH agents AS (
+    SELECT logged_agent, agent, is_bot_agent(agent) AS is_bot, contains(lower(agent), 'google') AS names_google,
+        contains(lower(agent), 'googlebot') AS names_googlebot, contains(agent, 'WikipediaApp') AS is_wikipedia_app,
+        describe_agent(agent) AS client
+    FROM (
+        SELECT logged_agent,
+            coalesce(nullif(trim(coalesce(try(url_decode(replace(logged_agent, '+', '%2B'))), replace(logged_agent, '%20', ' '))), ''), '-') AS agent
+        FROM (SELECT DISTINCT logged_agent FROM kept)
+    )
+),
+
+sites AS (
+    SELECT authority, host_of(authority) AS host, describe_site(host_of(authority)) AS site
+    FROM (SELECT DISTINCT authority FROM kept)
+),
+
+origins AS (
+    SELECT referer_authority, describe_origin(host_of(lower(referer_authority))) AS came_from
+    FROM (SELECT DISTINCT referer_authority FROM kept)
+),
+
+types AS (
+    SELECT content_type, coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
+    FROM (SELECT DISTINCT content_type FROM kept)
+),
+
+joined AS (
+    SELECT kept.* EXCLUDE (invalid, rejected_line, ignored, event_id, referer, edit_line),
+        agent, is_bot, names_google, names_googlebot, is_wikipedia_app, host, logged_mime,
+        unnest(client), unnest(site), unnest(came_from),
+        after(split_part(url, '?', 1), '//' || authority) AS path,
+        after(url, '?') AS query,
+        in_networks(address, $google_networks::BIGINT[][]) AS at_google
+    FROM kept
+    JOIN agents USING (logged_agent)
+    JOIN sites USING (authority)
+    JOIN origins USING (referer_authority)
+    JOIN types USING (content_type)
+),
+
+named AS (
+    SELECT *,
+        -- Varnish logged no type for the pages of the mobile site.
+        CASE
+            WHEN logged_mime = '-' AND is_mobile AND NOT is_terminator AND (starts_with(path, '/wiki/') OR path = '/w/index.php')
+            THEN 'text/html' ELSE logged_mime
+        END AS mime,
+        -- An article is no file, even if it is called Node.js.
+        CASE WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN '' ELSE split_part(path, '/', -1) END AS file_name
+    FROM joined
+),
+
+typed AS (
+    SELECT *, CASE WHEN contains(file_name, '.') THEN split_part(file_name, '.', -1) END AS ending FROM named
+)
+
+SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_number, sample_rate, from_edits_log,
+    method, status, mime,
+    CASE WHEN mime = 'text/html' THEN 'page' WHEN mime IN ('image/gif', 'image/png', 'image/jpeg') THEN 'image' ELSE 'other' END AS mime_class,
+    wiki, project, language,
+    CASE WHEN is_mobile OR is_wikipedia_app THEN 'mobile' ELSE 'desktop' END AS access,
+    CASE WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--') ELSE coalesce(tagged_country, '--') END AS country,
+    CASE
+        WHEN is_terminator THEN 'https'
+        WHEN host = 'upload.wikimedia.org' THEN 'upload'
+        WHEN host = 'bits.wikimedia.org' THEN 'bits'
+        WHEN file_name = 'api.php' THEN 'api'
+        WHEN is_mobile THEN 'mobile'
+        ELSE 'text'
+    END AS service,
+    CASE
+        WHEN is_terminator OR NOT is_wiki OR NOT (ends_with(status, '200') OR ends_with(status, '304')) THEN false
+        WHEN regexp_matches(analytics, '(?:^|;)preview=1(?:;|$)') THEN false
+        WHEN is_wikipedia_app AND regexp_matches(analytics, '(?:^|;)pageview=1(?:;|$)') THEN true
+        WHEN mime <> 'text/html' OR has_edit_action OR file_name = 'api.php' OR starts_with(path, '/api/') THEN false
+        WHEN NOT (regexp_matches(path, '^/(?:wiki|w|sr(?:-e[cl])?|zh(?:-(?:cn|hans|hant|hk|mo|my|sg|tw))?)/')
+            OR regexp_matches(query, '(?:^|&)(?:title|search|curid|oldid)=')) THEN false
+        -- The tag names a special page in English, whatever the language of the wiki.
+        WHEN contains(analytics, 'special=') THEN regexp_matches(analytics, '(?i)special=(?:search|recentchanges|version)(?:;|$)')
+        WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:') OR regexp_matches(query, '(?:^|&)title=special:')
+            THEN regexp_matches(url, '[/=]special:(?:search|recentchanges|version)(?:[/?&#]|%2f|$)')
+        ELSE true
+    END AS is_view,
+    is_edit, is_save, agent,
+    CASE WHEN is_bot THEN bot_name END AS crawler,
+    CASE WHEN names_googlebot AND at_google THEN regexp_replace(address, '\.\d+$', '') END AS google_range,
+    CASE WHEN starts_with(query, 'seg=') OR contains(query, '&seg=') THEN 'wap' ELSE device END AS device,
+    browser, browser_version, engine, os, os_version, locale, source,
+    CASE
+        WHEN source = 'internal' THEN origin
+        WHEN origin = 'google' THEN 'google (by referer)'
+        WHEN at_google THEN 'google (by ip)'
+        WHEN names_google AND is_bot THEN 'google (by agent)'
+        ELSE origin
+    END AS origin,
+    CASE WHEN source = 'external' AND origin <> 'google' AND (at_google OR names_google AND is_bot) THEN '' ELSE suffix END AS suffix,
+    referer_site,
+    CASE
+        WHEN ending IS NULL THEN 'none'
+        WHEN ending IN ('jpg', 'jpeg') THEN 'jp[e]g'
+        WHEN regexp_full_match(ending, '[a-z][a-z0-9]{0,9}') THEN ending
+        ELSE 'invalid'
+    END AS extension,
+    CASE WHEN ending IN ('css', 'js', 'php') THEN file_name END AS script,
+    CASE WHEN ending = 'php' OR is_edit THEN masked_arguments(query) ELSE '' END AS arguments,
+    CASE WHEN project IS NOT NULL AND starts_with(path, '/skins') THEN path[2:] || CASE WHEN regexp_full_match(query, '[\w-]{1,30}') THEN '?' || query ELSE '' END END AS skin,
+    CASE WHEN host = 'upload.wikimedia.org' AND ending IN ('gif', 'jpg', 'jpeg', 'png', 'svg') THEN
+        coalesce(list_transform(
+            [try_cast(regexp_extract(file_name, '^(?:[a-z0-9]+-)*?(\d{1,5})px-', 1) AS INTEGER) // 20 * 20], lambda low: low || '-' || (low + 19)
+        )[1], '???')
+    END AS width_range,
+    CASE WHEN host = 'upload.wikimedia.org' AND ending IS NOT NULL THEN path[2:] END AS upload_path,
+    filename, line_number
+FROM typed
