@@ -1,0 +1,39 @@
+"""All that a home's stores hold, without the row numbers that depend on the order of loading."""
+
+from collections import Counter
+from datetime import date
+
+from fr_assets.editors.serving import SERVED
+from fr_assets.query import query_frames
+from resources import duck
+
+NAMES = "JOIN project p ON p.id = project_id JOIN language l ON l.id = language_id JOIN country c ON c.id = country_id"
+PGEHRES = {
+    "files": "SELECT filename, impressiontype, timestamp, sample_rate, status, consumed_events, ignored_events, "
+    "invalid_events FROM files",
+    "cells": f"SELECT timestamp, banner, campaign, project, l.iso_code, c.iso_code, count FROM bannerimpressions {NAMES}",
+    "shares": "SELECT filename, b.timestamp, banner, s.count FROM files_and_bannerimpressions s "
+    "LEFT JOIN files f ON f.id = file_id LEFT JOIN bannerimpressions b ON b.id = banner_imp_cell_id",
+    "views": "SELECT v.timestamp, utm_source, landingpage, project, l.iso_code, c.iso_code, filename "
+    f"FROM landingpageimpression_raw v {NAMES} LEFT JOIN files f ON f.id = file_id",
+    "clicks": "SELECT u.timestamp, utm_source, contact_id, link_id, filename FROM donatewiki_unique u "
+    "LEFT JOIN files f ON f.id = file_id",
+    "look-ups": "SELECT project FROM project UNION ALL SELECT iso_code FROM language "
+    "UNION ALL SELECT iso_code FROM country",
+}
+
+
+def snapshot(site):
+    """The lake is read from its folders, as another engine would, so that a stray file counts too."""
+    held = {}
+    with site.open() as (home, catalog):
+        for table in catalog.lake_tables:
+            if files := sorted((home.lake.root / table.folder).rglob("*.parquet")):
+                held[table.name] = Counter(map(repr, home.duckdb.execute(duck.scan(table, files)).fetchall()))
+        for name, query in PGEHRES.items():
+            frames = query_frames(home, catalog, query, "pgehres")
+            held[f"pgehres {name}"] = Counter(tuple(row) for each in frames for row in each.itertuples(index=False))
+        for table in SERVED:
+            batches = home.serving.scan(table, {}, date(2000, 1, 1), date(2100, 1, 1))
+            held[f"served {table.name}"] = Counter(tuple(row.values()) for b in batches for row in b.to_pylist())
+    return {name: rows for name, rows in held.items() if rows}

@@ -1,0 +1,52 @@
+"""The promise: whatever the order, lateness or repetition, the tables equal one clean run over the current files."""
+
+import random
+
+import pytest
+
+from tests.platform.logs import MAKERS, lines_of
+from tests.platform.snapshot import snapshot
+from tests.site import Site
+
+
+@pytest.mark.parametrize(
+    ("seed", "database", "keyspace"), [(1, None, None), (2, "mariadb_url", "cassandra_url"), (3, "mysql_url", None)]
+)
+def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
+    request, tmp_path, seed, database, keyspace
+):
+    def new_site(name):
+        urls = [fixture and request.getfixturevalue(fixture.removesuffix("_url")) for fixture in (database, keyspace)]
+        return Site(
+            tmp_path / name,
+            mysql_url=urls[0] and urls[0].new_database(),
+            cassandra_url=urls[1] and urls[1].new_keyspace(),
+        )
+
+    rng, site = random.Random(seed), new_site("busy")
+    current, retracted = {}, {}
+    for _ in range(7):
+        for name in rng.sample(list(MAKERS), 4):
+            for earlier in site.inbox.glob(f"{name}*"):
+                earlier.unlink()
+            if name in current and rng.random() < 0.2:
+                continue  # moved out of the inbox, which retracts nothing
+            version = rng.randrange(3)
+            site.put(name + rng.choice(["", ".gz"]), lines_of(name, version))
+            if retracted.get(name) != version:
+                current[name] = version
+                retracted.pop(name, None)
+        site.run()
+        if rng.random() < 0.5:
+            name = rng.choice(sorted(current))
+            retracted[name] = current.pop(name)
+            site.run(retract=(name,))
+
+    clean = new_site("clean")
+    for name, version in current.items():
+        clean.put(name, lines_of(name, version))
+    clean.run()
+    expected = snapshot(clean)
+    assert {"pgehres cells", "pgehres clicks", "served pageviews_per_editor"} <= expected.keys()
+    assert snapshot(site) == expected
+    assert not site.run().written

@@ -1,0 +1,101 @@
+"""The commands, as a user or a script meets them."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import dagster as dg
+import pytest
+
+from resources.errors import UsageError
+from tests.events import banner, banner_file
+from tests.servers import free_port
+
+NAME = banner_file()
+
+
+def test_run_backfill_and_retract_leave_their_runs_in_dagster(site):
+    site.put(NAME, [banner(), banner("2025-11-03T00:00:00Z"), "bad"])
+    site.put(banner_file("20251202-003000") + ".gz", b"")
+    assert "Would read" in site.cli("run", "--dry-run").stdout
+    assert site.status()["files"] == []
+    assert "003000.log.gz: it is truncated" in site.cli("run", status=1).stderr
+    (file,) = json.loads(site.cli("status", "--format", "json").stdout)["files"]
+    assert (file["filename"], file["consumed"], file["invalid"]) == (NAME, 2, 1)
+    site.cli("backfill", "--from", "2025-11-03", "--to", "2025-11-03", "--select", "bannerimpressions")
+    total = "SELECT sum(count) AS n FROM bannerimpressions"
+    assert json.loads(site.cli("sql", total, "--db", "pgehres", "--format", "json").stdout) == [{"n": 20}]
+    site.cli("retract", f"{NAME}.gz")
+    assert site.rows(total, "pgehres") == [(None,)]
+    with dg.DagsterInstance.from_config(str(site.folder / "dagster")) as instance:
+        runs = [(run.tags["fr-assets/command"], run.is_success) for run in instance.get_runs()]
+        days = instance.get_materialized_partitions(dg.AssetKey(["pgehres", "bannerimpressions"]))
+    assert runs == [("retract", True), ("backfill", True), ("run", True)]
+    assert days == {"2025-11-03", "2025-12-02"}
+
+
+def test_the_demo_leaves_servers_and_real_files_alone(site):
+    site.settings["mysql_url"] = f"mysql://nobody:x@127.0.0.1:{free_port()}/none"
+    assert "What to try next" in site.cli("demo").stdout
+    del site.settings["mysql_url"]
+    assert "Nothing to do" in site.cli("run").stdout
+    site.put(banner_file("20200101-000000"), [banner()])
+    assert "other than the demo's" in site.cli("demo", status=2).stderr
+
+
+def test_dagster_keeps_its_runs_in_mysql_when_asked(site, mariadb, mariadb_url):
+    site.settings["dagster_mysql_url"] = mariadb_url
+    site.put(NAME, [banner()])
+    site.cli("run")
+    assert mariadb.execute(f"SELECT status FROM {mariadb_url.rpartition('/')[2]}.runs") == [("SUCCESS",)]
+    assert "p%40ss" not in (site.folder / "dagster/dagster.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ('mysql_url = "postgres://me:hunter2@127.0.0.1/db"', "mysql_url"),
+        ("setle_seconds = 3", "setle_seconds"),
+        ("[fundraising]\nbanner_pattern = '('", "fundraising.banner_pattern"),
+        ("not toml", "not valid TOML"),
+    ],
+)
+def test_a_wrong_setting_is_one_sentence_without_the_password(site, toml, cause):
+    (site.folder / "fr-assets.toml").write_text(toml)
+    (line,) = site.cli("run", status=2).stderr.splitlines()
+    assert cause in line
+    assert "hunter2" not in line
+
+
+def test_wrong_usage_names_the_remedy(site):
+    assert "after --to" in site.cli("backfill", "--from", "2025-12-02", "--to", "2025-12-01", status=2).stderr
+    assert "fr-assets status" in site.cli("retract", "nothing.log", status=1).stderr
+
+
+def test_a_query_only_reads_and_only_the_lake(site, tmp_path):
+    (tmp_path / "other.csv").write_text("a\n1\n")
+    for query in [f"FROM '{tmp_path}/other.csv'", f"COPY (SELECT 1) TO '{tmp_path}/out.csv'", "SELECT 1; SELECT 2"]:
+        with pytest.raises(UsageError):
+            site.rows(query)
+    for query in ["DELETE FROM files", "SELECT 1; DROP TABLE files", "WITH x AS (SELECT 1) DELETE FROM files"]:
+        with pytest.raises(UsageError):
+            site.rows(query, "pgehres")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_csv_keeps_text_from_running_as_a_formula(site):
+    output = site.cli("sql", "SELECT '=1+1' AS text, -2 AS number, 'a,b' AS comma", "--format", "csv").stdout
+    assert list(csv.reader(output.splitlines())) == [["text", "number", "comma"], ["'=1+1", "-2", "a,b"]]
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("fr_assets.cli", "duckdb pyarrow pydantic sqlalchemy dagster pandas"),
+        ("fr_assets.cli.session", "dagster pandas scipy altair fastapi sqlglot pyspark cassandra ua_parser"),
+    ],
+)
+def test_starting_imports_only_what_it_needs(module, unwanted):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
+    assert set(loaded.split()) & set(unwanted.split()) == set()

@@ -1,0 +1,109 @@
+"""Private rows go after their time and stay gone, while what was counted from them stays."""
+
+import stat
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from fr_assets import catalog
+from fr_assets.graph.derived import Derived
+from fr_assets.ingest.json_lines import JsonLines
+from fr_assets.ingest.source import FILENAME, Exemption, Source
+from fr_assets.pipeline import Pipeline
+from resources import ledger
+from resources.sql import Sql
+from resources.table import Column, Days, Table
+from tests.events import banner, banner_file
+
+DAY, WHO = Column("day", "DATE", ""), Column("who", "VARCHAR", "")
+VISITS = Table("visits", "", (DAY, WHO, FILENAME), private=True)
+VISITORS = Table("visitors", "", (DAY, WHO), private=True)
+TOTALS = Table("totals", "", (DAY, Column("visitors", "BIGINT", "")))
+
+
+@pytest.fixture(autouse=True)
+def visits_pipeline(tmp_path, monkeypatch):
+    def sql(name, text):
+        (tmp_path / f"{name}.sql").write_text(text)
+        return Sql(tmp_path / f"{name}.sql")
+
+    rules = sql("visits", "SELECT origin, NULL AS invalid, NULL AS ignored, NULL AS event_id, day, who FROM lines")
+    source = Source("visit_logs", "", r"visits-\d", "visits-1", JsonLines(("day", "who")), (rules,), {VISITS: None})
+    steps = [
+        Derived(VISITORS, sql("visitors", "SELECT DISTINCT day, who FROM visits"), [VISITS]),
+        Derived(TOTALS, sql("totals", "SELECT day, count(*) AS visitors FROM visitors GROUP BY day"), [VISITORS]),
+    ]
+    visits = Pipeline("visits", date(2025, 1, 1), [replace(source, exemption=Exemption("who", ("Kept",)))], steps)
+    usual = catalog.pipelines
+    monkeypatch.setattr(catalog, "pipelines", lambda *given, **named: [*usual(*given, **named), visits])
+
+
+def put_visits(site, name, day, *people):
+    return site.put(name, [{"day": day, "who": who} for who in people])
+
+
+def age(site, days):
+    with site.open() as (home, _), home.ledger.transaction() as connection:
+        connection.execute(ledger.files.update().values(loaded_at=datetime.now(UTC) - timedelta(days=days)))
+
+
+def purge(site):
+    return site.run(load=False, purge=True)
+
+
+def totals(site):
+    return [count for (count,) in site.rows("SELECT visitors FROM totals ORDER BY day")]
+
+
+def test_rejected_lines_go_after_ninety_days_and_no_backfill_brings_them_back(site):
+    site.put(banner_file(), [banner(), "bad line from 192.0.2.1"])
+    site.run()
+    assert stat.S_IMODE((site.folder / "lake/rejected_lines").stat().st_mode) == 0o700
+    age(site, 89)
+    assert not purge(site).purged
+    age(site, 90)
+    assert purge(site).purged == {"rejected_lines": 1}
+    assert site.run(redo=Days()).loaded
+    assert not list((site.folder / "lake/rejected_lines").rglob("*.parquet"))
+    assert site.rows("SELECT consumed_events, invalid_events FROM files", "pgehres") == [(1, 1)]
+
+
+def test_an_aggregate_is_frozen_and_a_correction_that_cannot_reach_it_says_so(site):
+    put_visits(site, "visits-1", "2025-06-01", "a", "b", "kept")
+    site.run()
+    age(site, 91)
+    put_visits(site, "visits-2", "2025-06-02", "c")
+    site.run()
+    report = purge(site)
+    assert (report.purged, report.notices) == ({"visits": 2}, [])
+    assert "totals is frozen for 2025-06-01" in site.run(redo=Days()).notices[0]
+    assert site.rows("SELECT who FROM visitors ORDER BY 1") == [("c",), ("kept",)]
+    assert totals(site) == [3, 1]
+
+    put_visits(site, "visits-3", "2025-06-01", "d")
+    put_visits(site, "visits-2", "2025-06-02", "c", "e")
+    assert "totals is frozen for 2025-06-01" in site.run().notices[0]
+    assert totals(site) == [3, 2]
+    assert site.status()["stale"] == {}
+
+
+def test_a_correction_that_replaces_all_the_purged_rows_reaches_the_aggregate(site):
+    put_visits(site, "visits-1", "2025-06-01", "a", "b")
+    put_visits(site, "visits-2", "2025-06-02", "a")
+    site.run()
+    age(site, 91)
+    purge(site)
+    assert (site.rows("FROM visitors"), totals(site)) == ([], [2, 1])
+    put_visits(site, "visits-1", "2025-06-01", "a", "b", "c")
+    site.run()
+    site.run(retract=("visits-2",))
+    assert totals(site) == [3]
+
+
+def test_what_is_still_to_be_counted_is_counted_before_its_rows_go(site):
+    put_visits(site, "visits-1", "2025-06-01", "a", "b")
+    site.run(selection=frozenset({"visits"}))
+    age(site, 91)
+    purge(site)
+    assert (site.rows("FROM visits"), totals(site)) == ([], [2])
