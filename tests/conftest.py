@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.site import Site
+pytest.register_assert_rewrite("tests.site")
+
+from tests.site import Site  # noqa: E402
 
 pytest_plugins = ["tests.servers.fixtures"]
 

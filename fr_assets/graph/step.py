@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from fr_assets.home import Home
 from resources.ledger import FileRecord
@@ -48,6 +49,8 @@ class Written:
     table: Table
     partition: date
     rows: int
+    # More to show in Dagster's UI.
+    details: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

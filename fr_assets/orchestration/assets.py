@@ -80,8 +80,8 @@ def _request_of(context: dg.AssetExecutionContext, catalog: Catalog) -> Request:
 def _materialization(written: Written) -> dg.AssetMaterialization:
     key = asset_key(written.table.key)
     if written.table.grain is Grain.WHOLE:
-        return dg.AssetMaterialization(key, metadata={"dagster/row_count": written.rows})
-    metadata = {"dagster/partition_row_count": written.rows}
+        return dg.AssetMaterialization(key, metadata={"dagster/row_count": written.rows, **written.details})
+    metadata = {"dagster/partition_row_count": written.rows, **written.details}
     return dg.AssetMaterialization(key, partition=written.partition.isoformat(), metadata=metadata)
 
 

@@ -11,7 +11,8 @@ NAMES = "JOIN project p ON p.id = project_id JOIN language l ON l.id = language_
 PGEHRES = {
     "files": "SELECT filename, impressiontype, timestamp, sample_rate, status, consumed_events, ignored_events, "
     "invalid_events FROM files",
-    "cells": f"SELECT timestamp, banner, campaign, project, l.iso_code, c.iso_code, count FROM bannerimpressions {NAMES}",
+    "cells": f"SELECT timestamp, banner, campaign, project, l.iso_code, c.iso_code, count "
+    f"FROM bannerimpressions {NAMES}",
     "shares": "SELECT filename, b.timestamp, banner, s.count FROM files_and_bannerimpressions s "
     "LEFT JOIN files f ON f.id = file_id LEFT JOIN bannerimpressions b ON b.id = banner_imp_cell_id",
     "views": "SELECT v.timestamp, utm_source, landingpage, project, l.iso_code, c.iso_code, filename "
