@@ -9,8 +9,8 @@ from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.orchestration.assets import PURGE_TAG, RESOURCE, Order, table_assets
-from fr_assets.orchestration.specs import asset_key, source_specs
+from fr_assets.orchestration.assets import PURGE_TAG, RESOURCE, Order, assets_of_run, table_assets
+from fr_assets.orchestration.specs import source_specs
 from fr_assets.settings import home_folder, load_settings
 from resources.sql import fingerprint
 from sensors.work import Retries, Work, work_sensor
@@ -29,7 +29,7 @@ def find_work(request: Request, of_files: bool) -> Work:
         current = Catalog(home.settings, folder)
         found = plan(current, home, request, [step for step in current.steps if (step is current.ingest) == of_files])
     return Work(
-        assets=[asset_key(key) for key in sorted(found.selection & catalog.tables.keys())],
+        assets=assets_of_run(catalog, found.selection & catalog.tables.keys()),
         signature=fingerprint([(step.title, work) for step, work in found.work.items()]),
         obstacles=found.obstacles,
     )

@@ -97,7 +97,9 @@ class Lake:
         with FileLock(self.root / ".writer.lock"):
             with self.reading():
                 shutil.rmtree(self._staging, ignore_errors=True)
-            if not self.ledger.select(ledger.partitions.select().limit(1)) and any(self.root.glob("[!.]*/**/*.parquet")):
+            if not self.ledger.select(ledger.partitions.select().limit(1)) and any(
+                self.root.glob("[!.]*/**/*.parquet")
+            ):
                 raise StoreError(
                     f"The ledger {self.ledger.path} is gone: restore it, or delete {self.root} to start afresh."
                 )

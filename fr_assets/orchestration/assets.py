@@ -5,7 +5,7 @@ stretch of days and each change of grain, at seconds apiece. So a run without pa
 and reports each partition by itself. A run with partitions, which is a backfill, also redoes those.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
@@ -59,6 +59,14 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
         _tell(context, catalog, run.report)
 
     return tables
+
+
+def assets_of_run(catalog: Catalog, keys: Iterable[str]) -> list[dg.AssetKey]:
+    """The tables with all that they are made from: a run without partitions can have no partitioned input."""
+    found = set(keys)
+    while more := {parent for key in found for parent in catalog.parents[key] if parent in catalog.tables} - found:
+        found |= more
+    return [asset_key(key) for key in sorted(found)]
 
 
 def _partition_keys(context: dg.AssetExecutionContext) -> list[str]:

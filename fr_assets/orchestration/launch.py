@@ -8,9 +8,9 @@ from filelock import FileLock
 from fr_assets.catalog import Catalog
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
-from fr_assets.orchestration.assets import RESOURCE, Order, table_assets
+from fr_assets.orchestration.assets import RESOURCE, Order, assets_of_run, table_assets
 from fr_assets.orchestration.instance import prepare_instance
-from fr_assets.orchestration.specs import asset_key, source_specs
+from fr_assets.orchestration.specs import source_specs
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -30,7 +30,7 @@ def launch(
     order = Order(lambda: Home(home.folder, home.settings), request, progress=progress)
     definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources={RESOURCE: order})
     job = definitions.resolve_implicit_global_asset_job_def()
-    job = job.get_subset(asset_selection={asset_key(key) for key in selection}, asset_check_selection=set())
+    job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
     with open_instance(home) as instance:
         result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     if not result.success and not order.report.failures:
