@@ -1,0 +1,67 @@
+"""Reading some days of public lake tables, as of one moment."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+
+from fr_assets.home import Home
+from resources import duck
+from resources.errors import StoreError
+from resources.sql import quote_name
+from resources.table import Days, Table
+
+Row = dict[str, Any]
+
+
+class Reader:
+    """A query sees the given tables under their names, cut to the days and narrowed to the values chosen."""
+
+    def __init__(self, home: Home, cursor: duck.Connection, tables: Sequence[Table], days: Days) -> None:
+        if private := [table.name for table in tables if table.private]:
+            raise ValueError(f"Reports must not read {private}.")
+        self.home, self.days = home, days
+        self._cursor, self._tables = cursor, tables
+        self._narrowed: list[str] = []
+        self._attached: set[Table] = set()
+
+    def narrow(self, column: str, value: str) -> None:
+        """From now on, each table with this column has only the rows with this value, in any letter case."""
+        self._cursor.execute(f"SET VARIABLE {quote_name(column)} = lower(?)", [value])
+        self._narrowed.append(column)
+        self._attached.clear()
+
+    def rows(self, query: str, parameters: Mapping[str, object] | None = None) -> list[Row]:
+        words = set(re.findall(r"\w+", query))
+        for table in self._tables:
+            if table.name in words and table not in self._attached:
+                self._attach(table)
+        result = duck.execute(self._cursor, query, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def _attach(self, table: Table) -> None:
+        columns = [column for column in self._narrowed if column in table.column_names]
+        conditions = [f"lower({quote_name(column)}) = getvariable('{column}')" for column in columns]
+        if table.day_column:
+            conditions.append(f"{quote_name(table.day_column)} BETWEEN '{self.days.first}' AND '{self.days.last}'")
+        rows = duck.scan(table, self.home.lake.files(table, self.days))
+        self._cursor.execute(
+            f"CREATE OR REPLACE TEMP VIEW {quote_name(table.name)} AS "
+            f"FROM ({rows}) WHERE {' AND '.join(conditions) or 'true'}"
+        )
+        self._attached.add(table)
+
+
+@contextmanager
+def reading(home: Home, tables: Sequence[Table], days: Days) -> Iterator[Reader]:
+    try:
+        with home.lake.reading(), home.duckdb.cursor() as cursor:
+            yield Reader(home, cursor, tables, days)
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise StoreError(f"Cannot read the lake ({str(error).splitlines()[0]}): backfill those days.") from None
+    except duckdb.BinderException as error:
+        cause = str(error).splitlines()[0]
+        raise StoreError(f"The lake was written by another release ({cause}): use `fr-assets run`.") from error

@@ -1,0 +1,167 @@
+"""The kinds of chart. Each reads its section's rows as the data set `rows`, in which `tip` is a row's tooltip."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import altair as alt
+
+from fr_assets.reports.reader import Row
+
+BLUE, TEAL, AMBER, PURPLE, GREEN, RED, GREY = "#3366cc #0e9594 #e08a00 #8455c4 #14865a #d0342c #72777d".split()
+PALETTE = [BLUE, AMBER, TEAL, PURPLE, RED, GREEN, "#d160a2", "#8c6239", "#6fb3e8", GREY]
+INK, MUTED, RULE = "#1c2330", "#5b6575", "#e6e9ee"
+STYLE = {
+    "font": "Inter, system-ui, sans-serif",
+    "background": None,
+    "aria": False,  # the table says the same
+    "view": {"stroke": None},
+    "axis": {"labelColor": MUTED, "labelFontSize": 12, "gridColor": RULE, "domain": False, "ticks": False},
+    "axisX": {"labelPadding": 8, "labelAngle": 0, "titleColor": MUTED, "titleFontWeight": 400, "titleFontSize": 12},
+    "axisY": {"labelPadding": 8},
+    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "columnPadding": 14, "labelLimit": 150},
+    "range": {"category": PALETTE},
+}
+ROWS = alt.NamedData("rows")
+TIP = alt.Tooltip("tip:N")
+# 1.2B for billions, where the SI prefix would be G.
+SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    draw: Callable[[list[Row]], Any]
+    title: str = ""
+
+    def specification(self, rows: list[Row]) -> dict[str, Any]:
+        chart = self.draw(rows).properties(width="container").to_dict(validate=False)
+        return dict(chart, config=STYLE)
+
+
+def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height: int = 150) -> Drawing:
+    """One quantity: columns while they are few, else an area."""
+
+    def draw(rows: list[Row]) -> Any:
+        chart = alt.Chart(ROWS, height=height)
+        if len(rows) <= 45 and not isinstance(rows[0][time], datetime):
+            x = alt.X(f"{time}:O", title=None, axis=_labels("utcFormat(toDate(datum.value), '%b %-d')"))
+            return chart.mark_bar(color=colour, cornerRadiusEnd=2).encode(x, _amounts(value, rows), TIP)
+        chart = chart.encode(_times(time, rows), _amounts(value, rows))
+        area = chart.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
+        return area + _pointer(chart, color=colour)
+
+    return Drawing(draw, title)
+
+
+def lines(time: str, series: Mapping[str, str], title: str = "") -> Drawing:
+    """Several columns of each row, by name and label."""
+
+    def draw(rows: list[Row]) -> Any:
+        chart = alt.Chart(ROWS).transform_fold(list(series), as_=["column", "amount"])
+        chart = chart.transform_calculate(series=f"{dict(series)!r}[datum.column]")
+        return _lines(chart, _times(time, rows), _amounts("amount"), list(series.values()))
+
+    return Drawing(draw, title)
+
+
+def lines_by(time: str, value: str, series: str, title: str = "", share: bool = False, most: int = 8) -> Drawing:
+    """A line for each of the largest values of the column `series`."""
+
+    def draw(rows: list[Row]) -> Any:
+        sizes: dict[str, float] = {}
+        for row in rows:
+            sizes[row[series]] = sizes.get(row[series], 0) + float(row[value] or 0)
+        names = sorted(sizes, key=lambda name: -sizes[name])[:most]
+        chart = alt.Chart(ROWS).transform_calculate(series=f"datum.{series}")
+        chart = chart.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=names))
+        return _lines(chart, _times(time, rows), _amounts(value, share=share), names)
+
+    return Drawing(draw, title)
+
+
+def columns(category: str, value: str, title: str = "", axis: str | None = None, colour: str = BLUE) -> Drawing:
+    def draw(rows: list[Row]) -> Any:
+        x = alt.X(f"{category}:O", sort=None, title=axis, axis=_labels("datum.label"))
+        chart = alt.Chart(ROWS, height=200).mark_bar(color=colour, cornerRadiusEnd=3)
+        return chart.encode(x, _amounts(value, rows), TIP)
+
+    return Drawing(draw, title)
+
+
+def ranking(category: str, value: str, title: str = "", share: bool = False, colour: str = BLUE) -> Drawing:
+    """The first rows as bars, each under its name, which leaves long names room on a phone."""
+
+    def draw(rows: list[Row]) -> Any:
+        chart = _one_line_each(min(len(rows), 8), step=38).transform_filter("datum.position < 8")
+        x = alt.X(f"{value}:Q", title=None, axis=_numbers(share))
+        bars = chart.mark_bar(color=colour, height=12, yOffset=9, cornerRadiusEnd=3).encode(x, TIP)
+        return bars + _names(chart, category, dy=-7)
+
+    return Drawing(draw, title)
+
+
+def intervals(category: str, value: str, colours: Mapping[str, str], by: str) -> Drawing:
+    """A point for `value`, on a line from `<value>_low` to `<value>_high`, against zero."""
+
+    def draw(rows: list[Row]) -> Any:
+        chart = _one_line_each(len(rows), step=46)
+        colour = alt.Color(f"{by}:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None)
+        axis = alt.Axis(tickCount=5, labelExpr="datum.value ? format(datum.value, '+~%') : '0'")
+        x = alt.X("point:Q", title="Lift over the control, with its 95% interval", axis=axis).scale(padding=12)
+        marks = chart.transform_calculate(point=f"datum.position ? datum.{value} : 0").encode(colour, TIP)
+        span = marks.mark_rule(strokeWidth=5, strokeCap="round", opacity=0.4, yOffset=9)
+        point = marks.mark_circle(size=150, opacity=1, yOffset=9).encode(x)
+        zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=MUTED, strokeDash=[3, 3]).encode(x=alt.datum(0))
+        return zero + span.encode(x=f"{value}_low:Q", x2=f"{value}_high:Q") + point + _names(chart, category, dy=-8)
+
+    return Drawing(draw)
+
+
+def _one_line_each(lines: int, step: int) -> Any:
+    return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
+
+
+def _names(chart: Any, category: str, dy: int) -> Any:
+    text = chart.mark_text(align="left", dy=dy, color=INK, fontSize=12, limit=alt.ExprRef("width"))
+    return text.encode(x=alt.value(0), text=f"{category}:N")
+
+
+def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str]) -> Any:
+    legend = alt.Legend(title=None, symbolType="stroke", columns=alt.ExprRef("max(2, floor(width / 150))"))
+    chart = chart.encode(x, y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend))
+    dots = chart.mark_circle(size=14, opacity=1)  # a line of one point would not show
+    return (chart.mark_line(strokeWidth=2) + dots + _pointer(chart)).properties(height=280)
+
+
+def _pointer(chart: Any, **mark: Any) -> Any:
+    """Marks the point nearest to the pointer, and gives its tooltip."""
+    near = alt.selection_point(name="near", nearest=True, on="pointerover", clear="pointerout", empty=False)
+    opacity = alt.when(near).then(alt.value(1)).otherwise(alt.value(0))
+    return chart.mark_circle(size=70, **mark).encode(TIP, opacity=opacity).add_params(near)
+
+
+def _times(time: str, rows: list[Row]) -> alt.X:
+    times = [row[time] for row in rows]
+    days = (max(times) - min(times)).days
+    label = "utchours(datum.value) ? utcFormat(datum.value, '%H:%M') : utcFormat(datum.value, '%b %-d')"
+    if days > 180 or all(not isinstance(each, datetime) and each.day == 1 for each in times):
+        label = "utcFormat(datum.value, '%b %Y')"
+    # Never more ticks than points, or several would have the same label.
+    ticks = alt.ExprRef(f"min(ceil(width / 110), {max(len(set(times)) - 1, 1)})")
+    axis = alt.Axis(grid=False, labelExpr=label, tickCount=ticks, labelOverlap=True, labelSeparation=10)
+    return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
+
+
+def _amounts(value: str, rows: Sequence[Row] = (), share: bool = False) -> alt.Y:
+    whole = bool(rows) and all(isinstance(row[value], int) for row in rows)
+    scale = alt.Scale() if not rows or any(row[value] for row in rows) else alt.Scale(domain=[0, 1])
+    return alt.Y(f"{value}:Q", title=None, scale=scale, axis=_numbers(share, tickMinStep=int(whole), minExtent=36))
+
+
+def _numbers(share: bool, **more: Any) -> alt.Axis:
+    return alt.Axis(tickCount=4, labelExpr="format(datum.value, '~%')" if share else SHORT_NUMBER, **more)
+
+
+def _labels(expression: str) -> alt.Axis:
+    return alt.Axis(labelExpr=expression, labelOverlap=True, labelSeparation=8)

@@ -1,0 +1,151 @@
+"""Campaigns: from impressions to gifts."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from fr_assets.fundraising.analysis.tables import (
+    BANNER_STATUS_DAILY,
+    EMAIL_LINK_CLICKS,
+    PERFORMANCE_DAILY,
+    PERFORMANCE_HOURLY,
+)
+from fr_assets.reports import formats
+from fr_assets.reports.files import freshness, sources_of
+from fr_assets.reports.formats import compact, count, moment, money, percent, rate
+from fr_assets.reports.reader import Row
+from fr_assets.web import charts
+from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
+from resources.sql import sql_beside
+
+sql = sql_beside(__file__)
+TIMELINE, BANNERS = sql("campaign_timeline"), sql("campaign_banners")
+
+IMPRESSIONS = Field("impressions", "Impressions", count)
+GIFTS = (Field("gifts", "Gifts", count), Field("amount", "Amount", money))
+FUNNEL = (IMPRESSIONS, Field("landing_views", "Landing views", count), Field("clicks", "Clicks", count), *GIFTS)
+COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
+
+
+def timeline(view: View) -> list[Row]:
+    return [row | {"time": row["time"].date()} if row["unit"] == "day" else row for row in view.rows(TIMELINE)]
+
+
+def feeds(view: View) -> list[Row]:
+    return freshness(view.reader.home, sources_of(view.catalog, [PERFORMANCE_HOURLY])) if view.rows(TIMELINE) else []
+
+
+def headline(view: View) -> Sequence[Figure | Notice]:
+    if not (banners := view.rows(BANNERS)):
+        return []
+    impressions, views, clicks, gifts, amount = (total(banners, field.name) for field in FUNNEL)
+    latest = view.rows(TIMELINE)[-1]["last_hour"]
+    loaded = max((row["last_loaded"] for row in view.rows(feeds)), default=None)
+    figures = [
+        Figure("Impressions", compact(impressions), "scaled up from the sample"),
+        Figure("Landing views", compact(views), "from banners and e-mails"),
+        Figure("Clicks", compact(clicks), "went on to pay"),
+        Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
+        Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
+        Figure(
+            "Latest hour", f"{latest:%b} {latest.day}, {latest:%H:%M}", f"loaded {moment(loaded)}" if loaded else ""
+        ),
+    ]
+    caution = "Under a language, clicks and gifts count only if their export has a language column."
+    return [*figures, Notice(caution, "plain")] if view.values["language"] else figures
+
+
+def test_of_campaign(view: View, row: Row) -> str | None:
+    values = {name: view.values[name] for name in ("country", "from", "to") if view.values[name]}
+    tested = row["impressions"] and row["campaign"]
+    return "banner-test?" + urlencode({"campaign": row["campaign"], **values}) if tested else None
+
+
+CAMPAIGNS = Page(
+    "campaigns",
+    "Campaigns",
+    "From banners shown to gifts received.",
+    tables=(PERFORMANCE_HOURLY, PERFORMANCE_DAILY, BANNER_STATUS_DAILY, EMAIL_LINK_CLICKS),
+    period=Period(latest=31),
+    filters=(
+        Choice("campaign", "Campaign", values_of(PERFORMANCE_DAILY, "campaign"), resets=["banner"]),
+        Choice("banner", "Banner or e-mail", values_of(PERFORMANCE_DAILY, "banner")),
+        COUNTRY,
+        Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language)),
+    ),
+    headline=headline,
+    sections=(
+        Section(
+            "timeline",
+            "Over time",
+            timeline,
+            (Field("time", "Time", moment), *FUNNEL),
+            [
+                charts.over_time("time", field.name, field.label, colour, height=120)
+                for field, colour in zip(FUNNEL, (charts.BLUE, charts.PURPLE, charts.AMBER, charts.GREEN), strict=False)
+            ],
+            note="By hour for up to a week, else by day.",
+            folded=True,
+            rows_shown=168,
+        ),
+        Section(
+            "banners",
+            "Banners and e-mails",
+            BANNERS,
+            (
+                Field("banner", "Banner or e-mail"),
+                Field("campaign", "Campaign", link=test_of_campaign),
+                *FUNNEL,
+                Field("gifts_per_thousand", "Gifts per 1,000", rate),
+            ),
+            note="A campaign's name leads to its banner test.",
+            rows_shown=25,
+        ),
+        Section(
+            "not-shown",
+            "Why banners were not shown",
+            sql("banners_not_shown"),
+            (
+                Field("cause", "Cause", formats.words),
+                Field("page_views", "Page views", count),
+                Field("share", "Share", percent, bar=True),
+            ),
+            note="Page views in a campaign that had no banner, scaled by both sample rates.",
+            half=True,
+        ),
+        Section(
+            "countries",
+            "Countries",
+            sql("campaign_countries"),
+            (Field("country", "Country", formats.country), IMPRESSIONS, *GIFTS),
+            note="By the amount given.",
+            half=True,
+            rows_shown=8,
+        ),
+        Section(
+            "email-clicks",
+            "Unique clicks by e-mail and link",
+            sql("email_clicks"),
+            (
+                Field("email", "E-mail"),
+                Field("link_id", "Link"),
+                Field("unique_clicks", "Unique clicks", count),
+                Field("first_clicks", "First clicks", count),
+            ),
+            note="A donor counts once for each link, and in first clicks once for each e-mail.",
+            if_empty="No clicks from e-mails. They come from landing page logs whose events have a contact_id.",
+            half=True,
+        ),
+        Section(
+            "freshness",
+            "How fresh the data is",
+            feeds,
+            (
+                Field("source", "Source"),
+                Field("latest_stamp", "Latest file is stamped", moment),
+                Field("last_loaded", "Last load", moment),
+            ),
+            note="Of all files, whatever the filters.",
+            half=True,
+        ),
+    ),
+)

@@ -1,0 +1,171 @@
+"""Data health. It reads only the ledger, which holds reasons and counts and no line of any file."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from fr_assets.ingest.checks import missing_slots
+from fr_assets.reports.formats import compact, count, moment, percent, plural
+from fr_assets.reports.reader import Row
+from fr_assets.web import charts
+from fr_assets.web.page import Field, Figure, Notice, Page, Section, View, ratio, total
+from resources.ledger import FileRecord, FileState, Outcome
+
+SOURCE = Field("source", "Source")
+OUTCOMES = tuple(Field(name, name.title(), count) for name in ("consumed", "ignored", "invalid"))
+REASONS = (Field("reason", "Reason"), SOURCE, Field("lines", "Lines", count))
+
+
+def records(view: View) -> list[FileRecord]:
+    return list(view.reader.home.ledger.files().values())
+
+
+def files(view: View) -> list[Row]:
+    loaded = [record for record in view.once(records) if record.state == FileState.LOADED]
+    return [
+        {
+            "filename": record.filename,
+            "source": record.source,
+            "stamp": record.stamp,
+            "loaded_at": record.loaded_at.replace(microsecond=0),
+            "consumed": record.consumed,
+            "ignored": sum(record.ignored.values()),
+            "invalid": sum(record.invalid.values()),
+        }
+        for record in sorted(loaded, key=lambda each: (each.loaded_at, each.filename), reverse=True)
+    ]
+
+
+def sources(view: View) -> list[Row]:
+    rows = []
+    for name in sorted({file["source"] for file in view.rows(files)}):
+        own = [file for file in view.rows(files) if file["source"] == name]
+        lines = {field.name: total(own, field.name) for field in OUTCOMES}
+        latest = max((file["stamp"] for file in own if file["stamp"]), default=None)
+        share = ratio(lines["invalid"], sum(lines.values()))
+        rows.append({"source": name, "files": len(own), "latest_stamp": latest, "invalid_share": share} | lines)
+    return rows
+
+
+def refused(view: View) -> list[Row]:
+    """By name alone: the server's folders are nobody's business."""
+    return [
+        {"filename": Path(path).name, "cause": each.cause}
+        for path, each in sorted(view.reader.home.ledger.sightings().items())
+        if each.outcome != Outcome.ACCEPTED and Path(path).exists()
+    ]
+
+
+def gaps(view: View) -> list[Row]:
+    found = [
+        {"source": source.name, "first": first, "last": last, "slots": slots}
+        for source in view.catalog.sources
+        for first, last, slots in missing_slots(source, view.once(records))
+    ]
+    return sorted(found, key=lambda gap: str(gap["last"]), reverse=True)
+
+
+def reasons(outcome: str) -> Callable[[View], list[Row]]:
+    def rows(view: View) -> list[Row]:
+        lines: Counter[tuple[str, str]] = Counter()
+        for record in view.once(records):
+            if record.state == FileState.LOADED:
+                lines.update({(reason, record.source): n for reason, n in getattr(record, outcome).items()})
+        return [{"reason": reason, "source": source, "lines": n} for (reason, source), n in lines.most_common()]
+
+    return rows
+
+
+def headline(view: View) -> Sequence[Figure | Notice]:
+    loaded, left_out, missing = view.rows(files), len(view.rows(refused)), total(view.rows(gaps), "slots")
+    consumed, ignored, invalid = (total(loaded, field.name) for field in OUTCOMES)
+    lines, limit = consumed + ignored + invalid, view.reader.home.settings.max_invalid_share
+    spoiled = sum(file["invalid"] > limit * sum(file[field.name] for field in OUTCOMES) for file in loaded)
+    findings = {
+        f"{plural(left_out, 'file')} refused": left_out,
+        f"{plural(missing, 'time slot')} without a file": missing,
+        f"{plural(spoiled, 'file')} with over {percent(limit)} invalid lines": spoiled,
+    }
+    problems = ", ".join(text for text, number in findings.items() if number)
+    all_well = Notice("No file is refused, and no time slot is missing.", "good", leading=True)
+    return [
+        Notice(f"Needs a look: {problems}.", leading=True) if problems else all_well,
+        Figure("Files loaded", count(len(loaded)), f"the last at {moment(loaded[0]['loaded_at'])}" if loaded else ""),
+        Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
+        Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
+        Figure("Files refused", count(left_out), "tried again when they change"),
+        Figure("Missing slots", count(missing), f"in {plural(len(view.rows(gaps)), 'gap')}"),
+    ]
+
+
+DATA_HEALTH = Page(
+    "data-health",
+    "Data health",
+    "Which files came in, which did not, and what became of their lines.",
+    tables=(),
+    headline=headline,
+    sections=(
+        Section(
+            "refused",
+            "Files refused",
+            refused,
+            (Field("filename", "File"), Field("cause", "Cause")),
+            if_empty="None.",
+            rows_shown=25,
+        ),
+        Section(
+            "missing-slots",
+            "Missing time slots",
+            gaps,
+            (SOURCE, Field("first", "First", moment), Field("last", "Last", moment), Field("slots", "Files", count)),
+            note="Between a source's first file and its last. A late file closes its gap by itself.",
+            if_empty="None.",
+        ),
+        Section(
+            "sources",
+            "Files by source",
+            sources,
+            (
+                SOURCE,
+                Field("latest_stamp", "Latest file is stamped", moment),
+                Field("files", "Files", count),
+                *OUTCOMES,
+                Field("invalid_share", "Share invalid", percent),
+            ),
+            if_empty="No file is loaded.",
+            rows_shown=100,
+        ),
+        Section(
+            "rejected",
+            "Rejected lines by reason",
+            reasons("invalid"),
+            REASONS,
+            [charts.ranking("reason", "lines", colour=charts.RED)],
+            note="The lines themselves are private, in the lake table rejected_lines.",
+            if_empty="None.",
+            half=True,
+            folded=True,
+            rows_shown=100,
+        ),
+        Section(
+            "ignored",
+            "Ignored lines by reason",
+            reasons("ignored"),
+            REASONS,
+            [charts.ranking("reason", "lines", colour=charts.GREY)],
+            note="Valid lines that are not meant to count.",
+            if_empty="None.",
+            half=True,
+            folded=True,
+            rows_shown=100,
+        ),
+        Section(
+            "files",
+            "Files loaded",
+            files,
+            (Field("filename", "File"), SOURCE, Field("loaded_at", "Loaded", moment), *OUTCOMES),
+            note="The latest load first.",
+            if_empty="No file is loaded.",
+        ),
+    ),
+)

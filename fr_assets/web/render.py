@@ -1,0 +1,111 @@
+"""Pages as HTML, and their sections as CSV. All addresses are relative, so that any sub-path works."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlencode
+
+import jinja2
+
+from fr_assets.catalog import Catalog
+from fr_assets.home import Home
+from fr_assets.reports.files import days_with_data, sources_of
+from fr_assets.reports.reader import Row
+from fr_assets.spreadsheet import csv_text
+from fr_assets.web.filters import open_view
+from fr_assets.web.page import Figure, Notice, Page, Section
+
+STATIC = Path(__file__).with_name("static")
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("fr_assets.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Addresses:
+    """Where the server has things."""
+
+    live = True
+
+    def page(self, name: str, values: Mapping[str, object]) -> str:
+        query = urlencode({key: value for key, value in values.items() if value})
+        return f"{name}?{query}" if query else name
+
+    def download(self, page: str, section: str, values: Mapping[str, object]) -> str:
+        return self.page(f"{page}/{section}.csv", values)
+
+
+@dataclass(frozen=True)
+class Renderer:
+    home: Home
+    catalog: Catalog
+    # Those in the menu.
+    pages: Sequence[Page]
+    addresses: Addresses
+
+    def html(self, page: Page, given: Mapping[str, str]) -> str:
+        with open_view(self.home, self.catalog, page, given) as (view, controls):
+            sections = [(section, view.rows(section.rows)) for section in page.sections]
+            filled = any(rows for _, rows in sections)
+            headline = page.headline(view) if filled else []
+        return TEMPLATES.get_template("page.html").render(
+            **frame(self.pages, self.addresses, page),
+            view=view,
+            controls=controls,
+            figures=[each for each in headline if isinstance(each, Figure)],
+            notices=[each for each in headline if isinstance(each, Notice)],
+            sections=sections if filled else [],
+            loaded=filled or bool(days_with_data(self.home, page.tables)),
+            sources=[] if filled else sources_of(self.catalog, page.tables),
+            chart_data=chart_data,
+        )
+
+    def csv(self, page: Page, section: Section, given: Mapping[str, str]) -> str:
+        import pandas as pd
+
+        with open_view(self.home, self.catalog, page, given) as (view, _):
+            rows = view.rows(section.rows)
+        names = [field.name for field in section.fields]
+        # The mark tells spreadsheets that this is UTF-8.
+        return "\ufeff" + csv_text(pd.DataFrame([[row[n] for n in names] for row in rows], columns=names, dtype=object))
+
+
+def frame(pages: Sequence[Page], addresses: Addresses, page: Page | None = None) -> dict[str, object]:
+    """What the template around every page needs."""
+    menu: dict[str, Page] = {}
+    for each in pages:
+        menu.setdefault(each.group or each.title, each)
+    siblings = [each for each in pages if page and page.group and each.group == page.group]
+    return {"page": page, "menu": menu, "siblings": siblings, "addresses": addresses, "root": ""}
+
+
+def chart_data(section: Section, rows: list[Row]) -> str:
+    records = [
+        {field.name: row[field.name] for field in section.fields}
+        | {"position": position, "tip": {field.label: field.text(row) for field in section.fields}}
+        for position, row in enumerate(rows)
+    ]
+    return json.dumps(records, default=_for_browsers, separators=(",", ":"))
+
+
+def _for_browsers(value: date | Decimal) -> str | float:
+    """A time without a zone would be taken as local."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.isoformat() + ("Z" if isinstance(value, datetime) else "")
+
+
+@cache
+def vega_bundle() -> str:
+    """Vega, Vega-Lite and Vega-Embed, as vl-convert ships them."""
+    import altair
+    import vl_convert
+
+    return vl_convert.javascript_bundle(vl_version=".".join(altair.VEGALITE_VERSION.split(".")[:2]))

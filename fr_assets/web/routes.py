@@ -1,0 +1,70 @@
+"""The routes of the report pages."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from fr_assets.catalog import Catalog
+from fr_assets.home import Home
+from fr_assets.reports.files import days_with_data
+from fr_assets.web.page import Page, Section
+from fr_assets.web.pages import PAGES
+from fr_assets.web.render import STATIC, TEMPLATES, Addresses, Renderer, frame, vega_bundle
+from resources.errors import FrAssetsError, UsageError
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def add_pages(app: FastAPI, home: Home) -> None:
+    renderer = Renderer(home, Catalog(home.settings, home.folder), PAGES, Addresses())
+    # Opened now, since two threads that both came first would each open their own.
+    _ = home.lake, home.duckdb
+
+    def first_filled_page(_: Request) -> Response:
+        return RedirectResponse(next((page for page in PAGES if days_with_data(home, page.tables)), PAGES[0]).name)
+
+    app.add_route("/", first_filled_page, include_in_schema=False)
+    app.add_route("/static/vega.js", _vega, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for page in PAGES:
+        app.add_route(f"/{page.name}", _answer(renderer, page), include_in_schema=False)
+        for section in page.sections:
+            app.add_route(f"/{page.name}/{section.name}.csv", _answer(renderer, page, section), include_in_schema=False)
+    app.add_exception_handler(HTTPStatus.NOT_FOUND, _not_found)
+
+
+def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> Callable[[Request], Response]:
+    def answer(request: Request) -> Response:
+        try:
+            if section is None:
+                return HTMLResponse(renderer.html(page, request.query_params), headers=HEADERS)
+            download = {"Content-Disposition": f'attachment; filename="{page.name}-{section.name}.csv"'}
+            return Response(renderer.csv(page, section, request.query_params), 200, HEADERS | download, "text/csv")
+        except UsageError as error:
+            return _error(request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
+        except FrAssetsError as error:
+            return _error(request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", str(error))
+
+    return answer
+
+
+def _vega(_: Request) -> Response:
+    return Response(vega_bundle(), headers={"Cache-Control": "max-age=86400"}, media_type="text/javascript")
+
+
+def _not_found(request: Request, _: Exception) -> Response:
+    return _error(request, HTTPStatus.NOT_FOUND, "There is no such page", "The menu above has all the reports.")
+
+
+def _error(request: Request, status: int, title: str, message: str, page: Page | None = None) -> Response:
+    context = frame(PAGES, Addresses(), page) | {"root": "../" * (request.url.path.count("/") - 1)}
+    return HTMLResponse(
+        TEMPLATES.get_template("error.html").render(context, title=title, message=message), status, HEADERS
+    )
