@@ -14,13 +14,15 @@ HOUR = timedelta(hours=1)
 ROTATION = 6.5 * HOUR
 CHUNK = 50_000
 
+THUMBNAILS = "http://upload.wikimedia.org/wikipedia/commons/thumb/a/ab"
+BITS = "http://bits.wikimedia.org"
 # Weight, status, method, URL and mime type.
 REQUESTS = [
     (150, "TCP_MISS/200", "GET", "http://{site}.wikipedia.org/wiki/{page}", "text/html"),
     (50, "hit/200", "GET", "http://{site}.m.wikipedia.org/wiki/{page}", "text/html; charset=UTF-8"),
-    (500, "TCP_HIT/200", "GET", "http://upload.wikimedia.org/wikipedia/commons/thumb/a/ab/{page}.jpg/220px-{page}.jpg", "image/jpeg"),
-    (200, "hit/200", "GET", "http://bits.wikimedia.org/{site}.wikipedia.org/load.php?lang={site}&skin=vector", "text/javascript"),
-    (90, "hit/304", "GET", "http://bits.wikimedia.org/skins-1.18/common/ajax.js", "application/x-javascript"),
+    (500, "TCP_HIT/200", "GET", THUMBNAILS + "/{page}.jpg/220px-{page}.jpg", "image/jpeg"),
+    (200, "hit/200", "GET", BITS + "/{site}.wikipedia.org/load.php?lang={site}&skin=vector", "text/javascript"),
+    (90, "hit/304", "GET", BITS + "/skins-1.18/common/ajax.js", "application/x-javascript"),
     (8, "TCP_MISS/200", "GET", "http://{site}.wikipedia.org/w/index.php?title={page}&action=edit", "text/html"),
     (2, "TCP_MISS/302", "POST", "http://{site}.wikipedia.org/w/index.php?title={page}&action=submit", "text/html"),
 ]  # fmt: skip
@@ -30,11 +32,11 @@ WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
 AGENTS = [
     f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/{{major}}.0.{{build}}.0 Safari/537.36",
     f"Mozilla/5.0 (Linux; Android 14; K) {WEBKIT} Chrome/{{major}}.0.{{build}}.0 Mobile Safari/537.36",
-    "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Version/18.1 Mobile/{build} Safari/604.1",
+    "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605 Version/18.1 Mobile/{build} Safari/604",
     "Mozilla/5.0 (X11; Linux x86_64; de-DE; rv:{major}.0) Gecko/20100101 Firefox/{major}.0.{build}",
-    f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/{{major}}.0.0.0 Safari/537.36 Edg/{{major}}.0.{{build}}",
+    f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/{{major}}.0 Safari/537.36 Edg/{{major}}.0.{{build}}",
     "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 Version/18.1 Safari/605.1.{build}",
-    "Mozilla/5.0 (iPad; CPU OS 17_7 like Mac OS X) AppleWebKit/605.1.15 Version/17.7 Mobile/{build} Safari/604.1",
+    "Mozilla/5.0 (iPad; CPU OS 17_7 like Mac OS X) AppleWebKit/605.1.15 Version/17.7 Mobile/{build} Safari/604",
 ]  # fmt: skip
 GOOGLEBOT = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"
 BOTS = [GOOGLEBOT, "Mozilla/5.0 (compatible; bingbot/2.0; +http://www.bing.com/bingbot.htm)", "ExampleSpider/1.0"]

@@ -1,0 +1,1 @@
+"""The files that the Wikistats scripts wrote, from the lake."""
