@@ -11,11 +11,14 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from fastapi.testclient import TestClient
 
+from fr_assets.web.app import create_app
 from resources.errors import StoreError, UsageError
 from resources.serving import CassandraSettings, ServingTable, check_url, open_serving_store
 from tests.servers import Cassandra, UnavailableError, free_port, java, unavailable
 from tests.servers.fixtures import available
+from tests.site import Site
 
 VIEWS = ServingTable(
     "views",
@@ -360,10 +363,16 @@ class TestOnAStrictServer:
         store.delete(VIEWS, batches(*rows[:3]))
         assert store.marks(VIEWS) == {}
 
-    def test_a_write_outlasts_an_outage_and_a_reader_comes_back(self, connect, server, url):
+    @pytest.fixture
+    def api_statuses(self, url, tmp_path):
+        paths = ("/health", "/metrics/editors/v1/summary/1/20260301/20260301")
+        with Site(tmp_path, cassandra_url=url).open() as (home, _), TestClient(create_app(home)) as client:
+            yield lambda: [client.get(path).status_code for path in paths]
+
+    def test_a_write_outlasts_an_outage_and_readers_come_back(self, connect, server, url, api_statuses):
         writer, reader, impatient = connect(url, retries=20), connect(url), connect(url, retries=1)
         writer.prepare([VIEWS])
-        assert reader.read(VIEWS, DAILY, *EVER) == []
+        assert (reader.read(VIEWS, DAILY, *EVER), api_statuses()) == ([], [200, 404])
         rows = [views(day=day) for day in range(200)]
         with ThreadPoolExecutor(1) as pool, ExitStack() as outage:
 
@@ -374,8 +383,9 @@ class TestOnAStrictServer:
                     reader.read(VIEWS, DAILY, *EVER)
                 with pytest.raises(StoreError, match="cannot be reached"):
                     impatient.upsert(VIEWS, batches(views()))
+                assert api_statuses() == [503, 503]
                 pool.submit(outage.close)
                 yield from batches(*rows[100:])
 
             assert writer.upsert(VIEWS, interrupted()) == 200
-        assert reader.read(VIEWS, DAILY, *EVER) == rows
+        assert (reader.read(VIEWS, DAILY, *EVER), api_statuses()) == (rows, [200, 404])
