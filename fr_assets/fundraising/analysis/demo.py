@@ -1,4 +1,4 @@
-"""The demo's made-up campaigns: three days in which one banner wins, with every log that they would leave."""
+"""The demo's made-up campaigns: 48 hours in which one banner wins, with every log that they would leave."""
 
 import json
 import math
@@ -11,14 +11,15 @@ from pathlib import Path
 from fr_assets.fundraising.samples import BANNER, DEVICES, LANDING, Fields, capsule
 from fr_assets.samples import DAY, DEMO_START, QUARTER_HOUR, moments, skewed, write_lines
 
-START = DEMO_START - 2 * DAY
-SLOTS = 3 * 96
+# Each file has a fixed cost, so the story is short. From noon to noon, it still spans three days.
+START = DEMO_START - 1.5 * DAY
+SLOTS = 2 * 96
 # Each logged page view stands for this many, as the name of a banner file says.
 WEIGHT = 10
 # The events of this slot reach the log only a day later, and the landing file of that slot never comes.
-LATE_SLOT, LOST_SLOT = 70, 96 + 14
-SLOTS_WITH_A_BAD_LINE = (60, 160, 260)
-EMAILS = {96 + 56: "sp70000001", 192 + 36: "sp70000002"}
+LATE_SLOT, LOST_SLOT = 22, 62
+SLOTS_WITH_A_BAD_LINE = (30, 110, 170)
+EMAILS = {8: "sp70000001", 96 + 16: "sp70000002"}
 AMOUNTS = ["2.75", "5.00", "10.00", "20.00", "25.00", "50.00"]
 HIDDEN = {"close": "2.1", "waitdate": "2.2", "waitimps": "2.3", "donate": "2.9"}
 HEADER = "id,ts,utm_source,utm_campaign,utm_medium,country,language,contribution_id,total_amount,banner_history_log_id"
@@ -50,7 +51,7 @@ CAMPAIGNS = [
         [("US", "en"), ("GB", "en"), ("CA", "en"), ("AU", "en"), ("US", "es"), ("CA", "fr")],
         DEVICES[:1],
         busiest_hour=18,
-        lines_per_slot=36,
+        lines_per_slot=44,
         banners=[
             Banner("B2526_en6C_dsk_cnt", 0.010, 0.12),
             Banner("B2526_en6C_dsk_match", 0.016, 0.09),
@@ -63,7 +64,7 @@ CAMPAIGNS = [
         [("DE", "de"), ("AT", "de"), ("CH", "de")],
         DEVICES[1:],
         busiest_hour=16,
-        lines_per_slot=10,
+        lines_per_slot=12,
         banners=[Banner("B2526_deDE_mob_cnt", 0.008, 0.15), Banner("B2526_deDE_mob_short", 0.009, 0.1)],
     ),
 ]
@@ -99,13 +100,13 @@ class Story:
         for day, logs in self.history.items():
             write_lines(folder / f"banner_history_{day}.jsonl", iter(logs))
         # Two exports, which overlap by a day.
-        for first in (START, START + DAY):
+        for first in (DEMO_START - 2 * DAY, DEMO_START - DAY):
             rows = [row for at, row in self.tracking if first <= at < first + 2 * DAY]
             write_lines(folder / f"donations-{first + DAY:%Y-%m-%d}.csv", iter([HEADER, *rows]))
 
     def _page_views(self, campaign: Campaign, slot: int) -> None:
         rng, reader = self.rng, skewed(self.rng, campaign.readers)
-        rhythm = 1 + 0.6 * math.cos(2 * math.pi * (slot / 4 - campaign.busiest_hour) / 24)
+        rhythm = 1 + 0.6 * math.cos(2 * math.pi * (START.hour + slot / 4 - campaign.busiest_hour) / 24)
         lines = round(campaign.lines_per_slot * rhythm * rng.uniform(0.9, 1.1) * (0.85 + 0.3 * slot / SLOTS))
         for at in moments(START + QUARTER_HOUR * slot, QUARTER_HOUR, lines):
             country, language = reader()

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -93,9 +94,9 @@ class DonationsFile:
 
 
 def _short(row: Row, column: str) -> str:
-    """A cell with plain, single spaces; empty if it is too long to be a date or an amount."""
+    """A cell with plain digits and single spaces; empty if it is too long to be a date or an amount."""
     text = row.cells.get(column, "")
-    return " ".join(text.split()) if len(text) <= MAX_VALUE_LENGTH else ""
+    return " ".join(unicodedata.normalize("NFKC", text).split()) if len(text) <= MAX_VALUE_LENGTH else ""
 
 
 def _read_lines(raw: RawFile) -> list[str]:
@@ -183,6 +184,8 @@ def _row(line_number: int, line: str, cells: list[str], header: Header) -> Row:
         row.problem = "more cells than the header has; a value that holds the separator needs quotes"
     elif len(cells) <= at["total_amount"] and line == row.line and _lost_its_end(cells, header):
         raise Refused(f"it stops in the middle of line {line_number}, so it is truncated or still being written")
+    elif len(cells) <= max(at["ts"], at["utm_source"], at["utm_campaign"], at["utm_medium"]):
+        row.problem = "fewer cells than the header has"
     else:
         # Some programs leave out the empty cells at the end of a row.
         cells += [""] * (width - len(cells))

@@ -10,7 +10,8 @@ from fr_assets.ingest.raw_file import Refused
 
 # The time of day at the end of a date, with or without a zone.
 CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([AP])\.?M\.?)? ?(?:UTC|GMT|Z)?([+-]\d\d(?::?\d\d)?)?$",
+    r"(?:T|,? (?:at )?)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([AP])\.?M\.?)? ?"
+    r"(?:UTC|GMT|Z)?([+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE | re.ASCII,
 )
 MEDIAWIKI_TIME = re.compile(r"(\d{8})(\d\d)(\d\d)(\d\d)", re.ASCII)
@@ -27,8 +28,8 @@ ORDERED_DATES = {
 }
 CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥]|[A-Z]{3}")
 NUMBERS = {
-    ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.(\d+))?", re.ASCII),  # noqa: RUF001
-    ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?", re.ASCII),  # noqa: RUF001
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.(\d+))?([eE][+-]?\d\d?)?", re.ASCII),  # noqa: RUF001
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?([eE][+-]?\d\d?)?", re.ASCII),  # noqa: RUF001
 }
 
 
@@ -64,8 +65,12 @@ def date_readings(text: str) -> dict[str, str]:
 def amount_readings(text: str) -> dict[str, str]:
     """The plain number under each decimal mark with which the text is one."""
     bare = CURRENCY.sub("", text, count=1).strip().removeprefix("+")
-    matches = {mark: pattern.fullmatch(bare) for mark, pattern in NUMBERS.items() if bare}
-    return {mark: f"0{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}" for mark, match in matches.items() if match}
+    matches = {mark: pattern.fullmatch(bare) for mark, pattern in NUMBERS.items()}
+    return {
+        mark: f"0{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}{match[3] or ''}"
+        for mark, match in matches.items()
+        if match and (match[1] or match[2])
+    }
 
 
 @dataclass(frozen=True)
