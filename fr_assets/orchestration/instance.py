@@ -21,6 +21,8 @@ def prepare_instance(home: Home) -> Path:
     folder.mkdir(exist_ok=True)
     config: dict[str, Any] = {
         "telemetry": {"enabled": False},
+        # Events still reach the UI; without this each is also a line in the terminal.
+        "python_logs": {"python_log_level": "WARNING"},
         "nux": {"enabled": False},
         # The lake's lock already makes runs take turns, and a queue would add seconds to each.
         "run_coordinator": {"module": "dagster.core.run_coordinator", "class": "DefaultRunCoordinator"},
