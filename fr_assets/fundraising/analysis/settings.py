@@ -13,7 +13,7 @@ DecimalMark = Literal[".", ","]
 class AnalysisSettings(Section):
     keep_history_of_campaigns: list[str] = Field(
         [],
-        description="Campaigns whose banner history is never purged: whole names in any case, such as `C1718_en6C_mob_FR`.",
+        description="Campaigns whose banner history is never purged, by whole name, in any case.",
     )
     donations_date_order: DateOrder | None = Field(
         None, description="`day-first` or `month-first`: how to read 01/02/2025 in an export that does not show which."
