@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
+from pydantic import ByteSize, TypeAdapter
 
 from fr_assets.setting_types import settings_template
 from fr_assets.settings import SETTINGS_FILE, Settings, home_folder, load_settings, secret
@@ -18,6 +19,7 @@ from resources.errors import UsageError
 from resources.lake import Lake
 from resources.ledger import Ledger
 from resources.serving import ServingStore, open_serving_store
+from resources.spark.url import SparkUrl
 
 
 class Home:
@@ -77,7 +79,16 @@ class Home:
 
     @cached_property
     def engine(self) -> Engine:
-        return DuckDbEngine(self.duckdb)
+        settings = self.settings
+        if settings.engine == "duckdb":
+            return DuckDbEngine(self.duckdb)
+        from resources.spark.engine import SparkEngine
+        from resources.spark.session import Session
+
+        url = SparkUrl.parse(secret(settings.spark_url) or "local[*]")
+        memory_mib = TypeAdapter(ByteSize).validate_python(settings.memory_limit) // 2**20
+        session = Session(url, settings.spark_wait_seconds, memory_mib, self.scratch, self.folder / "spark.log")
+        return self._opened.enter_context(closing(SparkEngine(session)))
 
     @cached_property
     def pgehres(self) -> Database:

@@ -2,11 +2,12 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from fr_assets.backtrack.settings import BacktrackSettings
@@ -17,13 +18,17 @@ from fr_assets.traffic.settings import TrafficSettings
 from resources.database import parse_mysql_url
 from resources.errors import UsageError
 from resources.serving import CassandraSettings, check_url
+from resources.spark.url import SparkUrl
 
 SETTINGS_FILE = "fr-assets.toml"
 TASKS_FOLDER = "backtrack"
+_URL_PARSERS: dict[str, Callable[[str], object]] = {"cassandra_url": check_url, "spark_url": SparkUrl.parse}
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="FR_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="FR_", env_prefix_target="all", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
+    )
 
     inbox: Path = Field(Path("inbox"), description="The folder of raw files, absolute or relative to the home.")
     mysql_url: SecretStr | None = Field(
@@ -40,10 +45,12 @@ class Settings(BaseSettings):
         None, description="A MaxMind-format country database, absolute or relative to the home; else no countries."
     )
     engine: Literal["duckdb", "spark"] = Field("duckdb", description="What derives tables: `duckdb` or `spark`.")
-    spark_url: SecretStr = Field(
-        SecretStr("local[*]"),
-        description="A master such as `spark://host:7077`, or a Spark Connect `sc://` URL.",
+    spark_url: SecretStr | None = Field(
+        None,
+        validation_alias=AliasChoices("spark_url", "spark_master", "spark_remote"),
+        description="A master, `spark://host:7077`, or Spark Connect, `sc://host:15002`; else Spark runs locally.",
     )
+    spark_wait_seconds: float = Field(120, gt=0, description="How long to wait for Spark to start or to have a worker.")
     first_day: date = Field(date(2011, 1, 1), description="Fundraising events before this day are invalid.")
     memory_limit: str = Field(
         "1GiB", pattern=r"^[1-9]\d*(\.\d+)? ?[MGT]i?B$", description="DuckDB's memory, beyond which it spills to disk."
@@ -66,12 +73,12 @@ class Settings(BaseSettings):
     backtrack: BacktrackSettings = BacktrackSettings()
     cassandra: CassandraSettings = CassandraSettings()
 
-    @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url")
+    @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url", "spark_url")
     @classmethod
     def _well_formed(cls, url: SecretStr | None, field: Any) -> SecretStr | None:
         if url is not None:
             try:
-                (check_url if field.field_name == "cassandra_url" else parse_mysql_url)(url.get_secret_value())
+                _URL_PARSERS.get(field.field_name, parse_mysql_url)(url.get_secret_value())
             except UsageError as error:
                 raise ValueError(str(error)) from None
         return url
