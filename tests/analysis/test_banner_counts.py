@@ -156,11 +156,8 @@ def test_the_first_click_on_a_link_follows_late_files_and_retractions(tmp_path):
         return landing(f"2025-{day}T00:00:00Z", utm_source=source, utm_campaign=campaign, contact_id="7", link_id=link)
 
     site = Site(tmp_path)
-    site.put(
-        landing_file(),
-        [click("12-01"), click("12-01"), click("12-02", "SP1 "), click("12-02", link="b"), click("12-03", campaign="C2"),
-         click("12-04", "sp2"), landing(utm_source="sp1")],
-    )  # fmt: skip
+    repeats = [click("12-01"), click("12-01"), click("12-02", "SP1 "), landing(utm_source="sp1")]
+    site.put(landing_file(), [*repeats, click("12-02", link="b"), click("12-03", campaign="C2"), click("12-04", "sp2")])
     query = "SELECT day::VARCHAR, link_id, first_in_email FROM email_link_clicks ORDER BY 1"
     later = [("2025-12-02", "b", False), ("2025-12-03", "a", False), ("2025-12-04", "a", True)]
     site.run()
