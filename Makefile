@@ -1,14 +1,18 @@
 PYTHON ?= python3
+BENCH ?= --scale 1 --scale 10
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint servers
+.PHONY: help demo test lint servers bench faults docs
 
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
 	@echo "make test     run the tests, on real MariaDB, MySQL and Cassandra"
 	@echo "make lint     check style and types"
 	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
+	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
+	@echo "make faults   run the fault tests with 100 kills"
+	@echo "make docs     write docs/reference from the code"
 
 demo: .venv/installed
 	$(BIN)/fr-assets demo
@@ -24,6 +28,15 @@ lint: .venv/installed-dev
 
 servers: .venv/installed-dev
 	@exec $(BIN)/python -m tests.servers
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(BENCH)
+
+faults: .venv/installed-dev
+	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.references
 
 # Keyed on pip, because a venv that failed halfway has a python but no pip.
 $(BIN)/pip:

@@ -55,9 +55,9 @@ class Bench:
             folder.with_suffix(".part").rename(folder)
         return folder
 
-    def fr_assets(self, *arguments: object, home: Path | None = None, **settings: str) -> Timing:
+    def fr_assets(self, *arguments: object, home: Path | None = None, status: int = 0, **settings: str) -> Timing:
         variables = {f"FR_{name.upper()}": value for name, value in settings.items()}
-        return self.time([*FR_ASSETS, *arguments], {"FR_HOME": str(home or self.folder()), **variables})
+        return self.time([*FR_ASSETS, *arguments], {"FR_HOME": str(home or self.folder()), **variables}, status)
 
     def peer(self, name: str, folder: Path) -> Timing | None:
         if name not in self.peers:
@@ -65,7 +65,7 @@ class Bench:
         values = {"folder": folder, "url": self.mariadb.new_database()}
         return self.time([word.format(**values) for word in shlex.split(self.peers[name])])
 
-    def time(self, command: list[object], variables: dict[str, str] | None = None) -> Timing:
+    def time(self, command: list[object], variables: dict[str, str] | None = None, status: int = 0) -> Timing:
         # Compiled modules are kept, as they are in any installation.
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FR_", "PYTHONDONTWRITEBYTECODE"))}
         with tempfile.TemporaryFile("w+") as output:
@@ -73,10 +73,10 @@ class Bench:
             process = subprocess.Popen(
                 list(map(str, command)), env=inherited | (variables or {}), stdout=output, stderr=output
             )
-            _, status, usage = os.wait4(process.pid, 0)
+            _, ending, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
+            process.returncode = os.waitstatus_to_exitcode(ending)
+            if process.returncode != status:
                 output.seek(0)
                 raise RuntimeError(f"{command} failed:\n{output.read()[-3000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024)

@@ -12,7 +12,7 @@ from tests.platform.logs import lines_of
 from tests.servers import UnavailableError, chromium, free_port, unavailable
 from tests.site import Site
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 120
 # All on one worker, which then starts the services once.
 pytestmark = pytest.mark.xdist_group("up")
 
@@ -74,7 +74,8 @@ def test_a_backfill_started_in_the_ui_completes(up, page):
     page.goto(f"{up.dagster}/assets/banner_events")
     expect(page.get_by_text("The UTC day of the event.")).to_be_visible(timeout=PATIENCE_SECONDS * 1000)
     page.get_by_role("button", name=re.compile("Materialize")).first.click()
-    field = page.get_by_role("dialog").get_by_placeholder(re.compile("ex: "))
+    page.get_by_text("Show all partitions").click()
+    field = page.get_by_role("dialog").get_by_role("textbox").first
     field.fill("[2025-10-03...2025-10-05]")
     field.blur()
     page.get_by_role("button", name=re.compile("Launch")).click()

@@ -1,0 +1,81 @@
+"""Writes docs/reference from the code: `python -m tests.references`. A test fails while the pages are out of date."""
+
+import tempfile
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from fr_assets.catalog import Catalog
+from fr_assets.cli import cli
+from fr_assets.setting_types import described
+from fr_assets.settings import Settings
+from resources.table import Grain
+
+FOLDER = Path(__file__).parent.parent / "docs" / "reference"
+NOTICE = "<!-- Written by `make docs`: change the code, not this page. -->"
+
+
+def markdown_table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def commands(command=cli, name="fr-assets", parent=None):
+    context = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    yield f"## {context.command_path}"
+    yield f"```text\n{command.get_help(context)}\n```"
+    for inner_name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, inner_name, context)
+
+
+def settings():
+    yield (
+        "Set these in `fr-assets.toml` in the home, or as variables, which win: `memory_limit` is `FR_MEMORY_LIMIT`, "
+        "and `top_k` under `[editors]` is `FR_EDITORS__TOP_K`. In a variable, write a list as JSON. "
+        "`FR_HOME` names the home, and defaults to `./fr-home`."
+    )
+    for section, members in groupby(described(Settings), key=lambda each: each[0]):
+        yield f"## [{section}]" if section else "## General"
+        rows = [(f"`{name}`", f"`{default}`" if default else "", text) for _, name, default, text in members]
+        yield markdown_table(["Setting", "Default", "Meaning"], rows)
+
+
+def sources(catalog):
+    yield "A name may end in `.gz`, `.bz2`, `.xz` or `.zst` besides. The first source whose pattern matches gets the file."
+    rows = [
+        (f"`{each.name}`", f"`{each.example}`", each.description, ", ".join(f"`{t.name}`" for t in each.outputs))
+        for each in catalog.sources
+    ]
+    yield markdown_table(["Source", "Example", "Holds", "Tables"], rows)
+
+
+def tables(catalog):
+    private = ", ".join(f"[`{table.name}`](#{table.name})" for table in catalog.lake_tables if table.private)
+    yield f"A name without a prefix is a lake table. These are [private](../operations.md#retention): {private}."
+    for key, table in catalog.tables.items():
+        parents = ", ".join(f"`{parent}`" for parent in catalog.parents[key])
+        facts = [f"Made from {parents}."] if parents else []
+        facts += [] if table.grain is Grain.WHOLE else [f"Partitioned by {table.grain.value}."]
+        facts += ["**Private.**"] if table.private else []
+        yield f"## {key}"
+        yield " ".join([table.description, *facts])
+        if table.store != "cassandra":
+            yield markdown_table(
+                ["Column", "Type", "Meaning"], [(f"`{c.name}`", c.type, c.description) for c in table.columns]
+            )
+        if checks := [check for check in catalog.checks_of(table) if check.name != "files_match_ledger"]:
+            yield "\n".join(f"- Check `{check.name}`: {check.description}" for check in checks)
+
+
+def pages():
+    with tempfile.TemporaryDirectory() as empty_home:
+        catalog = Catalog(Settings(), Path(empty_home))
+        parts = {"commands": commands(), "settings": settings(), "sources": sources(catalog), "tables": tables(catalog)}
+        return {f"{name}.md": "\n\n".join([f"# {name.title()}", NOTICE, *body]) + "\n" for name, body in parts.items()}
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for filename, text in pages().items():
+        (FOLDER / filename).write_text(text, encoding="utf-8")
