@@ -3,9 +3,12 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from fr_assets.backtrack.assets import Import, backtrack
+from fr_assets.backtrack.tables import task_table_name
 from fr_assets.editors.assets import editors
 from fr_assets.fundraising.analysis.assets import analysis
 from fr_assets.fundraising.assets import fundraising
+from fr_assets.fundraising.pgehres.inherit import Inherit
 from fr_assets.graph.graph import Graph
 from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.step import Ingest
@@ -15,17 +18,21 @@ from fr_assets.traffic.assets import traffic
 from resources.errors import UsageError
 
 
-def pipelines(settings: Settings, home_folder: Path) -> list[Pipeline]:
-    return [fundraising(settings), analysis(settings), editors(settings), traffic(settings)]
+def pipelines(settings: Settings, home_folder: Path, given: Import | None = None) -> list[Pipeline]:
+    built_in = [fundraising(settings), analysis(settings), editors(settings), traffic(settings)]
+    return [*built_in, backtrack(settings, home_folder, built_in, given)]
 
 
 class Catalog(Graph):
-    def __init__(self, settings: Settings, home_folder: Path) -> None:
-        self.pipelines = pipelines(settings, home_folder)
+    def __init__(self, settings: Settings, home_folder: Path, given: Import | None = None) -> None:
+        self.pipelines = pipelines(settings, home_folder, given)
         self.sources = [source for pipeline in self.pipelines for source in pipeline.sources]
         self.ingest = Ingest(self.sources)
+        steps = [step for pipeline in self.pipelines for step in pipeline.steps]
+        # It says which files a predecessor loaded, so that they are not read.
+        inherit = [step for step in steps if isinstance(step, Inherit)]
         super().__init__(
-            steps=[self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps)],
+            steps=[*inherit, self.ingest, *(step for step in steps if step not in inherit)],
             checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
         )
         # The pipeline of each asset, by key. `rejected_lines` belongs to none.
@@ -37,11 +44,12 @@ class Catalog(Graph):
             self.pipeline_of |= {source.key: pipeline for source in pipeline.sources}
 
     def select(self, patterns: str) -> frozenset[str]:
-        """The keys of the tables that a list of names or wildcards stands for: by key, by table or by pipeline."""
+        """The keys of the tables that a list of names or wildcards stands for: by key, table, pipeline or task."""
         selected = set()
-        for pattern in patterns.lower().replace(",", " ").split() or [patterns]:
+        for given in patterns.replace(",", " ").split() or [patterns]:
+            pattern = given.lower()
             matched = {key for key in self.tables if any(fnmatchcase(name, pattern) for name in self._names_of(key))}
-            if not matched:
+            if not (matched := matched or self.tables.keys() & {task_table_name(given)}):
                 raise UsageError(f"No table or pipeline is named {pattern!r}. The tables: {', '.join(self.tables)}.")
             selected |= matched
         return frozenset(selected)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 import duckdb
@@ -11,6 +12,8 @@ import sqlalchemy as sa
 import sqlglot
 from sqlglot import TokenType
 
+from fr_assets.backtrack.tables import is_task_table
+from fr_assets.backtrack.views import attach_projects
 from fr_assets.fundraising.pgehres import setup
 from fr_assets.graph.graph import Graph
 from fr_assets.home import Home
@@ -21,6 +24,7 @@ from resources.table import Table
 
 ROWS_PER_FRAME = 10_000
 READING_WORDS = {"SELECT", "WITH", "SHOW", "DESCRIBE", "DESC", "EXPLAIN", "VALUES", "("}
+LISTS_TABLES = re.compile(r"\b(show|describe|information_schema|duckdb_\w+|sqlite_\w+)\b", re.IGNORECASE)
 ONE_QUERY = "Give one statement that only reads, such as a SELECT."
 
 
@@ -32,7 +36,8 @@ def query_frames(home: Home, graph: Graph, query: str, database: str) -> Iterato
 def attach_lake(cursor: duck.Connection, home: Home, tables: Iterable[Table]) -> None:
     """Makes whole tables readable by name, and the parts of one table also as one. Hold `lake.reading()`."""
     wholes = defaultdict(list)
-    for table in tables:
+    # The output of tasks is in `v_event_N` and `v_user_N`.
+    for table in filterfalse(is_task_table, tables):
         duck.attach(cursor, table, home.lake.files(table))
         if table.location:
             wholes[table.location.partition("/")[0]].append(f"FROM {quote_name(table.name)}")
@@ -47,6 +52,9 @@ def _query_lake(home: Home, graph: Graph, query: str) -> Iterator[pd.DataFrame]:
             if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
                 raise UsageError(ONE_QUERY)
             attach_lake(connection, home, graph.lake_tables)
+            # A project's view opens each file of its tasks, which a query of other tables need not wait for.
+            lists_tables = LISTS_TABLES.search(query) is not None
+            attach_projects(connection, home, lambda name: lists_tables or name in query.lower())
             duck.confine(connection, [home.lake.root])
             connection.execute(query)
             yield from _frames([column[0] for column in connection.description], connection.fetchmany)

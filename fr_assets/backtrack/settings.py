@@ -1,7 +1,25 @@
 """The `[backtrack]` section of the settings."""
 
+from pydantic import Field, NonNegativeInt, field_validator
+
 from fr_assets.setting_types import Section
 
 
 class BacktrackSettings(Section):
-    pass
+    projects: dict[str, NonNegativeInt] = Field(
+        default_factory=dict,
+        description='Fixes the N of `v_event_N` for an appid, as in `{ "my-appid" = 3 }`; others take the next free.',
+    )
+    timeout_seconds: float = Field(600, gt=0, le=86_400, description="How long a task's query may take for one date.")
+    spill_limit: str = Field(
+        "20GiB",
+        pattern=r"^[1-9]\d*(\.\d+)? ?[MGT]i?B$",
+        description="The disk that a task's query may fill once it has reached `memory_limit`.",
+    )
+
+    @field_validator("projects")
+    @classmethod
+    def _one_appid_a_number(cls, projects: dict[str, int]) -> dict[str, int]:
+        if len(set(projects.values())) < len(projects):
+            raise ValueError("two appids have the same number")
+        return projects

@@ -1,0 +1,149 @@
+"""A task's query: checking that it only reads, and translating it from Trino's SQL to DuckDB's."""
+
+import logging
+from datetime import datetime
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.dialects.hive import Hive
+from sqlglot.optimizer.scope import traverse_scope
+from sqlglot.time import format_time
+
+from fr_assets.backtrack.errors import TaskError
+
+CLOCKS: dict[type[exp.Expr], str] = {
+    exp.CurrentDate: "DATE",
+    exp.CurrentTimestamp: "TIMESTAMPTZ",
+    exp.Localtimestamp: "TIMESTAMP",
+    exp.CurrentTime: "TIME",
+    exp.Localtime: "TIME",
+}
+WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into)
+TOO_DEEP = "the query is nested too deeply: move some of it into WITH clauses"
+
+# It warns of each statement that it does not know, which is refused here anyway.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
+
+
+def parse(sql: str) -> exp.Query:
+    try:
+        statements = [each for each in sqlglot.parse(sql, "trino") if each and not isinstance(each, exp.Semicolon)]
+    except sqlglot.errors.ParseError as error:
+        place = error.errors[0] if error.errors else None
+        where = f" near `{place['highlight']}` (line {place['line']}, column {place['col']})" if place else ""
+        raise TaskError(f"the query is not valid Trino SQL{where}") from None
+    except sqlglot.errors.TokenError:
+        raise TaskError("the query has a quote or a comment that is not closed") from None
+    except RecursionError:
+        raise TaskError(TOO_DEEP) from None
+    if len(statements) != 1 or not isinstance(query := statements[0], exp.Query) or query.find(*WRITING):
+        raise TaskError("sql must be one statement that only reads, such as a SELECT")
+    for source in query.find_all(exp.Table, exp.Lateral):
+        if isinstance(source.this, exp.Func) and not isinstance(source.this, exp.Unnest | exp.Explode):
+            raise TaskError(f"the query may read only tables, not {source.this.sql('trino')[:100]}")
+    return query
+
+
+def tables_read(query: exp.Query) -> list[exp.Table]:
+    """Each mention of a table that is not one of the query's own WITH clauses."""
+    own = {
+        id(table)
+        for scope in traverse_scope(query)
+        for table in scope.tables
+        if not table.db and table.name.lower() in map(str.lower, scope.cte_sources)
+    }
+    return [table for table in query.find_all(exp.Table) if id(table) not in own]
+
+
+def name_of(table: exp.Table) -> str:
+    """Without the vendor's catalog and schema."""
+    return ".".join(part.name.lower() for part in table.parts).removeprefix("hive.").removeprefix("ta.")
+
+
+def translate(sql: str, reference: datetime) -> str:
+    """For a connection that has run `sql/trino.sql`, and has the tables in the schema `ta`."""
+    query = parse(sql)
+    for table in tables_read(query):
+        table.set("catalog", None)
+        table.set("db", exp.to_identifier("ta"))
+    # Children first, so that a new node is built from rewritten ones.
+    for node in reversed(list(query.walk())):
+        parent, key, index = node.parent, node.arg_key, node.index
+        if parent and key and (rewritten := _rewrite(node, reference)) is not node:
+            parent.set(key, rewritten, index)
+    try:
+        return query.sql("duckdb", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
+    except sqlglot.errors.UnsupportedError as error:
+        raise TaskError(f"the query cannot be translated: {str(error).splitlines()[0].rstrip('.')}") from None
+    except RecursionError:
+        raise TaskError(TOO_DEEP) from None
+
+
+def _call(name: str, *arguments: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this=name, expressions=list(arguments))
+
+
+def _rewrite(node: exp.Expr, reference: datetime) -> exp.Expr:
+    if type(node) in CLOCKS:
+        moment = exp.cast(exp.Literal.string(reference.isoformat(" ", "milliseconds")), "TIMESTAMP")
+        return exp.Cast(this=moment, to=exp.DataType.build(CLOCKS[type(node)]))
+    rewritten = _rewrite_time(node)
+    return _rewrite_other(node) if rewritten is node else rewritten
+
+
+def _rewrite_time(node: exp.Expr) -> exp.Expr:
+    unit = exp.Literal.string(node.text("unit").lower())
+    match node:
+        case exp.Add() if isinstance(node.left.unnest(), exp.Interval):
+            return _call("trino_add", node.right, node.left)
+        case exp.Add() | exp.Sub() if _is_interval(node.right):
+            span = exp.Neg(this=exp.paren(node.right)) if isinstance(node, exp.Sub) else node.right
+            return _call("trino_add", node.left, span)
+        case exp.DateAdd():
+            count = exp.cast(node.expression, "BIGINT")
+            return _call("trino_add", node.this, exp.Interval(this=exp.paren(count), unit=exp.var(unit.name)))
+        case exp.DateDiff():
+            return _call("trino_diff", unit, node.expression, node.this)
+        case exp.DateTrunc() | exp.TimestampTrunc():
+            return _call("trino_trunc", unit, node.this)
+        case exp.GenerateSeries() if isinstance(node.args.get("step"), exp.Interval):
+            return _call("trino_sequence", node.args["start"], node.args["end"], node.args["step"])
+        case exp.ParseDatetime() if node.args["format"].is_string:
+            pattern = format_time(node.text("format").replace("'", ""), Hive.TIME_MAPPING | {"SSS": "%g"}) or ""
+            return _call("strptime", node.this, exp.Literal.string(pattern.replace("strict", "")))
+    return node
+
+
+def _is_interval(node: exp.Expr) -> bool:
+    node = node.unnest()
+    if isinstance(node, exp.Mul):
+        return _is_interval(node.left) or _is_interval(node.right)
+    return isinstance(node, exp.Interval)
+
+
+def _rewrite_other(node: exp.Expr) -> exp.Expr:
+    match node:
+        case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):
+            node.set("this", _call("trino_round", node.this))
+        case exp.Split() if not node.args.get("limit"):
+            return _call("trino_split", node.this, node.expression)
+        case exp.SplitPart():
+            return _call("trino_split_part", node.this, node.args["delimiter"], node.args["part_index"])
+        case exp.RegexpExtract():
+            group = node.args.get("group") or exp.Literal.number(0)
+            return _call("trino_regexp_extract", node.this, node.expression, group)
+        case exp.RegexpReplace() if node.args.get("replacement"):
+            node.set("replacement", _call("trino_replacement", node.args["replacement"]))
+        case exp.ArrayDistinct():
+            return _call("trino_distinct", node.this)
+        case exp.ApproxDistinct():
+            # DuckDB's estimate is several times further off than Trino's.
+            return exp.Count(this=exp.Distinct(expressions=[node.this]))
+        case exp.Reduce() if finish := node.args.get("finish"):
+            node.set("finish", None)
+            finished = _call("list_transform", exp.Array(expressions=[node]), finish)
+            return _call("list_extract", finished, exp.Literal.number(1))
+        case exp.Anonymous() if (name := node.name.lower()) in ("any_match", "all_match", "none_match"):
+            found = _call("trino_all" if name == "all_match" else "trino_any", _call("apply", *node.expressions))
+            return exp.paren(exp.not_(found)) if name == "none_match" else found
+    return node
