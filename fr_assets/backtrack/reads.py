@@ -133,8 +133,8 @@ def _limits(table: exp.Table, columns: Mapping[str, bool], macros: Sequence[time
     if not isinstance(select, exp.Select) or not select.args.get("where") or table.alias_column_names:
         return
     qualifiers = {table.alias_or_name.lower(), *(() if select.args.get("joins") else ("",))}
-    condition = select.args["where"].this.unnest()
-    for each in condition.flatten() if isinstance(condition, exp.And) else [condition]:
+    joining = exp.Where | exp.And | exp.Paren
+    for each in select.args["where"].walk(prune=lambda node: not isinstance(node, joining)):
         for side, comparison, other in _comparisons(each):
             to_day = _is_cast_to_date(side)
             column = side.this if to_day else side

@@ -7,39 +7,33 @@ from fr_assets.pipeline import Showcase
 from fr_assets.settings import TASKS_FOLDER
 
 QUERY = """\
-WITH shown AS (
-    SELECT campaign, banner, sum(file_weight) AS impressions FROM banner_events
-    WHERE day = DATE '@[{yyyy-MM-dd}]' AND shown GROUP BY 1, 2
-), landed AS (
-    SELECT utm_campaign AS campaign, utm_source AS banner, count(*) AS landing_views FROM landing_events
-    WHERE day = DATE '@[{yyyy-MM-dd}]' GROUP BY 1, 2
+WITH banners AS (
+    SELECT campaign, banner, sum(gifts) AS gifts, 1000e0 * sum(amount) / sum(impressions) AS amount_per_1000
+    FROM banner_performance_daily WHERE day = DATE '@[{yyyy-MM-dd}]'
+    GROUP BY campaign, banner HAVING sum(impressions) >= 1000
+), ranked AS (
+    SELECT *, row_number() OVER (PARTITION BY campaign ORDER BY amount_per_1000 DESC, banner) AS place FROM banners
 )
-SELECT 'system' AS "#account_id", 'banner_day' AS "#event_name", '@[{yyyy-MM-dd}] 00:00:00' AS "#time",
-    campaign, banner, impressions, coalesce(landing_views, 0) AS landing_views,
-    round(1000 * coalesce(landing_views, 0) / impressions, 1) AS views_per_thousand
-FROM shown LEFT JOIN landed USING (campaign, banner)"""
+SELECT 'system' AS "#account_id", 'leading_banner' AS "#event_name", '@[{yyyy-MM-dd}] 00:00:00' AS "#time",
+    campaign, banner, gifts, round(amount_per_1000, 2) AS amount_per_1000
+FROM ranked WHERE place = 1"""
 
 TASK = {
     "appid": "fundraising",
     "type": "event",
-    "event_desc": {"banner_day": "A banner's day"},
-    "property_desc": {
-        "impressions": "Impressions, scaled up by the sample rate",
-        "landing_views": "Landing page views that the banner led to",
-        "views_per_thousand": "Landing page views for 1,000 impressions",
-    },
+    "event_desc": {"leading_banner": "The banner that led its campaign that day"},
+    "property_desc": {"gifts": "Gifts that the banner brought", "amount_per_1000": "Money for 1,000 impressions"},
     "sql": QUERY,
 }
 
 SHOWCASES = [
     Showcase(
-        f"Events written by the task {TASKS_FOLDER}/banner_days.json",
-        'SELECT "$part_date" AS day, banner, impressions::BIGINT AS impressions, views_per_thousand FROM v_event_0 '
-        "ORDER BY day DESC, impressions DESC, banner LIMIT 5",
+        f"Each day's leading banners, from the SQL task {TASKS_FOLDER}/leading_banners.json",
+        'SELECT "$part_date" AS day, campaign, banner, amount_per_1000 FROM v_event_0 ORDER BY campaign, day',
     )
 ]
 
 
 def write_samples(folder: Path) -> None:
     (folder / TASKS_FOLDER).mkdir(parents=True, exist_ok=True)
-    (folder / TASKS_FOLDER / "banner_days.json").write_text(json.dumps(TASK, indent=2) + "\n", encoding="utf-8")
+    (folder / TASKS_FOLDER / "leading_banners.json").write_text(json.dumps(TASK, indent=2) + "\n", encoding="utf-8")

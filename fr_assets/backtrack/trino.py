@@ -29,13 +29,13 @@ def parse(sql: str) -> exp.Query:
     try:
         statements = [each for each in sqlglot.parse(sql, "trino") if each and not isinstance(each, exp.Semicolon)]
     except sqlglot.errors.ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            raise TaskError(TOO_DEEP) from None
         place = error.errors[0] if error.errors else None
         where = f" near `{place['highlight']}` (line {place['line']}, column {place['col']})" if place else ""
         raise TaskError(f"the query is not valid Trino SQL{where}") from None
     except sqlglot.errors.TokenError:
         raise TaskError("the query has a quote or a comment that is not closed") from None
-    except RecursionError:
-        raise TaskError(TOO_DEEP) from None
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query) or query.find(*WRITING):
         raise TaskError("sql must be one statement that only reads, such as a SELECT")
     for source in query.find_all(exp.Table, exp.Lateral):
@@ -125,7 +125,7 @@ def _rewrite_other(node: exp.Expr) -> exp.Expr:
     match node:
         case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):
             node.set("this", _call("trino_round", node.this))
-        case exp.Split() if not node.args.get("limit"):
+        case exp.Split() if isinstance(node.expression, exp.Chr) or node.expression.name == "\t":
             return _call("trino_split", node.this, node.expression)
         case exp.SplitPart():
             return _call("trino_split_part", node.this, node.args["delimiter"], node.args["part_index"])

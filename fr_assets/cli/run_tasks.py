@@ -31,7 +31,8 @@ def _try_out(session: Session, step: TaskStep, reference: datetime) -> int:
     except FrAssetsError as error:
         say(f"Error: {error}", "red", stderr=True)
         return 1
-    say(f"{step.task.path.name} would write {result.rows:,} rows for {reference.date()}.")
+    rows = "1 row" if result.rows == 1 else f"{result.rows:,} rows"
+    say(f"{step.task.path.name} would write {rows} for {reference.date()}.")
     for notice in notices:
         say(f"It would say: {notice}", "yellow")
     return 0

@@ -1,24 +1,24 @@
 -- Trino's results where DuckDB's differ. `trino.py` puts calls of the trino_ macros into a query.
+-- None is overloaded by type, since DuckDB chooses an overload before it knows the type of an aggregate.
 
 SET integer_division = true;
 
 -- A date stays a date, so that as text it compares with "$part_date".
-CREATE TEMP MACRO trino_add(moment DATE, span) AS CAST(moment + span AS DATE), (moment, span) AS moment + span;
-CREATE TEMP MACRO trino_trunc(unit, moment DATE) AS CAST(date_trunc(unit, moment) AS DATE),
-    (unit, moment) AS date_trunc(unit, moment);
-CREATE TEMP MACRO trino_sequence(first DATE, last, step) AS CAST(generate_series(first, last, step) AS DATE[]),
-    (first, last, step) AS generate_series(first, last, step);
+CREATE TEMP MACRO trino_add(moment, span) AS cast_to_type(moment + span, moment);
+CREATE TEMP MACRO trino_trunc(unit, moment) AS cast_to_type(date_trunc(unit, moment), moment);
+CREATE TEMP MACRO trino_sequence(first, last, step) AS cast_to_type(generate_series(first, last, step), [first]);
 
 -- Whole units, not boundaries crossed.
 CREATE TEMP MACRO trino_diff(unit, earlier, later) AS date_sub(unit, earlier, later);
 
--- Before a cast to an integer: halves go away from zero. Without their own forms, integers would become doubles.
-CREATE TEMP MACRO trino_round(x DOUBLE) AS round(x), (x BIGINT) AS x, (x HUGEINT) AS x, (x) AS x;
+-- Before a cast to an integer: halves go away from zero.
+CREATE TEMP MACRO trino_round(x) AS
+    CASE WHEN typeof(x) IN ('DOUBLE', 'FLOAT') THEN cast_to_type(round(try_cast(x AS DOUBLE)), x) ELSE x END;
 
--- The vendor keeps a list as text joined by tabs, and its tasks split that.
-CREATE TEMP MACRO trino_split(items VARCHAR[], separator) AS
-    CASE WHEN separator = chr(9) THEN items ELSE string_split(array_to_string(items, chr(9)), separator) END,
-    (text, separator) AS string_split(text, separator);
+-- The vendor keeps a list as text joined by tabs, and its tasks split that. Here it is a list already.
+CREATE TEMP MACRO trino_split(text, separator) AS
+    CASE WHEN typeof(text) = 'VARCHAR[]' THEN CAST(text AS VARCHAR[])
+    ELSE string_split(CAST(text AS VARCHAR), separator) END;
 
 CREATE TEMP MACRO trino_split_part(text, separator, n) AS string_split(text, separator)[n];
 CREATE TEMP MACRO trino_regexp_extract(text, pattern, n) AS regexp_extract_all(text, pattern, n)[1];
