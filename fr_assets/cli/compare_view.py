@@ -3,7 +3,7 @@
 from fr_assets.cli.output import print_rows, print_table, say
 from fr_assets.reports import formats
 from fr_assets.reports.banner_test import BannerTest, interval
-from fr_assets.reports.statistics import Measure, Verdict
+from fr_assets.reports.statistics import Measure
 
 
 def print_test(test: BannerTest, output: str) -> None:
@@ -22,7 +22,7 @@ def _for_people(test: BannerTest) -> None:
     for measure, total in ((Measure.GIFTS, formats.count), (Measure.AMOUNT, formats.money)):
         conclusion = test.conclusion(measure)
         say()
-        say(conclusion.headline, "bold green" if conclusion.verdict is Verdict.BETTER else "bold")
+        say(conclusion.headline, "bold green" if conclusion.winner else "bold")
         if conclusion.detail:
             say(conclusion.detail)
         say()

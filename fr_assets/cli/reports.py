@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from threading import Thread
 
 import click
 
@@ -18,8 +19,10 @@ def serve(port: int, host: str) -> None:
     from fr_assets.cli.output import say
     from fr_assets.home import Home
     from fr_assets.web.server import address_of, listen, server_for
+    from fr_assets.web.vega import vega_bundle
 
     with Home() as home, listen(host, port) as listener, suppress(KeyboardInterrupt):
+        Thread(target=vega_bundle, daemon=True).start()  # so that the first chart need not wait for it
         server = server_for(home, listener)
         say(f"Reports and API: {address_of(listener)}")
         server.run([listener])

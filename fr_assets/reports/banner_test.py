@@ -44,9 +44,9 @@ def likely_controls(totals: list[Row]) -> list[str]:
 
 @dataclass(frozen=True)
 class Conclusion:
-    verdict: Verdict
     headline: str
     detail: str = ""
+    winner: str | None = None
 
 
 class BannerTest:
@@ -90,7 +90,7 @@ class BannerTest:
     def conclusion(self, measure: Measure) -> Conclusion:
         results = list(zip(self.others, self.comparisons[measure][1:], strict=True))
         if not results:
-            return Conclusion(Verdict.TOO_FEW, "Only one banner was shown, so there is nothing to compare.")
+            return Conclusion("Only one banner was shown, so there is nothing to compare.")
         results.sort(key=lambda each: -(each[0].per_thousand(measure) or 0))
         better = [each for each in results if each[1].verdict is Verdict.BETTER]
         worse = [each for each in results if each[1].verdict is Verdict.WORSE]
@@ -98,15 +98,15 @@ class BannerTest:
             (arm, result), rest = better[0], [each.banner for each, _ in better[1:]]
             also = f" {listed(rest)} also beat it; the winners were not tested against each other." if rest else ""
             headline = f"{arm.banner} brings {MORE[measure]} than the control."
-            return Conclusion(Verdict.BETTER, headline, _lift_in_words(result) + also)
+            return Conclusion(headline, _lift_in_words(result) + also, arm.banner)
         if worse:
             headline = f"The control brings {MORE[measure]} than {listed([arm.banner for arm, _ in worse])}."
-            return Conclusion(Verdict.WORSE, headline, "No banner is shown to beat it.")
+            return Conclusion(headline, "No banner is shown to beat it.")
         if all(result.verdict is Verdict.TOO_FEW for _, result in results):
             headline = f"There is too little data to say which banner brings {MORE[measure]}."
-            return Conclusion(Verdict.TOO_FEW, headline, "Each needs about 5 gifts and 10 logged impressions.")
+            return Conclusion(headline, "Each needs about 5 gifts and 10 logged impressions.")
         headline = f"No banner clearly brings {MORE[measure]} than the control."
-        return Conclusion(Verdict.UNCLEAR, headline, "Differences of this size can be chance.")
+        return Conclusion(headline, "Differences of this size can be chance.")
 
     def warnings(self) -> Iterator[str]:
         if split_is_uneven(self.arms):
@@ -142,5 +142,5 @@ def interval(low: float | None, high: float | None) -> str:
 
 
 def _lift_in_words(result: Comparison) -> str:
-    lift = "The control has none" if result.lift is None else f"{formats.change(result.lift)} for each impression"
+    lift = "The control has none" if result.lift is None else f"{formats.change(result.lift)} per impression"
     return f"{lift} (95% interval {interval(result.low, result.high)})."

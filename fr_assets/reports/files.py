@@ -10,7 +10,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.reports.reader import Row
 from resources import ledger
-from resources.table import Table
+from resources.table import Grain, Table
 
 
 def sources_of(catalog: Catalog, tables: Sequence[Table]) -> list[Source]:
@@ -28,6 +28,28 @@ def days_with_data(home: Home, tables: Sequence[Table]) -> list[date]:
     columns = ledger.partitions.c
     filled = columns.table_name.in_([table.name for table in tables]) & (columns.rows > 0)
     return sorted(row[0] for row in home.ledger.select(sa.select(columns.partition).distinct().where(filled)))
+
+
+def late_files(home: Home, sources: Sequence[Source]) -> list[Row]:
+    """Files that are due at fixed times, and hold events from a day that had ended two slots before."""
+    files, pieces = ledger.files.c, ledger.pieces.c
+    late = []
+    for source in sources:
+        table = next(iter(source.outputs))
+        if source.slot and table.grain is Grain.DAY:
+            on_time = sa.func.date(files.stamp, f"-{2 * source.slot.total_seconds():.0f} seconds")
+            query = (
+                sa.select(
+                    files.filename,
+                    sa.func.min(pieces.partition).label("earliest_day"),
+                    sa.func.sum(pieces.rows).label("events"),
+                )
+                .join_from(ledger.files, ledger.pieces, pieces.owner == files.filename)
+                .where(files.source == source.name, pieces.table_name == table.name, pieces.partition < on_time)
+                .group_by(files.filename)
+            )
+            late += [row._asdict() for row in home.ledger.select(query)]
+    return sorted(late, key=lambda row: (row["earliest_day"], row["filename"]), reverse=True)
 
 
 def freshness(home: Home, sources: Sequence[Source]) -> list[Row]:

@@ -24,7 +24,7 @@ def compact(value: Number) -> str:
     """For a headline: 12,345 but 1.23 M."""
     for size, letter in ((10**12, "T"), (10**9, "B"), (10**6, "M")):
         if value >= size * 0.9995:
-            return f"{float(value) / size:.3g}\N{NO-BREAK SPACE}{letter}"
+            return f"{float(value) / size:#.3g}".rstrip(".") + f"\N{NO-BREAK SPACE}{letter}"
     return count(value)
 
 
@@ -33,11 +33,11 @@ def rate(value: Number) -> str:
 
 
 def percent(share: Number) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:z.1%}"
 
 
 def change(share: Number) -> str:
-    return f"{share:+,.1%}".replace("-", "\N{MINUS SIGN}")
+    return f"{share:+z,.1%}".replace("-", "\N{MINUS SIGN}")
 
 
 def p_value(value: Number) -> str:

@@ -17,6 +17,7 @@ STYLE = {
     "background": None,
     "aria": False,  # the table says the same
     "view": {"stroke": None},
+    "padding": {"top": 2, "bottom": 2},
     "axis": {"labelColor": MUTED, "labelFontSize": 12, "gridColor": RULE, "domain": False, "ticks": False},
     "axisX": {"labelPadding": 8, "labelAngle": 0, "titleColor": MUTED, "titleFontWeight": 400, "titleFontSize": 12},
     "axisY": {"labelPadding": 8},
@@ -24,6 +25,8 @@ STYLE = {
     "range": {"category": PALETTE},
 }
 ROWS = alt.NamedData("rows")
+COLUMN_WIDTH = alt.ExprRef("min(0.85 * bandwidth('x'), 48)")
+TEXT: dict[str, Any] = {"color": INK, "fontSize": 13}
 TIP = alt.Tooltip("tip:N")
 # 1.2B for billions, where the SI prefix would be G.
 SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
@@ -31,12 +34,16 @@ SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(
 
 @dataclass(frozen=True)
 class Drawing:
+    # Gives None for rows that leave nothing to draw.
     draw: Callable[[list[Row]], Any]
     title: str = ""
+    # How many of the rows it needs, if not all.
+    most: int | None = None
 
-    def specification(self, rows: list[Row]) -> dict[str, Any]:
-        chart = self.draw(rows).properties(width="container").to_dict(validate=False)
-        return dict(chart, config=STYLE)
+    def specification(self, rows: list[Row]) -> dict[str, Any] | None:
+        if (chart := self.draw(rows)) is None:
+            return None
+        return dict(chart.properties(width="container").to_dict(validate=False), config=STYLE)
 
 
 def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height: int = 150) -> Drawing:
@@ -46,7 +53,9 @@ def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height
         chart = alt.Chart(ROWS, height=height)
         if len(rows) <= 45 and not isinstance(rows[0][time], datetime):
             x = alt.X(f"{time}:O", title=None, axis=_labels("utcFormat(toDate(datum.value), '%b %-d')"))
-            return chart.mark_bar(color=colour, cornerRadiusEnd=2).encode(x, _amounts(value, rows), TIP)
+            return chart.mark_bar(color=colour, cornerRadiusEnd=2, size=COLUMN_WIDTH).encode(
+                x, _amounts(value, rows), TIP
+            )
         chart = chart.encode(_times(time, rows), _amounts(value, rows))
         area = chart.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
         return area + _pointer(chart, color=colour)
@@ -54,7 +63,7 @@ def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height
     return Drawing(draw, title)
 
 
-def lines(time: str, series: Mapping[str, str], title: str = "") -> Drawing:
+def lines(time: str, series: Mapping[str, str]) -> Drawing:
     """Several columns of each row, by name and label."""
 
     def draw(rows: list[Row]) -> Any:
@@ -62,10 +71,10 @@ def lines(time: str, series: Mapping[str, str], title: str = "") -> Drawing:
         chart = chart.transform_calculate(series=f"{dict(series)!r}[datum.column]")
         return _lines(chart, _times(time, rows), _amounts("amount"), list(series.values()))
 
-    return Drawing(draw, title)
+    return Drawing(draw)
 
 
-def lines_by(time: str, value: str, series: str, title: str = "", share: bool = False, most: int = 8) -> Drawing:
+def lines_by(time: str, value: str, series: str, share: bool = False, log: bool = False, most: int = 8) -> Drawing:
     """A line for each of the largest values of the column `series`."""
 
     def draw(rows: list[Row]) -> Any:
@@ -75,56 +84,71 @@ def lines_by(time: str, value: str, series: str, title: str = "", share: bool = 
         names = sorted(sizes, key=lambda name: -sizes[name])[:most]
         chart = alt.Chart(ROWS).transform_calculate(series=f"datum.{series}")
         chart = chart.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=names))
-        return _lines(chart, _times(time, rows), _amounts(value, share=share), names)
+        y = _amounts(value, share=share)
+        if log and len(names) > 1:
+            chart, y = chart.transform_filter(f"datum.{value} > 0"), y.scale(type="log")
+        return _lines(chart, _times(time, rows), y, names)
 
-    return Drawing(draw, title)
+    return Drawing(draw)
 
 
-def columns(category: str, value: str, title: str = "", axis: str | None = None, colour: str = BLUE) -> Drawing:
+def columns(category: str, value: str, axis: str, colour: str = BLUE) -> Drawing:
     def draw(rows: list[Row]) -> Any:
         x = alt.X(f"{category}:O", sort=None, title=axis, axis=_labels("datum.label"))
-        chart = alt.Chart(ROWS, height=200).mark_bar(color=colour, cornerRadiusEnd=3)
+        chart = alt.Chart(ROWS, height=200).mark_bar(color=colour, cornerRadiusEnd=3, size=COLUMN_WIDTH)
         return chart.encode(x, _amounts(value, rows), TIP)
 
-    return Drawing(draw, title)
+    return Drawing(draw)
 
 
-def ranking(category: str, value: str, title: str = "", share: bool = False, colour: str = BLUE) -> Drawing:
-    """The first rows as bars, each under its name, which leaves long names room on a phone."""
-
-    def draw(rows: list[Row]) -> Any:
-        chart = _one_line_each(min(len(rows), 8), step=38).transform_filter("datum.position < 8")
-        x = alt.X(f"{value}:Q", title=None, axis=_numbers(share))
-        bars = chart.mark_bar(color=colour, height=12, yOffset=9, cornerRadiusEnd=3).encode(x, TIP)
-        return bars + _names(chart, category, dy=-7)
-
-    return Drawing(draw, title)
-
-
-def intervals(category: str, value: str, colours: Mapping[str, str], by: str) -> Drawing:
-    """A point for `value`, on a line from `<value>_low` to `<value>_high`, against zero."""
+def ranking(category: str, value: str, label: str, colour: str = BLUE, most: int = 8) -> Drawing:
+    """The first rows as bars, each under its name and the field with this label. So long names fit on a phone."""
 
     def draw(rows: list[Row]) -> Any:
-        chart = _one_line_each(len(rows), step=46)
+        chart = _one_line_each(min(len(rows), most), step=40)
+        x = alt.X(f"{value}:Q", axis=None, scale=alt.Scale(nice=False))
+        bars = chart.mark_bar(color=colour, height=10, yOffset=9, cornerRadiusEnd=3).encode(x, TIP)
+        name = chart.mark_text(align="left", limit=alt.ExprRef("width - 90"), dy=-7, **TEXT)
+        figure = chart.transform_calculate(figure=f"datum.tip[{label!r}]").mark_text(align="right", dy=-7, **TEXT)
+        return (
+            bars
+            + name.encode(x=alt.value(0), text=f"{category}:N")
+            + figure.encode(x=alt.value("width"), text="figure:N")
+        )
+
+    return Drawing(draw, most=most)
+
+
+def lifts(category: str, colours: Mapping[str, str], by: str) -> Drawing:
+    """Each `lift` as a point, on a line from `lift_low` to `lift_high`. Rows without those are left out."""
+
+    def draw(rows: list[Row]) -> Any:
+        if not (drawn := sum(row["lift"] is not None and row["lift_high"] is not None for row in rows)):
+            return None
+        chart = _one_line_each(drawn, step=56).transform_filter("isValid(datum.lift) && isValid(datum.lift_high)")
         colour = alt.Color(f"{by}:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None)
-        axis = alt.Axis(tickCount=5, labelExpr="datum.value ? format(datum.value, '+~%') : '0'")
-        x = alt.X("point:Q", title="Lift over the control, with its 95% interval", axis=axis).scale(padding=12)
-        marks = chart.transform_calculate(point=f"datum.position ? datum.{value} : 0").encode(colour, TIP)
-        span = marks.mark_rule(strokeWidth=5, strokeCap="round", opacity=0.4, yOffset=9)
-        point = marks.mark_circle(size=150, opacity=1, yOffset=9).encode(x)
-        zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=MUTED, strokeDash=[3, 3]).encode(x=alt.datum(0))
-        return zero + span.encode(x=f"{value}_low:Q", x2=f"{value}_high:Q") + point + _names(chart, category, dy=-8)
+        label = "datum.value ? format(datum.value, '+~%') : 'Control'"
+        axis = alt.Axis(tickCount=alt.ExprRef("min(6, width / 110)"), grid=True, labelExpr=label)
+        x = alt.X("lift:Q", title="Lift, with its 95% interval", axis=axis).scale(padding=24)
+        marks = chart.encode(colour, TIP)
+        span = marks.mark_rule(strokeWidth=8, strokeCap="round", opacity=0.35, yOffset=9)
+        point = marks.mark_circle(size=200, opacity=1, yOffset=9).encode(x)
+        zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
+        # Above its point, but moved inwards where it would pass an edge.
+        half = "min(width / 2, 3.6 * length(datum.name))"
+        place = alt.value(alt.ExprRef(f"clamp(scale('x', datum.lift), {half}, width - {half})"))
+        names = chart.transform_calculate(name=f"datum.{category} + ': ' + datum.tip.Lift").encode(
+            x=place, text="name:N"
+        )
+        text = {"dy": -10, "limit": alt.ExprRef("width"), **TEXT}
+        halo = names.mark_text(stroke="white", strokeWidth=6, strokeJoin="round", **text)
+        return zero + span.encode(x="lift_low:Q", x2="lift_high:Q") + point + halo + names.mark_text(**text)
 
     return Drawing(draw)
 
 
 def _one_line_each(lines: int, step: int) -> Any:
     return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
-
-
-def _names(chart: Any, category: str, dy: int) -> Any:
-    text = chart.mark_text(align="left", dy=dy, color=INK, fontSize=12, limit=alt.ExprRef("width"))
-    return text.encode(x=alt.value(0), text=f"{category}:N")
 
 
 def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str]) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -87,10 +86,11 @@ def frame(pages: Sequence[Page], addresses: Addresses, page: Page | None = None)
 
 
 def chart_data(section: Section, rows: list[Row]) -> str:
+    needed = max(drawing.most or len(rows) for drawing in section.charts)
     records = [
         {field.name: row[field.name] for field in section.fields}
         | {"position": position, "tip": {field.label: field.text(row) for field in section.fields}}
-        for position, row in enumerate(rows)
+        for position, row in enumerate(rows[:needed])
     ]
     return json.dumps(records, default=_for_browsers, separators=(",", ":"))
 
@@ -100,12 +100,3 @@ def _for_browsers(value: date | Decimal) -> str | float:
     if isinstance(value, Decimal):
         return float(value)
     return value.isoformat() + ("Z" if isinstance(value, datetime) else "")
-
-
-@cache
-def vega_bundle() -> str:
-    """Vega, Vega-Lite and Vega-Embed, as vl-convert ships them."""
-    import altair
-    import vl_convert
-
-    return vl_convert.javascript_bundle(vl_version=".".join(altair.VEGALITE_VERSION.split(".")[:2]))

@@ -12,7 +12,8 @@ from fr_assets.home import Home
 from fr_assets.reports.files import days_with_data
 from fr_assets.web.page import Page, Section
 from fr_assets.web.pages import PAGES
-from fr_assets.web.render import STATIC, TEMPLATES, Addresses, Renderer, frame, vega_bundle
+from fr_assets.web.render import STATIC, TEMPLATES, Addresses, Renderer, frame
+from fr_assets.web.vega import vega_bundle
 from resources.errors import FrAssetsError, UsageError
 
 HEADERS = {

@@ -10,7 +10,8 @@ from fr_assets.catalog import Catalog
 from fr_assets.home import Home
 from fr_assets.web.filters import open_view
 from fr_assets.web.page import Choice, Page
-from fr_assets.web.render import STATIC, Addresses, Renderer, vega_bundle
+from fr_assets.web.render import STATIC, Addresses, Renderer
+from fr_assets.web.vega import vega_bundle
 from resources.sql import fingerprint
 
 
@@ -43,7 +44,7 @@ def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path
         (folder / part).mkdir(parents=True, exist_ok=True)
     for file in STATIC.iterdir():
         shutil.copyfile(file, folder / "static" / file.name)
-    (folder / "static" / "vega.js").write_bytes(vega_bundle().encode())
+    (folder / "static" / "vega.js").write_bytes(vega_bundle())
     for page in pages:
         for values in variants[page.name]:
             (folder / addresses.page(page.name, values)).write_bytes(renderer.html(page, values).encode())

@@ -57,7 +57,7 @@ BANNER_HISTORY = Page(
                 Field("closes", "Closed", count),
                 Field("close_rate", "Share closed", percent),
             ),
-            [charts.ranking("banner", "close_rate", share=True, colour=charts.AMBER)],
+            [charts.ranking("banner", "close_rate", "Share closed", charts.AMBER)],
             note="The share of a banner's showings after which the reader closed it.",
             half=True,
             rows_shown=25,

@@ -13,11 +13,7 @@ from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Sect
 from fr_assets.web.pages.campaigns import COUNTRY, IMPRESSIONS
 
 TONES: dict[str, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad", Verdict.TOO_FEW: "warning"}
-COLOURS = {str(each): charts.GREY for each in Verdict} | {
-    str(Verdict.CONTROL): charts.INK,
-    str(Verdict.BETTER): charts.GREEN,
-    str(Verdict.WORSE): charts.RED,
-}
+COLOURS = {Verdict.BETTER.value: charts.GREEN, Verdict.WORSE.value: charts.RED, Verdict.UNCLEAR.value: charts.GREY}
 
 
 def totals(view: View) -> list[Row]:
@@ -36,13 +32,16 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     if not (found := view.once(test)):
         return []
     gifts, amount = found.conclusion(Measure.GIFTS), found.conclusion(Measure.AMOUNT)
-    detail = f"{gifts.detail} {amount.headline}" if found.others else ""
+    of_amount = (
+        f"Also more money: {amount.detail}" if gifts.winner and gifts.winner == amount.winner else amount.headline
+    )
+    detail = f"{gifts.detail} {of_amount}" if found.others else ""
     first, last = found.days
     impressions, raw, given, raised = (
         sum(getattr(arm, name) for arm in found.arms) for name in ("impressions", "raw_impressions", "gifts", "amount")
     )
     return [
-        Notice(gifts.headline, "good" if gifts.verdict is Verdict.BETTER else "plain", detail, leading=True),
+        Notice(gifts.headline, "good" if gifts.winner else "plain", detail, leading=True),
         *map(Notice, found.warnings()),
         Figure("Impressions", compact(impressions), f"from {count(raw)} logged"),
         Figure("Gifts", compact(given), f"{rate(1000 * given / impressions)} per 1,000 impressions"),
@@ -68,7 +67,7 @@ def measured(measure: Measure, title: str, total: Field, note: str) -> Section:
             IMPRESSIONS,
             Field("raw_impressions", "Logged", count),
         ),
-        [charts.intervals("banner", "lift", COLOURS, by="verdict")],
+        [charts.lifts("banner", COLOURS, by="verdict")],
         note=note,
         rows_shown=100,
     )

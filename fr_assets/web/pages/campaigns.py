@@ -18,16 +18,33 @@ from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Sect
 from resources.sql import sql_beside
 
 sql = sql_beside(__file__)
-TIMELINE, BANNERS = sql("campaign_timeline"), sql("campaign_banners")
+TIMELINE, BANNERS, LINKS = sql("campaign_timeline"), sql("campaign_banners"), sql("email_clicks")
 
+# The commonest of CentralNotice's reasons whose names do not explain themselves.
+CAUSES = {
+    "close": "Closed a banner earlier",
+    "donate": "Gave earlier",
+    "waitdate": "Saw enough banners for now",
+    "waitimps": "Too few page views so far",
+    "waitdaily": "Saw enough banners today",
+    "waitnorestart": "Saw all banners allowed",
+    "waitnostorage": "No storage to count banners in",
+}
 IMPRESSIONS = Field("impressions", "Impressions", count)
 GIFTS = (Field("gifts", "Gifts", count), Field("amount", "Amount", money))
 FUNNEL = (IMPRESSIONS, Field("landing_views", "Landing views", count), Field("clicks", "Clicks", count), *GIFTS)
+EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique clicks", count)
+NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
 COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
 
 
 def timeline(view: View) -> list[Row]:
     return [row | {"time": row["time"].date()} if row["unit"] == "day" else row for row in view.rows(TIMELINE)]
+
+
+def emails(view: View) -> list[Row]:
+    donors = {row["email"]: row["donors"] for row in view.rows(LINKS)}
+    return [{"email": email, "unique_clicks": clicks} for email, clicks in donors.items()]
 
 
 def feeds(view: View) -> list[Row]:
@@ -39,16 +56,13 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         return []
     impressions, views, clicks, gifts, amount = (total(banners, field.name) for field in FUNNEL)
     latest = view.rows(TIMELINE)[-1]["last_hour"]
-    loaded = max((row["last_loaded"] for row in view.rows(feeds)), default=None)
     figures = [
-        Figure("Impressions", compact(impressions), "scaled up from the sample"),
-        Figure("Landing views", compact(views), "from banners and e-mails"),
+        Figure("Impressions", compact(impressions), "scaled from samples"),
+        Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
         Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
-        Figure(
-            "Latest hour", f"{latest:%b} {latest.day}, {latest:%H:%M}", f"loaded {moment(loaded)}" if loaded else ""
-        ),
+        Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]
     caution = "Under a language, clicks and gifts count only if their export has a language column."
     return [*figures, Notice(caution, "plain")] if view.values["language"] else figures
@@ -105,7 +119,7 @@ CAMPAIGNS = Page(
             "Why banners were not shown",
             sql("banners_not_shown"),
             (
-                Field("cause", "Cause", formats.words),
+                Field("cause", "Cause", lambda name: CAUSES.get(name) or formats.words(name)),
                 Field("page_views", "Page views", count),
                 Field("share", "Share", percent, bar=True),
             ),
@@ -122,17 +136,21 @@ CAMPAIGNS = Page(
             rows_shown=8,
         ),
         Section(
-            "email-clicks",
-            "Unique clicks by e-mail and link",
-            sql("email_clicks"),
-            (
-                Field("email", "E-mail"),
-                Field("link_id", "Link"),
-                Field("unique_clicks", "Unique clicks", count),
-                Field("first_clicks", "First clicks", count),
-            ),
-            note="A donor counts once for each link, and in first clicks once for each e-mail.",
-            if_empty="No clicks from e-mails. They come from landing page logs whose events have a contact_id.",
+            "emails",
+            "Unique clicks by e-mail",
+            emails,
+            (EMAIL, UNIQUE_CLICKS),
+            note="A donor counts once for each e-mail.",
+            if_empty=NO_CLICKS,
+            half=True,
+        ),
+        Section(
+            "links",
+            "Unique clicks by link",
+            LINKS,
+            (EMAIL, Field("link_id", "Link"), UNIQUE_CLICKS),
+            note="A donor counts once for each link of an e-mail.",
+            if_empty=NO_CLICKS,
             half=True,
         ),
         Section(
@@ -143,9 +161,9 @@ CAMPAIGNS = Page(
                 Field("source", "Source"),
                 Field("latest_stamp", "Latest file is stamped", moment),
                 Field("last_loaded", "Last load", moment),
+                Field("files", "Files", count),
             ),
             note="Of all files, whatever the filters.",
-            half=True,
         ),
     ),
 )

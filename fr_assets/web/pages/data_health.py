@@ -1,10 +1,12 @@
 """Data health. It reads only the ledger, which holds reasons and counts and no line of any file."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fr_assets.ingest.checks import missing_slots
+from fr_assets.reports.files import late_files
 from fr_assets.reports.formats import compact, count, moment, percent, plural
 from fr_assets.reports.reader import Row
 from fr_assets.web import charts
@@ -13,7 +15,7 @@ from resources.ledger import FileRecord, FileState, Outcome
 
 SOURCE = Field("source", "Source")
 OUTCOMES = tuple(Field(name, name.title(), count) for name in ("consumed", "ignored", "invalid"))
-REASONS = (Field("reason", "Reason"), SOURCE, Field("lines", "Lines", count))
+REASONS = (Field("reason", "Reason"), Field("lines", "Lines", count), Field("sources", "Sources"))
 
 
 def records(view: View) -> list[FileRecord]:
@@ -49,10 +51,11 @@ def sources(view: View) -> list[Row]:
 
 def refused(view: View) -> list[Row]:
     """By name alone: the server's folders are nobody's business."""
+    home = view.reader.home
     return [
-        {"filename": Path(path).name, "cause": each.cause}
-        for path, each in sorted(view.reader.home.ledger.sightings().items())
-        if each.outcome != Outcome.ACCEPTED and Path(path).exists()
+        {"filename": Path(path).name, "cause": (each.cause or "").replace(f"{home.inbox}/", "")}
+        for path, each in sorted(home.ledger.sightings().items())
+        if each.outcome != Outcome.ACCEPTED and os.path.lexists(path)
     ]
 
 
@@ -67,11 +70,15 @@ def gaps(view: View) -> list[Row]:
 
 def reasons(outcome: str) -> Callable[[View], list[Row]]:
     def rows(view: View) -> list[Row]:
-        lines: Counter[tuple[str, str]] = Counter()
+        lines: Counter[str] = Counter()
+        found_in = defaultdict(set)
         for record in view.once(records):
-            if record.state == FileState.LOADED:
-                lines.update({(reason, record.source): n for reason, n in getattr(record, outcome).items()})
-        return [{"reason": reason, "source": source, "lines": n} for (reason, source), n in lines.most_common()]
+            for reason, number in getattr(record, outcome).items() if record.state == FileState.LOADED else ():
+                lines[reason] += number
+                found_in[reason].add(record.source)
+        return [
+            {"reason": key, "lines": n, "sources": ", ".join(sorted(found_in[key]))} for key, n in lines.most_common()
+        ]
 
     return rows
 
@@ -90,7 +97,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     all_well = Notice("No file is refused, and no time slot is missing.", "good", leading=True)
     return [
         Notice(f"Needs a look: {problems}.", leading=True) if problems else all_well,
-        Figure("Files loaded", count(len(loaded)), f"the last at {moment(loaded[0]['loaded_at'])}" if loaded else ""),
+        Figure("Files loaded", count(len(loaded)), f"latest {moment(loaded[0]['loaded_at'])}" if loaded else ""),
         Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
         Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
         Figure("Files refused", count(left_out), "tried again when they change"),
@@ -106,20 +113,30 @@ DATA_HEALTH = Page(
     headline=headline,
     sections=(
         Section(
+            "missing-slots",
+            "Missing time slots",
+            gaps,
+            (SOURCE, Field("first", "First", moment), Field("last", "Last", moment), Field("slots", "Files", count)),
+            note="A gap closes by itself when its files arrive.",
+            if_empty="None.",
+            half=True,
+        ),
+        Section(
+            "late",
+            "Files with late events",
+            lambda view: late_files(view.reader.home, view.catalog.sources),
+            (Field("filename", "File"), Field("earliest_day", "From", moment), Field("events", "Events", count)),
+            note="They are counted on the day on which they happened.",
+            if_empty="None.",
+            half=True,
+        ),
+        Section(
             "refused",
             "Files refused",
             refused,
             (Field("filename", "File"), Field("cause", "Cause")),
             if_empty="None.",
             rows_shown=25,
-        ),
-        Section(
-            "missing-slots",
-            "Missing time slots",
-            gaps,
-            (SOURCE, Field("first", "First", moment), Field("last", "Last", moment), Field("slots", "Files", count)),
-            note="Between a source's first file and its last. A late file closes its gap by itself.",
-            if_empty="None.",
         ),
         Section(
             "sources",
@@ -140,7 +157,7 @@ DATA_HEALTH = Page(
             "Rejected lines by reason",
             reasons("invalid"),
             REASONS,
-            [charts.ranking("reason", "lines", colour=charts.RED)],
+            [charts.ranking("reason", "lines", "Lines", charts.RED)],
             note="The lines themselves are private, in the lake table rejected_lines.",
             if_empty="None.",
             half=True,
@@ -152,7 +169,7 @@ DATA_HEALTH = Page(
             "Ignored lines by reason",
             reasons("ignored"),
             REASONS,
-            [charts.ranking("reason", "lines", colour=charts.GREY)],
+            [charts.ranking("reason", "lines", "Lines", charts.GREY)],
             note="Valid lines that are not meant to count.",
             if_empty="None.",
             half=True,

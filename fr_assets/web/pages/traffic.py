@@ -1,11 +1,13 @@
-"""Traffic: what the request logs tell. These pages are public, so they show counts and no agent, referer or address."""
+"""Traffic: what the request logs tell. These pages are public, so they show no address and no whole referer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from fr_assets.graph.checks import listed
 from fr_assets.reports import formats
 from fr_assets.reports.formats import MISSING, compact, count, moment, percent
+from fr_assets.traffic import tables
 from fr_assets.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, MESSAGE_LOSS, METHODS, ORIGINS
 from fr_assets.web import charts
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
@@ -14,6 +16,7 @@ from resources.table import Table
 
 sql = sql_beside(__file__)
 BY_DAY, SERVERS = sql("views_and_saves_by_day"), sql("loss_by_server")
+FEW_MESSAGES_LOST = sql_beside(tables.__file__)("few_messages_lost")
 SHARED: dict[str, Any] = {"group": "Traffic", "period": Period(latest=31)}
 
 
@@ -26,15 +29,15 @@ def breakdown(
         f"SELECT {columns}, sum(scaled_count) AS {unit}, {unit} / sum({unit}) OVER () AS share "
         f"FROM {table.name} WHERE {where} GROUP BY {columns} ORDER BY {unit} DESC, {columns}"
     )
-    fields = (*by, Field(unit, unit.title(), count), Field("share", "Share", percent, bar="charts" not in more))
+    fields = (*by, Field(unit, unit.title(), count), Field("share", "Share", percent, bar=True))
     return Section(name, title, lambda view: view.reader.rows(query), fields, half=True, rows_shown=10, **more)
 
 
-def leader(view: View, label: str, section: Section) -> Figure:
+def leader(view: View, label: str, section: Section, of: str) -> Figure:
     rows = view.rows(section.rows)
     if not rows:
         return Figure(label, MISSING)
-    return Figure(label, section.fields[0].text(rows[0]), f"{percent(rows[0]['share'])} of {section.fields[-2].name}")
+    return Figure(label, section.fields[0].text(rows[0]), f"{percent(rows[0]['share'])} of {of}")
 
 
 COUNTRY, LANGUAGE = Field("country", "Country", formats.country), Field("language", "Language", formats.language)
@@ -50,7 +53,10 @@ def readers_headline(view: View) -> Sequence[Figure | Notice]:
         Figure(label, compact(total(days, name)), f"and {compact(total(days, 'bot_' + name))} by bots")
         for name, label in (("views", "Page views"), ("saves", "Saves"))
     ]
-    figures += [leader(view, "Top country", VIEWS_BY_COUNTRY), leader(view, "Top language", VIEWS_BY_LANGUAGE)]
+    figures += [
+        leader(view, "Top country", VIEWS_BY_COUNTRY, "views"),
+        leader(view, "Top language", VIEWS_BY_LANGUAGE, "views"),
+    ]
     if not view.values["country"] and [row["country"] for row in view.rows(VIEWS_BY_COUNTRY.rows)] == ["--"]:
         return [*figures, Notice("No country is known. Set FR_GEOIP_DB to a MaxMind-format database.")]
     return figures
@@ -93,7 +99,7 @@ READERS = Page(
 
 
 def charted(name: str, title: str, table: Table, by: Field, colour: str, **more: Any) -> Section:
-    drawing = charts.ranking(by.name, "share", share=True, colour=colour)
+    drawing = charts.ranking(by.name, "share", "Share", colour)
     return breakdown(name, title, table, [by], charts=[drawing], folded=True, **more)
 
 
@@ -108,9 +114,9 @@ def clients_headline(view: View) -> Sequence[Figure]:
     people, bots = (total(view.rows(section.rows), "requests") for section in (BROWSERS, BOTS))
     return [
         Figure("Requests by people", compact(people), f"and {compact(bots)} by bots"),
-        leader(view, "Top browser", BROWSERS),
-        leader(view, "Top system", SYSTEMS),
-        leader(view, "Top crawler", BOTS),
+        leader(view, "Top browser", BROWSERS, "people's requests"),
+        leader(view, "Top system", SYSTEMS, "people's requests"),
+        leader(view, "Top crawler", BOTS, "bots' requests"),
     ]
 
 
@@ -127,6 +133,7 @@ SOFTWARE = Page(
         breakdown("system-versions", "System versions", CLIENTS, [SYSTEM, Field("os_version", "Version")]),
         DEVICES,
         BOTS,
+        replace(breakdown("agents", "Crawlers' agents", CRAWLERS, [Field("agent", "Agent")]), half=False),
     ),
     **SHARED,
 )
@@ -141,9 +148,9 @@ SCRIPTS = breakdown("scripts", "Scripts and style sheets", FILES, [Field("script
 def requests_headline(view: View) -> Sequence[Figure]:
     return [
         Figure("Requests", compact(total(view.rows(BY_METHOD.rows), "requests")), "scaled up from the sample"),
-        leader(view, "Top outside origin", EXTERNAL),
-        leader(view, "Top file type", FILE_TYPES),
-        leader(view, "Top script", SCRIPTS),
+        leader(view, "Top outside origin", EXTERNAL, "those from outside"),
+        leader(view, "Top file type", FILE_TYPES, "requests"),
+        leader(view, "Top script", SCRIPTS, "those for scripts"),
     ]
 
 
@@ -166,18 +173,18 @@ REQUESTS = Page(
 
 
 def loss_headline(view: View) -> Sequence[Figure | Notice]:
+    """The verdict is the pipeline's own check, since an average over many days would hide a bad afternoon."""
     servers, limit = view.rows(SERVERS), view.reader.home.settings.traffic.max_loss
-    losing = [f"{row['server']} ({percent(row['loss'])})" for row in servers if (row["loss"] or 0) > limit]
+    losses = [str(*row.values()) for row in view.reader.rows(FEW_MESSAGES_LOST.text, {"max_loss": limit})]
     logged, corrected = total(servers, "requests"), total(servers, "corrected")
+    verdict = Notice(f"No server clearly lost more than {percent(limit)} of its messages.", "good", leading=True)
+    if losses:
+        verdict = Notice(f"{losses[0]}.", detail=f"Also: {listed(losses[1:])}." if losses[1:] else "", leading=True)
     return [
-        Notice(f"Over {percent(limit)} of messages were lost by {listed(losing)}.", leading=True)
-        if losing
-        else Notice(
-            f"Over these days, no server lost more than {percent(limit)} of its messages.", "good", leading=True
-        ),
+        verdict,
         Figure("Requests logged", compact(logged), "scaled up from the sample"),
         Figure("Corrected for loss", compact(corrected), f"{formats.change(corrected / logged - 1)} on those logged"),
-        Figure("Servers", count(len(servers)), f"{len(losing):,} above the limit"),
+        Figure("Servers", count(len(servers)), "logged requests"),
     ]
 
 
@@ -208,7 +215,6 @@ LOSS = Page(
                 *(SERVER, LOST),
                 Field("requests", "Requests logged", count),
                 Field("corrected", "Corrected", count),
-                Field("role", "Role"),
             ),
             note="Chance can make a small loss negative.",
             rows_shown=50,

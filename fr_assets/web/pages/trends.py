@@ -24,15 +24,17 @@ def of_chosen_views(name: str) -> Callable[[View], list[Row]]:
     return lambda view: view.reader.rows(f"WITH project_views AS (\n{PROJECT_VIEWS.text})\n{query.text}", view.values)
 
 
-MONTHS = of_chosen_views("views_by_access")
+MONTHS, COVERAGE = of_chosen_views("views_by_access"), sql("view_coverage")
 
 
 def headline(view: View) -> Sequence[Figure]:
     if not (months := view.rows(MONTHS)):
         return []
     latest, earlier = months[0], months[1:13]
+    hours = next(row for row in view.rows(COVERAGE) if row["month"] == latest["month"])
+    basis = f"from {hours['hours_found']} of {hours['hours_due']} hours"
     figures = [
-        Figure("Page views", compact(latest["combined"]), f"in {formats.month(latest['month'])}"),
+        Figure(f"Views in {formats.month(latest['month'])}", compact(latest["combined"]), basis),
         Figure("On mobile", percent(latest["mobile_share"] or 0), f"{compact(latest['mobile'])} views"),
     ]
     for row in earlier[:1] + earlier[1:][-1:]:
@@ -69,8 +71,8 @@ TRENDS = Page(
             "Projects",
             of_chosen_views("views_by_project"),
             (MONTH, PROJECT, Field("views", "Views", count)),
-            [charts.lines_by("month", "views", "project")],
-            note="Desktop and mobile together.",
+            [charts.lines_by("month", "views", "project", log=True)],
+            note="Desktop and mobile together. Several projects share a logarithmic scale.",
             folded=True,
             half=True,
             rows_shown=36,
@@ -89,7 +91,7 @@ TRENDS = Page(
         Section(
             "coverage",
             "Hours found, and the counts made from them",
-            sql("view_coverage"),
+            COVERAGE,
             (
                 MONTH,
                 Field("state", "State", tones={"Running": "warning"}),
