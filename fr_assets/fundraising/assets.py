@@ -26,7 +26,7 @@ def fundraising(settings: Settings) -> Pipeline:
         first_day=settings.first_day,
         sources=sources,
         steps=[Inherit(sources), publish],
-        checks=[ONE_FEED, *pgehres_checks(settings.fundraising)],
+        checks=[ONE_FEED, *pgehres_checks(publish, settings.fundraising)],
         write_samples=write_samples,
         showcases=SHOWCASES,
     )

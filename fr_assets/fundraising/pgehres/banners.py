@@ -58,7 +58,8 @@ def _fetch_stored_cells(batch: Batch, minutes: list[datetime]) -> None:
         total = sa.select(sa.func.sum(shares.c.count)).where(shares.c.banner_imp_cell_id == cells.c.id, condition)
         return sa.cast(sa.func.coalesce(total.scalar_subquery(), 0), sa.Integer).label(name)
 
-    ours = is_ours(shares.c.file_id)
+    # A retracted file has already lost its mark.
+    ours = is_ours(shares.c.file_id) | shares.c.file_id.in_(batch.outgoing)
     query = sa.select(
         cells, share_sum(ours, "ours"), share_sum(ours & shares.c.file_id.not_in(batch.outgoing), "staying")
     )

@@ -44,15 +44,18 @@ def write_clicks(batch: Batch) -> set[date]:
     )
     batch.compute("candidate_clicks")
 
-    sources = batch.values("SELECT DISTINCT utm_source FROM candidate_clicks")
-    contacts = batch.values("SELECT DISTINCT contact_id FROM candidate_clicks ORDER BY 1")
+    donors = batch.cursor.execute(
+        "SELECT utm_source, list(DISTINCT contact_id) FROM candidate_clicks GROUP BY 1"
+    ).fetchall()
+    sources = [source for source, _ in donors]
     if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
-        contacts = []
+        donors = []
     stored = sa.select(*columns, clicks.c.file_id, sa.case((is_ours(clicks.c.file_id), 1), else_=0).label("ours"))
+    # MariaDB turns a list of a thousand into a subquery, and may then read all of the e-mail's clicks.
     conditions = (
-        batch.database.text_in(clicks.c.utm_source, some_sources) & clicks.c.contact_id.in_(some_contacts)
-        for some_sources in chunks(sources)
-        for some_contacts in chunks(contacts)
+        batch.database.text_in(clicks.c.utm_source, [source]) & clicks.c.contact_id.in_(some)
+        for source, contacts in donors
+        for some in chunks(contacts, 999)
     )
     batch.fetch("fetched_clicks", stored, conditions)
     batch.fetch_text_keys(sources + batch.values("SELECT DISTINCT utm_source FROM fetched_clicks"))

@@ -11,6 +11,7 @@ CODES = {
     "language": schema.language.c.iso_code,
     "country": schema.country.c.iso_code,
 }
+USERS = (schema.bannerimpressions, schema.landingpageimpression_raw)
 
 
 def look_up(batch: Batch, rows: str) -> None:
@@ -23,7 +24,8 @@ def look_up(batch: Batch, rows: str) -> None:
             found = batch.connection.scalar(sa.select(column.table.c.id).where(column == code))
             if found is None:
                 values = {column.name: code} | ({} if name == "project" else {name: display_name(name, code)})
-                found = batch.connection.execute(column.table.insert().values(values)).lastrowid
+                found = batch.last_id(column.table.c.id, *(table.c[f"{name}_id"] for table in USERS)) + 1
+                batch.connection.execute(column.table.insert().values(values | {"id": found}))
             ids[code] = found
         table = pa.table({"code": pa.array(ids, pa.string()), "id": pa.array(ids.values(), pa.int64())})
         batch.cursor.register(f"{name}_ids", table)
@@ -42,6 +44,5 @@ def display_name(kind: str, code: str) -> str:
 def drop_unused(connection: sa.Connection) -> None:
     """Leaves what a clean run would have."""
     for name, column in CODES.items():
-        users = (schema.bannerimpressions, schema.landingpageimpression_raw)
-        unused = [~sa.exists().where(table.c[f"{name}_id"] == column.table.c.id) for table in users]
+        unused = [~sa.exists().where(table.c[f"{name}_id"] == column.table.c.id) for table in USERS]
         connection.execute(column.table.delete().where(*unused))

@@ -107,8 +107,17 @@ def _adoption(database: Database, connection: sa.Connection, tables: list[str], 
         if unfinished:
             work += UNDO_UNFINISHED
             migration.notes.append(f"Left half loaded, so undone for `run` to load afresh: {listed(unfinished, 20)}.")
+    work += [_note_last_id(parent) for parent in (schema.files, schema.project, schema.language, schema.country)]
     work += [*setup.missing_views(views), f"RENAME TABLE {PENDING_FACTS} TO {schema.meta.name}"]
     return migration
+
+
+def _note_last_id(parent: sa.Table) -> str:
+    """A predecessor's rows may refer to ids that are gone. Those are no fault of ours, and are not given out again."""
+    column = "file_id" if parent is schema.files else f"{parent.name}_id"
+    users = [table.name for table in schema.ASSETS if column in table.c]
+    highest = ", ".join(f"(SELECT COALESCE(MAX({column}), 0) FROM {name})" for name in users)
+    return f"REPLACE INTO {PENDING_FACTS} (name, value) SELECT '{setup.last_inherited_id(parent)}', GREATEST({highest})"
 
 
 def _predecessor(database: Database, tables: Collection[str]) -> str:

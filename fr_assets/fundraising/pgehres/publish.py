@@ -44,6 +44,8 @@ class PublishPgehres(Step):
     def __init__(self, sources: Sequence[Source], settings: FundraisingSettings) -> None:
         self.outputs = tuple(schema.ASSETS.values())
         self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
+        # The files that the last run wrote, if it took none out. The checks can then keep to their minutes.
+        self.only_added: set[str] = set()
         self._parameters = settings.model_dump()
         logic = {events: " ".join(sql(name).logic for name in names) for events, names in RULE_FILES.items()}
         self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
@@ -87,6 +89,7 @@ class PublishPgehres(Step):
                 setup.set_up(connection)
             published, inherited = _stored_files(connection)
             wanted = self._stale(home, run.request, records, published, inherited)
+            self.only_added = set(wanted) if published.keys().isdisjoint(wanted) else set()
             current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
             changed: dict[sa.Table, set[date]] = {table: set() for table in schema.DAILY}
             for files in _transactions([records[name] for name in wanted]):
@@ -98,7 +101,10 @@ class PublishPgehres(Step):
                         home.pgehres, connection, cursor, home.lake, self._parameters, incoming, outgoing, current
                     )
                     self._write_files(batch, files, published)
+                    share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
                     changed[schema.bannerimpressions] |= write_banners(batch)
+                    share_rows += _shares_of(connection, [current[name] for name in incoming])
+                    setup.record(connection, setup.SHARE_ROWS, share_rows)
                     changed[schema.landingpageimpression_raw] |= write_views(batch)
                     changed[schema.donatewiki_unique] |= write_clicks(batch)
                 # A predecessor's look-up tables list codes that nothing uses yet.
@@ -142,7 +148,7 @@ class PublishPgehres(Step):
 def _stored_files(connection: sa.Connection) -> tuple[dict[str, tuple[int, str]], set[str]]:
     """The id and fingerprint of each file that fr-assets wrote, and the names of the files that it did not."""
     marks, files = schema.published_files, schema.files
-    names = dict(connection.execute(sa.select(files.c.id, files.c.filename)).tuples().all())
+    names = {file_id: name for file_id, name in connection.execute(sa.select(files.c.id, files.c.filename))}
     published = {}
     for file_id, filename, value in connection.execute(
         sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint)
@@ -166,11 +172,25 @@ def _row_counts(connection: sa.Connection, changed: Mapping[sa.Table, set[date]]
     for table, asset in schema.ASSETS.items():
         rows = sa.select(sa.func.count()).select_from(table)
         for day in sorted(changed.get(table, ())):
-            yield Written(asset, day, connection.execute(rows.where(on_day(table, day))).scalar_one())
-        if table not in changed:
+            yield Written(asset, day, connection.execute(rows.where(_on_day(table, day))).scalar_one())
+        if table is schema.files_and_bannerimpressions:
+            yield Written(asset, date.min, _share_rows(connection))
+        elif table not in changed:
             yield Written(asset, date.min, connection.execute(rows).scalar_one())
 
 
-def on_day(table: sa.Table, day: date) -> sa.ColumnElement[bool]:
+def _share_rows(connection: sa.Connection) -> int:
+    """A running count, since this table has no days and is too large to count after each file."""
+    known = setup.facts(connection).get(setup.SHARE_ROWS)
+    rows = sa.select(sa.func.count()).select_from(schema.files_and_bannerimpressions)
+    return int(known) if known else connection.execute(rows).scalar_one()
+
+
+def _shares_of(connection: sa.Connection, file_ids: list[int]) -> int:
+    theirs = schema.files_and_bannerimpressions.c.file_id.in_(file_ids)
+    return connection.execute(sa.select(sa.func.count()).where(theirs)).scalar_one()
+
+
+def _on_day(table: sa.Table, day: date) -> sa.ColumnElement[bool]:
     midnight = datetime.combine(day, time())
     return (table.c.timestamp >= midnight) & (table.c.timestamp < midnight + timedelta(days=1))

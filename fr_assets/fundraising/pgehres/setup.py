@@ -13,6 +13,7 @@ from resources.errors import StoreError
 FORMAT_VERSION = "format_version"
 ADOPTED_FROM = "adopted_from"
 ADOPTED_AT = "adopted_at"
+SHARE_ROWS = "share_rows"
 OURS = {*schema.metadata.tables, *schema.VIEWS}
 
 
@@ -20,6 +21,16 @@ def facts(connection: sa.Connection) -> dict[str, str]:
     if not sa.inspect(connection).has_table(schema.meta.name):
         return {}
     return {name: value for name, value in connection.execute(sa.select(schema.meta.c.name, schema.meta.c.value))}
+
+
+def record(connection: sa.Connection, name: str, value: object) -> None:
+    if not connection.execute(schema.meta.update().where(schema.meta.c.name == name).values(value=str(value))).rowcount:
+        connection.execute(schema.meta.insert().values(name=name, value=str(value)))
+
+
+def last_inherited_id(parent: sa.Table) -> str:
+    """The name of the fact that gives the highest id of a table that a predecessor's rows refer to."""
+    return f"last_inherited_{parent.name}_id"
 
 
 def is_foreign(present: Collection[str]) -> bool:
@@ -56,6 +67,8 @@ def statements(connection: sa.Connection) -> list[str]:
     # Whatever was published went, at least in part, with the tables that have to be made.
     marks = schema.published_files.name
     work = [f"UPDATE {marks} SET fingerprint = 'unknown'"] if marks in tables else []
+    if SHARE_ROWS in facts(connection):
+        work.append(f"DELETE FROM {schema.meta.name} WHERE name = '{SHARE_ROWS}'")
     for table in dict.fromkeys([schema.meta, *schema.metadata.tables.values()]):
         if table.name not in tables:
             work += creation(connection, table)
