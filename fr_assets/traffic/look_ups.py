@@ -27,6 +27,8 @@ def rules() -> str:
 
 def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
     cursor.execute(MACROS.text)
+    # The rows are wide and nearly in order of time, so sorting them in small batches is faster and takes less memory.
+    cursor.execute("SET SESSION partitioned_write_flush_threshold = 20000")
     for function in (agents.describe_agent, hosts.describe_site, hosts.describe_origin):
         fields = get_type_hints(get_type_hints(function)["return"])
         result = pa.struct({name: pa.bool_() if kind is bool else pa.string() for name, kind in fields.items()})

@@ -51,6 +51,7 @@ class CountLines(TextLines):
 
 def request_logs(settings: Settings) -> list[Source]:
     countries = GeoIp(settings.geoip_db) if settings.geoip_db else None
+    google = [[int(each[0]), int(each[-1])] for each in settings.traffic.google_networks]
     shared: dict[str, Any] = {
         "reader": RequestLines(),
         "sql": (sql("request_fields"), sql("request_lines")),
@@ -59,7 +60,9 @@ def request_logs(settings: Settings) -> list[Source]:
             "first_day": FIRST_DAY,
             "peer": PEER,
             "spaced_line": SPACED_LINE,
-            "google_networks": [[int(each[0]), int(each[-1])] for each in settings.traffic.google_networks],
+            "google_networks": google,
+            # Spares most addresses the slower test.
+            "google_first_octets": [str(n) for first, last in google for n in range(first >> 24, (last >> 24) + 1)],
         },
         "slot": timedelta(days=1),
         "prepare": partial(look_ups.prepare, countries),

@@ -19,10 +19,6 @@ CREATE TEMP MACRO in_networks(address, networks) AS
         )[1]
     ELSE false END;
 
--- What follows the first separator, or nothing.
-CREATE TEMP MACRO after(text, separator) AS
-    CASE WHEN contains(text, separator) THEN substr(text, strpos(text, separator) + length(separator)) ELSE '' END;
-
 -- The host of "user@host.:port", or of "[address]:port".
 CREATE TEMP MACRO host_of(authority) AS
     rtrim(regexp_extract(authority, '^(?:[^@?#]*@)?([^:?#]*)', 1), '.');

@@ -10,7 +10,7 @@ WITH named AS (
         split_part(fields[5], '|', 2) AS country_tag,
         fields[6] AS status,
         fields[8] AS method,
-        replace(replace(replace(lower(fields[9]), '%3a', ':'), '%3b', ';'), '&amp;', '&') AS url,
+        lower(fields[9]) AS logged_url,
         fields[11] AS content_type,
         coalesce(nullif(fields[12], ''), '-') AS referer,
         fields[13] AS forwarded_for,
@@ -22,21 +22,31 @@ WITH named AS (
 read AS (
     SELECT *,
         CASE
+            WHEN contains(logged_url, '%3') OR contains(logged_url, '&amp;')
+            THEN replace(replace(replace(logged_url, '%3a', ':'), '%3b', ';'), '&amp;', '&') ELSE logged_url
+        END AS url,
+        CASE
             WHEN regexp_full_match(time_text, '\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?') THEN try_cast(time_text AS TIMESTAMP)
-            WHEN regexp_full_match(time_text, '\d{9,10}(?:\.\d{1,6})?') THEN make_timestamp(CAST(CAST(time_text AS DECIMAL(18, 6)) * 1000000::HUGEINT AS BIGINT))
+            WHEN regexp_full_match(time_text, '\d{9,10}(?:\.\d{1,6})?') THEN make_timestamp(CAST(time_text::DECIMAL(24, 6) * 1000000 AS BIGINT))
             ELSE iso_time(time_text)
         END AS event_time,
         is_internal(client) AS client_is_internal,
         CASE WHEN forwarded_for <> '-' AND is_internal(client) THEN first_public(forwarded_for) END AS forwarded,
         -- The cache behind a terminator logs the request again.
         starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
-        CASE WHEN contains(url, 'action=') THEN regexp_extract(url, '\?(?:.*&)?action=(edit|submit)(?:[&#]|$)', 1) ELSE '' END AS action
+        CASE
+            WHEN contains(logged_url, 'action=') THEN regexp_extract(logged_url, '\?(?:.*&(?:amp;)?)?action=(edit|submit)(?:[&#]|$)', 1)
+            ELSE ''
+        END AS action
     FROM named
 ),
 
 located AS (
-    SELECT *, coalesce(forwarded, client) AS address, action <> '' AND NOT is_terminator
-        AND regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)') AS is_edit
+    SELECT *, coalesce(forwarded, client) AS address,
+        CASE
+            WHEN action = '' OR is_terminator THEN false
+            ELSE regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)')
+        END AS is_edit
     FROM read
 )
 
@@ -61,9 +71,18 @@ SELECT origin,
     CASE WHEN is_edit THEN line END AS edit_line,
     forwarded IS NOT NULL OR NOT client_is_internal AS is_public,
     -- A tag describes the machine that connected, which is not the client if the request was forwarded.
-    CASE WHEN forwarded IS NULL AND country_tag <> 'XX' AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]') THEN country_tag END AS tagged_country,
+    CASE
+        WHEN forwarded IS NULL AND country_tag NOT IN ('', 'XX') AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]') THEN country_tag
+    END AS tagged_country,
     -- Some proxies put the client's address into the agent.
-    CASE WHEN strlen(address) > 6 AND contains(agent, address) AND address <> '0.0.0.0' THEN replace(agent, address, '..') ELSE agent END AS logged_agent,
-    split_part(url, '/', 3) AS authority,
-    CASE WHEN referer = '-' THEN '-' WHEN contains(referer, '://') AND ends_with(split_part(referer, '/', 1), ':') THEN split_part(referer, '/', 3) ELSE '' END AS referer_authority
+    CASE
+        WHEN strlen(address) > 6 AND address <> '0.0.0.0' AND contains(agent, address) THEN replace(agent, address, '..')
+        ELSE agent
+    END AS logged_agent,
+    split_part(split_part(url, '/', 3), '?', 1) AS authority,
+    CASE
+        WHEN referer = '-' THEN '-'
+        WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)
+        ELSE ''
+    END AS referer_authority
 FROM located

@@ -26,12 +26,16 @@ types AS (
 ),
 
 joined AS (
-    SELECT kept.* EXCLUDE (invalid, rejected_line, ignored, event_id, referer, edit_line),
+    SELECT kept.*,
         agent, is_bot, names_google, names_googlebot, is_wikipedia_app, host, logged_mime,
+        host = 'upload.wikimedia.org' AS is_upload,
         unnest(client), unnest(site), unnest(came_from),
-        after(split_part(url, '?', 1), '//' || authority) AS path,
-        after(url, '?') AS query,
-        in_networks(address, $google_networks::BIGINT[][]) AS at_google
+        substr(split_part(url, '?', 1), strpos(url, '/') + 2 + length(authority)) AS path,
+        CASE WHEN contains(url, '?') THEN substr(url, strpos(url, '?') + 1) ELSE '' END AS query,
+        CASE
+            WHEN list_contains($google_first_octets::VARCHAR[], split_part(address, '.', 1))
+            THEN in_networks(address, $google_networks::BIGINT[][]) ELSE false
+        END AS at_google
     FROM kept
     JOIN agents USING (logged_agent)
     JOIN sites USING (authority)
@@ -52,7 +56,12 @@ named AS (
 ),
 
 typed AS (
-    SELECT *, CASE WHEN contains(file_name, '.') THEN split_part(file_name, '.', -1) END AS ending FROM named
+    SELECT *, CASE WHEN contains(file_name, '.') THEN split_part(file_name, '.', -1) END AS ending,
+        -- A thumbnail is named 220px-Name.jpg, or page1-220px-Name.pdf.jpg.
+        CASE WHEN is_upload AND contains(file_name, 'px-') THEN
+            CAST(try_cast(split_part(split_part(file_name, 'px-', 1), '-', -1) AS USMALLINT) AS INTEGER) // 20 * 20
+        END AS least_width
+    FROM named
 )
 
 SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_number, sample_rate, from_edits_log,
@@ -63,7 +72,7 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
     CASE WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--') ELSE coalesce(tagged_country, '--') END AS country,
     CASE
         WHEN is_terminator THEN 'https'
-        WHEN host = 'upload.wikimedia.org' THEN 'upload'
+        WHEN is_upload THEN 'upload'
         WHEN host = 'bits.wikimedia.org' THEN 'bits'
         WHEN file_name = 'api.php' THEN 'api'
         WHEN is_mobile THEN 'mobile'
@@ -104,12 +113,13 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
     END AS extension,
     CASE WHEN ending IN ('css', 'js', 'php') THEN file_name END AS script,
     CASE WHEN ending = 'php' OR is_edit THEN masked_arguments(query) ELSE '' END AS arguments,
-    CASE WHEN project IS NOT NULL AND starts_with(path, '/skins') THEN path[2:] || CASE WHEN regexp_full_match(query, '[\w-]{1,30}') THEN '?' || query ELSE '' END END AS skin,
-    CASE WHEN host = 'upload.wikimedia.org' AND ending IN ('gif', 'jpg', 'jpeg', 'png', 'svg') THEN
-        coalesce(list_transform(
-            [try_cast(regexp_extract(file_name, '^(?:[a-z0-9]+-)*?(\d{1,5})px-', 1) AS INTEGER) // 20 * 20], lambda low: low || '-' || (low + 19)
-        )[1], '???')
+    CASE WHEN project IS NOT NULL AND starts_with(path, '/skins') THEN
+        ltrim(path, '/') || CASE WHEN regexp_full_match(query, '[\w-]{1,30}') THEN '?' || query ELSE '' END
+    END AS skin,
+    CASE
+        WHEN is_upload AND ending IN ('gif', 'jpg', 'jpeg', 'png', 'svg')
+        THEN coalesce(least_width || '-' || (least_width + 19), '???')
     END AS width_range,
-    CASE WHEN host = 'upload.wikimedia.org' AND ending IS NOT NULL THEN path[2:] END AS upload_path,
+    CASE WHEN is_upload AND ending IS NOT NULL THEN ltrim(path, '/') END AS upload_path,
     filename, line_number
 FROM typed
