@@ -42,7 +42,7 @@ def settings():
 
 
 def sources(catalog):
-    yield "A name may end in `.gz`, `.bz2`, `.xz` or `.zst` besides. The first source whose pattern matches gets the file."
+    yield "A name may end in `.gz`, `.bz2`, `.xz` or `.zst` besides. The first source that matches gets the file."
     rows = [
         (f"`{each.name}`", f"`{each.example}`", each.description, ", ".join(f"`{t.name}`" for t in each.outputs))
         for each in catalog.sources
