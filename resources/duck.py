@@ -15,6 +15,9 @@ from resources.table import Grain, Table
 
 Connection = duckdb.DuckDBPyConnection
 
+# Bloom filters cost a fifth of the writing, and nothing here looks up single values.
+PARQUET = "FORMAT parquet, WRITE_BLOOM_FILTER false"
+
 
 def connect(memory_limit: str, spill_folder: Path) -> Connection:
     connection = duckdb.connect(
@@ -85,7 +88,7 @@ def write(
     """Writes a query's rows under `folder`, split by partition and, if `owned`, by the query's `file` number."""
     rows = partitioned_rows(table, query, ", file AS _owner" if owned else "")
     keys = "_partition, _owner" if owned else "_partition"
-    execute(connection, f"COPY ({rows}) TO {quote_text(folder)} (FORMAT parquet, PARTITION_BY ({keys}))", parameters)
+    execute(connection, f"COPY ({rows}) TO {quote_text(folder)} ({PARQUET}, PARTITION_BY ({keys}))", parameters)
 
 
 def collect(connection: Connection, table: Table, folder: Path, owners: Sequence[str] = ()) -> list[StagedPiece]:

@@ -70,8 +70,10 @@ def backfill(first: date, last: date, selected: tuple[str, ...]) -> None:
 def retract(filenames: tuple[str, ...]) -> None:
     """Take a file's contribution back out, everywhere.
 
-    The same content stays out, even in the inbox, until its own path is given to `run`.
+    The same content stays out, even in the inbox, until its own path is given to `run`. The name of a backtrack task
+    takes out what the task wrote.
     """
+    from fr_assets.backtrack.retract import retract_tasks, tasks_among
     from fr_assets.cli.session import Session
     from fr_assets.graph.step import Request
     from fr_assets.ingest.raw_file import filename_of
@@ -79,8 +81,13 @@ def retract(filenames: tuple[str, ...]) -> None:
 
     names = tuple(dict.fromkeys(map(filename_of, filenames)))
     with Session() as session:
+        tasks = tasks_among(session.home, names)
+        names = tuple(name for name in names if name not in tasks)
         check_retractable(session.home, names)
-        sys.exit(session.carry_out(Request(retract=names), "retract"))
+        if tasks:
+            retract_tasks(session.home, tasks)
+            click.echo(f"Retracted what {', '.join(tasks)} wrote.")
+        sys.exit(session.carry_out(Request(retract=names, load=False), "retract"))
 
 
 @click.command()

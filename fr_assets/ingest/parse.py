@@ -107,7 +107,8 @@ def parse(
 
     parameters["readable"] = [number for number, each in enumerate(readings) if not each.refusal]
     queries = {
-        table: f"WITH kept AS ({KEPT}) FROM (\n{sql.text}\n)" if sql else KEPT for table, sql in source.outputs.items()
+        table: f"WITH kept AS NOT MATERIALIZED ({KEPT}) FROM (\n{sql.text}\n)" if sql else KEPT
+        for table, sql in source.outputs.items()
     }
     if any(each.invalid for each in readings):
         queries[REJECTED_LINES] = REJECTED
