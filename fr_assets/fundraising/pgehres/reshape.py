@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 
-from fr_assets.fundraising.pgehres import schema
 from resources.database import CHARSET, COLLATION
 from resources.errors import StoreError
 
@@ -118,4 +118,4 @@ class Reshape:
 
 
 def _collation(column: sa.Column[object]) -> str:
-    return schema.EXACT_COLLATION if column.name == "contact_id" else COLLATION
+    return getattr(column.type.dialect_impl(mysql.dialect()), "collation", None) or COLLATION

@@ -9,7 +9,6 @@ from resources.database import CHARSET, COLLATION
 from resources.table import Column, Grain, Table
 
 FORMAT_VERSION = 1
-EXACT_COLLATION = "utf8mb4_bin"
 
 metadata = sa.MetaData()
 
@@ -21,7 +20,7 @@ TIME = mysql.DATETIME().with_variant(sqlite.DATETIME(truncate_microseconds=True)
 
 
 def exact_text(width: int) -> sa.types.TypeEngine[str]:
-    return sa.String(width).with_variant(mysql.VARCHAR(width, collation=EXACT_COLLATION), "mysql")
+    return sa.String(width).with_variant(mysql.VARCHAR(width, collation="utf8mb4_bin"), "mysql")
 
 
 def _table(name: str, description: str, *items: sa.schema.SchemaItem) -> sa.Table:
