@@ -87,7 +87,8 @@ class Serve(Step):
             duck.attach(cursor, self.table, receipts, "sent")
             if not has_receipt:
                 self._read_back_period(home, cursor, partition)
-            store.delete(self.served, _batches(cursor, f"SELECT {key} FROM sent EXCEPT SELECT {key} FROM new"))
+            if receipts or not has_receipt:
+                store.delete(self.served, _batches(cursor, f"SELECT {key} FROM sent EXCEPT SELECT {key} FROM new"))
             certain = [folder / f"{before}.parquet"] if has_receipt and mark == before != EMPTY and not redo else []
             duck.attach(cursor, self.table, certain, "stored")
             store.upsert(

@@ -10,6 +10,7 @@ from fr_assets.pipeline import Showcase
 from fr_assets.samples import DAY, DEMO_START, ISO, Workload, heavy_tail, moments
 
 SITES = [("enwiki", "en.wikipedia.org"), ("dewiki", "de.wikipedia.org"), ("wikidatawiki", "www.wikidata.org")]
+HISTORY_SPAN = 28 * DAY
 
 
 def page_changes(rng: random.Random, start: datetime, lines: int) -> Iterator[str]:
@@ -28,6 +29,15 @@ def page_changes(rng: random.Random, start: datetime, lines: int) -> Iterator[st
         })  # fmt: skip
 
 
+def history_rows(rng: random.Random, start: datetime, lines: int) -> Iterator[str]:
+    """In the layout with 78 columns, of which only those that are read are filled."""
+    for n, at in enumerate(moments(start, HISTORY_SPAN, lines)):
+        user, page = heavy_tail(rng, lines // 5, 3), heavy_tail(rng, lines * 2, 2)
+        fields = {1: "enwiki", 3: "revision", 4: "create", 5: f"{at:%Y-%m-%d %H:%M:%S}.0", 8: user, 21: "false",
+                  22: "true", 29: page, 32: int(page % 7 == 0), 61: n + 1}  # fmt: skip
+        yield "\t".join(str(fields.get(position, "")) for position in range(1, 79))
+
+
 def pageview_rows(rng: random.Random, start: datetime, lines: int) -> Iterator[str]:
     for _ in range(lines):
         project = rng.choice(SITES)[1].removeprefix("www.").removesuffix(".org")
@@ -38,10 +48,12 @@ def pageview_rows(rng: random.Random, start: datetime, lines: int) -> Iterator[s
 
 
 EDITS = Workload("edits", page_changes, DAY, "page_change-%Y%m%d.jsonl.gz", named_for_end=False)
+HISTORY = Workload("history", history_rows, HISTORY_SPAN, "%Y-%m.enwiki.%Y-%m.tsv.bz2", named_for_end=False)
 PAGEVIEWS = Workload("pageviews", pageview_rows, DAY, "pageviews-%Y%m%d-user.bz2", named_for_end=False)
 
 
 def write_samples(folder: Path) -> None:
+    HISTORY.write(folder, files=1, lines=400, start=DEMO_START - 3 * DAY - HISTORY_SPAN)
     EDITS.write(folder, files=4, lines=500, start=DEMO_START - 3 * DAY)
     PAGEVIEWS.write(folder, files=4, lines=3000, start=DEMO_START - 3 * DAY)
 
