@@ -58,7 +58,8 @@ class Batch:
 
     def last_id(self, *columns: sa.Column[int]) -> int:
         """Give the columns that refer to an id too: a row that outlived its parent must not attach to a new one."""
-        return max(self.connection.scalar(sa.select(sa.func.max(column))) or 0 for column in columns)
+        highest = sa.select(*(sa.select(sa.func.max(column)).scalar_subquery() for column in columns))
+        return max(value or 0 for value in self.connection.execute(highest).one())
 
     def insert(self, table: sa.Table, query: str) -> None:
         for rows in duck.batches(self.cursor, query, 500_000):
