@@ -120,6 +120,8 @@ def fill_edits_and_views(home: Home, pairs: int, days: int) -> None:
     """The edits end with the month before DAY's."""
     pages, first_day = pages_of(pairs), DAY.replace(day=1) - timedelta(days)
     fill(home, tables.EDITS_PER_PAGE, EDITS, first=0, end=pairs, pages=pages, first_day=first_day, days=days)
+    # A real history starts with a tiny month, which misleads a planner that takes the first file for typical.
+    fill(home, tables.EDITS_PER_PAGE, EDITS, first=0, end=1, pages=pages, first_day=tables.FIRST_DAY, days=1)
     fill(home, tables.PAGEVIEWS, VIEWS, pages=pages)
     fill(home, tables.WIKI_PROJECTS, MATCHED_WIKIS)
 

@@ -60,8 +60,12 @@ class DelimitedColumns(NamedColumns):
             )
             problems = batch["problem"].fill_null(problems)
             yield pa.record_batch([batch["line_number"], batch["line"], problems, cells, reasons], schema=ROWS)
+        if layout and not (raw.ends_in_line_feed or raw.is_compressed) and layout.looks_cut(lines[-1]):
+            raise Refused("it stops in the middle of its last row, so it is truncated or still being written")
 
     def _find_header(self, lines: list[str]) -> tuple[int, "Layout"]:
+        if "\r" in lines[0].strip():
+            raise Refused("its lines end in a carriage return alone; save it with Unix or Windows line ends")
         candidates = [
             (number, separator, _split(line, separator) or [])
             for number, line in enumerate(lines[:MAX_TITLE_LINES])
@@ -78,6 +82,10 @@ class Layout:
     separator: str
     header: list[str]
     positions: list[int]
+
+    def looks_cut(self, line: str) -> bool:
+        """A single field is taken for a note under the table."""
+        return 1 < len(_split(line, self.separator) or []) <= max(self.positions)
 
     def read(self, line: str) -> tuple[str | None, list[str] | None, str | None]:
         """The line's `problem`, `cells` and `not_a_row`, of which it has one."""

@@ -41,6 +41,7 @@ class RawFile:
     def __init__(self, path: Path, stream: IO[bytes], size: int) -> None:
         self.path = path
         self.is_compressed = path.name.endswith(COMPRESSION_SUFFIXES)
+        self.ends_in_line_feed = False
         self._stream = stream
         self._hash = xxhash.xxh3_128()
         self._allowance = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
@@ -54,6 +55,8 @@ class RawFile:
             return self._count(self._stream.readline(limit))
 
     def _count(self, data: bytes) -> bytes:
+        if data:
+            self.ends_in_line_feed = data.endswith(b"\n")
         self._hash.update(data)
         self.spend(len(data))
         return data

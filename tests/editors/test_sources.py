@@ -44,6 +44,8 @@ REFUSED = {
     "page_change-cut.sse": (b'event: message\ndata: {"wiki_id": "enw', "middle of line 2"),
     "pageview_hourly-a.csv": (["project,agent_type,page_id,view_count"], "no column named year or month or day"),
     "pageview_hourly-b.csv": ([f"{HOURLY_HEADER},Page ID"], "several columns named page_id"),
+    "pageview_hourly-c.csv": (f"{HOURLY_HEADER}\n{hourly(DAY, 10, 1)[:-6]}".encode(), "middle of its last row"),
+    "wikis.csv": (b"database_code,domain_name,status\renwiki,en.wikipedia.org,open\r", "carriage return alone"),
     "pageview_hourly-a.parquet": (parquet({"project": ["a"]}), "no column named agent_type"),
     "pageview_hourly-b.parquet": (parquet(HOURLY)[:-20], "damaged, truncated or not Parquet"),
     "pageview_hourly.xlsx": (b"PK", "must be CSV or Parquet"),
