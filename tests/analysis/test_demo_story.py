@@ -2,6 +2,7 @@
 
 from fr_assets.editors import samples as editors
 from fr_assets.fundraising import samples
+from tests.analysis.files import documented_queries
 from tests.site import Site, problems
 
 
@@ -31,3 +32,4 @@ def test_the_story(tmp_path):
     assert total("sum(gifts) FROM banner_outcomes") == total("count(total_amount) FROM donations WHERE banner ^@ 'B'")
     assert 0 < total("max(reach) FROM banner_reach_daily") < 1
     assert all(site.rows(each.query, each.database) for each in samples.SHOWCASES)
+    assert all(map(site.rows, documented_queries()))

@@ -57,6 +57,7 @@ REFUSED = {
     "column": (export(header=HEADER.replace("country", "land")), "header on line 1 lacks country"),
     "twice": (export(header=f"{HEADER},TS"), "has ts twice"),
     "cut": (f"{HEADER}\n{GOOD}\n2025-12-02 14:03:00,B1,C", "stops in the middle of line 3"),
+    "times": ("\n".join([HEADER, *(f"{1764633600 + n},B1,C1,m,US,," for n in range(10_001))]), "write times as"),
     "empty": ("", "save it as CSV in UTF-8"),
 }
 

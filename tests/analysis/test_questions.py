@@ -5,12 +5,10 @@ from datetime import date, datetime
 
 import pytest
 
-from tests.analysis.files import LINKED_HEADER, log, outcome
+from tests.analysis.files import LINKED_HEADER, PAGE, documented_queries, log, outcome
 from tests.events import banner, banner_file, landing, landing_file
-from tests.site import ROOT, Site
+from tests.site import Site
 
-PAGE = (ROOT / "docs" / "analysts.md").read_text(encoding="utf-8")
-QUERIES = re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL)
 CAMPAIGN, CONTROL, TEST = "C2526_en6C_dsk_FR", "B2526_en6C_dsk_cnt", "B2526_en6C_dsk_match"
 ONE, TWO = "2025-12-02T01:10:00Z", "2025-12-02T02:20:30Z"
 
@@ -71,7 +69,9 @@ def site(tmp_path_factory):
     return site
 
 
-@pytest.mark.parametrize(("query", "answer"), list(zip(QUERIES, ANSWERS.values(), strict=True)), ids=list(ANSWERS))
+@pytest.mark.parametrize(
+    ("query", "answer"), list(zip(documented_queries(), ANSWERS.values(), strict=True)), ids=list(ANSWERS)
+)
 def test_answer(site, query, answer):
     expected = [tuple(pytest.approx(v, rel=1e-4) if isinstance(v, float) else v for v in row) for row in answer]
     assert site.rows(query) == expected

@@ -26,6 +26,8 @@ HEADER_WITHIN_LINES = 50
 ROWS_PER_BATCH = 20_000
 # No date or amount is longer, and trying to read one takes time.
 MAX_VALUE_LENGTH = 64
+# Over 27 years of days. More spellings than that are times in a form that is not known, and each is slow to try.
+MAX_DATES = 10_000
 # What database clients write for NULL.
 NULLS = {"NULL", "null", r"\N"}
 TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
@@ -86,6 +88,11 @@ class DonationsFile:
         for row in rows:
             dates.setdefault(split_time(_short(row, "ts"))[0], row.line_number)
             amounts.setdefault(_short(row, "total_amount"), row.line_number)
+            if len(dates) > MAX_DATES:
+                raise Refused(
+                    f"its ts column holds over {MAX_DATES:,} different dates, such as {_short(row, 'ts')} on line "
+                    f"{row.line_number}; write times as 2025-12-31 23:59:59"
+                )
         numbers = DECIMAL_MARK.settle(amounts, self.decimal_mark)
         signs = {sign[0].replace("USD", "$").replace("US$", "$") for sign in map(CURRENCY.search, numbers) if sign}
         if len(signs) > 1:
