@@ -88,7 +88,7 @@ class Convention:
         shown: dict[str, str] = {}
         for text, found in readings.items():
             if len(found) == 1:
-                shown.setdefault(*found, text)
+                shown.setdefault(next(iter(found)), text)
         chosen = next(iter(shown), default)
         doubtful = next((text for text, found in readings.items() if len(set(found.values())) > 1), None)
         if doubtful and (len(shown) > 1 or chosen is None):
