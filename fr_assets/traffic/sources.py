@@ -17,9 +17,9 @@ from resources.sql import sql_beside
 
 sql = sql_beside(__file__)
 
-# Squid's hierarchy codes, and not just any capitals, since a URL may hold " AC/DC ".
+# Squid's hierarchy codes, and not just any capitals, and likewise the registered types, since a URL may hold " AC/DC ".
 PEER = r"-|-/\S*|[A-Z_]*(?:NONE|DIRECT|PARENT|CARP|SIBLING|HIT|MISS|SOURCE|PINNED|DST)[A-Z_]*/\S*"
-MIME = r"-|[\w.+-]+/[\w.+-]+(?:; ?[\w-]+=\S*|;)*"
+MIME = r"-|(?i:text|image|application|audio|video|font|model|message|multipart)/[\w.+-]+(?:; ?[\w-]+=\S*|;)*"
 HOP = r"(?:[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|unknown)"
 SPACED_LINE = rf"^(?:\S+ ){{8}}(.+?) ({PEER}) ({MIME}) (.+?) (-|{HOP}(?:,(?: |%20)?{HOP})*) (.*)$"
 

@@ -1,6 +1,6 @@
 -- Validates a line, and keeps what `requests` and `private_requests` are made from.
 WITH named AS (
-    SELECT origin, line, by_tabs, part_count, len(fields) AS field_count,
+    SELECT origin, line, by_tabs, part_count, fields IS NULL AS is_shapeless,
         coalesce(sample_rate, 1) AS sample_rate,
         starts_with(filename, 'edits') AS from_edits_log,
         fields[1] AS server,
@@ -54,7 +54,7 @@ SELECT origin,
     CASE
         WHEN part_count < 14 THEN 'line has fewer than 14 fields'
         WHEN by_tabs AND part_count > 16 THEN 'line has more than 16 fields'
-        WHEN field_count < 14 THEN 'no peer, mime type, referer, X-Forwarded-For and agent follow the URL'
+        WHEN is_shapeless THEN 'no peer, mime type, referer, X-Forwarded-For and agent follow the URL'
         WHEN NOT regexp_full_match(server, '[A-Za-z][\w.-]{0,99}') THEN 'server is not a host name'
         WHEN NOT regexp_full_match(sequence_text, '-?\d{1,18}') THEN 'sequence number is not a whole number'
         WHEN NOT regexp_full_match(status, '(?:[\w:-]{1,60}/)?(?:\d{3}|0)') THEN 'status does not end in an HTTP status code'

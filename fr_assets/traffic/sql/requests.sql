@@ -87,8 +87,10 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
             OR regexp_matches(query, '(?:^|&)(?:title|search|curid|oldid)=')) THEN false
         -- The tag names a special page in English, whatever the language of the wiki.
         WHEN contains(analytics, 'special=') THEN regexp_matches(analytics, '(?i)special=(?:search|recentchanges|version)(?:;|$)')
-        WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:') OR regexp_matches(query, '(?:^|&)title=special:')
-            THEN regexp_matches(url, '[/=]special:(?:search|recentchanges|version)(?:[/?&#]|%2f|$)')
+        WHEN regexp_matches(query, '(?:^|&)title=special:')
+            THEN regexp_matches(query, '(?:^|&)title=special:(?:search|recentchanges|version)(?:[/&#]|%2f|$)')
+        WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:')
+            THEN regexp_matches(path, '^[^:]*:(?:search|recentchanges|version)(?:[/#]|$)')
         ELSE true
     END AS is_view,
     is_edit, is_save, agent,
