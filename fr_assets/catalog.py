@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fr_assets.backtrack.assets import Import, backtrack
-from fr_assets.backtrack.tables import task_table_name
+from fr_assets.backtrack.tables import is_task_table, task_table_name
 from fr_assets.editors.assets import editors
 from fr_assets.fundraising.analysis.assets import analysis
 from fr_assets.fundraising.assets import fundraising
@@ -35,6 +35,8 @@ class Catalog(Graph):
             steps=[*inherit, self.ingest, *(step for step in steps if step not in inherit)],
             checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
         )
+        # A task's columns vary by date, so its rows are read through `v_event_N` and `v_user_N` alone.
+        self.lake_tables = [table for table in self.lake_tables if not is_task_table(table)]
         # The pipeline of each asset, by key. `rejected_lines` belongs to none.
         self.pipeline_of: dict[str, Pipeline] = {}
         for pipeline in self.pipelines:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import filterfalse
 from typing import Any
 
 import duckdb
@@ -12,7 +11,6 @@ import sqlalchemy as sa
 import sqlglot
 from sqlglot import TokenType
 
-from fr_assets.backtrack.tables import is_task_table
 from fr_assets.backtrack.views import attach_projects
 from fr_assets.fundraising.pgehres import setup
 from fr_assets.graph.graph import Graph
@@ -36,8 +34,7 @@ def query_frames(home: Home, graph: Graph, query: str, database: str) -> Iterato
 def attach_lake(cursor: duck.Connection, home: Home, tables: Iterable[Table]) -> None:
     """Makes whole tables readable by name, and the parts of one table also as one. Hold `lake.reading()`."""
     wholes = defaultdict(list)
-    # The output of tasks is in `v_event_N` and `v_user_N`.
-    for table in filterfalse(is_task_table, tables):
+    for table in tables:
         duck.attach(cursor, table, home.lake.files(table))
         if table.location:
             wholes[table.location.partition("/")[0]].append(f"FROM {quote_name(table.name)}")

@@ -8,6 +8,7 @@ import json
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -90,7 +91,7 @@ class Registry:
             stored = json.loads(path.read_bytes()) if path.exists() else {"format_version": FORMAT_VERSION}
             if stored["format_version"] > FORMAT_VERSION:
                 raise StoreError(f"{path} has a newer format than this release reads: upgrade fr-assets.")
-            registry = TypeAdapter(cls).validate_python(stored)
+            registry = _adapter().validate_python(stored)
         except (ValueError, KeyError, TypeError):
             raise StoreError(f"{path} is damaged: restore it with the rest of the lake.") from None
         fixed = home.settings.backtrack.projects
@@ -103,7 +104,7 @@ class Registry:
 
     def save(self, home: Home) -> None:
         """For the lake's writer."""
-        path, content = self.path(home), TypeAdapter(Registry).dump_json(self, indent=1)
+        path, content = self.path(home), _adapter().dump_json(self, indent=1)
         if path.exists() and path.read_bytes() == content:
             return
         with home.lake.staging() as staging:
@@ -124,6 +125,16 @@ class Registry:
     def appid_of(self, number: int) -> str | None:
         return next((appid for appid, project in self.projects.items() if project.number == number), None)
 
+    def writers_of(self, name: str) -> set[str]:
+        """The file names of the tasks that have written a property."""
+        tables = [each for project in self.projects.values() for each in project.properties.values() if name in each]
+        return {self.tasks[writer] for each in tables for writer in each[name].writers if writer in self.tasks}
+
     def _free_number(self) -> int:
         taken = {project.number for project in self.projects.values()}
         return next(number for number in count() if number not in taken)
+
+
+@cache
+def _adapter() -> TypeAdapter[Registry]:
+    return TypeAdapter(Registry)

@@ -11,14 +11,13 @@ from pathlib import Path
 from fr_assets.backtrack.errors import TaskError
 from fr_assets.backtrack.registry import RESERVED, SQL_TYPES, Project
 from fr_assets.backtrack.sandbox import Execute
-from fr_assets.backtrack.tables import TASK_DAY
 from resources.lake import DIGEST_RANGE, StagedPiece
 from resources.sql import quote_name, quote_text
 from resources.table import Table
 
 IDS = ("#account_id", "#distinct_id")
 NULL = '"NULL"'
-TIME_TEXT = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?"
+TIME_TEXT = r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?"
 
 # The property type for each of DuckDB's types; the first match counts, and any other is text.
 PROPERTY_TYPES = {
@@ -60,7 +59,6 @@ def stored_columns(described: Sequence[tuple[str, str]], kind: str, project: Pro
     if missing := missing + [" or ".join(IDS)] * types.keys().isdisjoint(IDS):
         raise TaskError(f"the result lacks the column {', and '.join(missing)}")
     columns = {"#event_time": _time("#time", types["#time"])}
-    columns[TASK_DAY] = f"CAST({columns['#event_time']} AS DATE)"
     for name in ("#event_name", *IDS):
         wanted = name in types and (kind == "event" or name in IDS)
         columns[name] = _name(name, types[name]) if wanted else "NULL::VARCHAR"
@@ -124,7 +122,7 @@ def write_result(
     rows = f"read_parquet({quote_text(glob.escape(str(file)))}, hive_partitioning = false)"
     # A renamed property is a change too.
     digest = f"sum(hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))}))"
-    sums = execute(f"SELECT {rejection}, {quote_name(TASK_DAY)}, count(*), {digest} FROM {rows} GROUP BY 1, 2")
+    sums = execute(f'SELECT {rejection}, "#event_time"::DATE, count(*), {digest} FROM {rows} GROUP BY 1, 2')
     rejected: Counter[str] = Counter()
     digests, kept = {}, 0
     for reason, of_day, count, total in sums:

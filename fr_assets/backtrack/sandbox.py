@@ -94,6 +94,8 @@ def _child() -> _Child:
 @contextmanager
 def confined(confinement: Confinement) -> Iterator[Execute]:
     """A fresh connection. Its statements share the time limit, and fail with `TaskError`."""
+    if _child().process.poll() is not None:
+        _child().end()
     child = _child()
 
     def execute(statement: str) -> list[tuple[Any, ...]]:

@@ -1,5 +1,6 @@
 """A task as a step: which of its dates are due or stale, and running it for one."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +13,7 @@ from fr_assets.backtrack.inputs import Inputs, midnight
 from fr_assets.backtrack.receipts import Receipt, receipts_of
 from fr_assets.backtrack.registry import Registry
 from fr_assets.backtrack.results import Result, stored_columns, write_result
-from fr_assets.backtrack.sandbox import Confinement, confined
+from fr_assets.backtrack.sandbox import Confinement, Execute, confined
 from fr_assets.backtrack.tables import TA_PROPERTIES, TA_RECORDS, task_table
 from fr_assets.backtrack.task import Definition, Task
 from fr_assets.backtrack.time_macros import expand
@@ -68,7 +69,13 @@ class TaskStep(Step):
                     raise TaskError(f"depends_on names {name}, but no task of that file name is here or has been run")
         return task
 
+    def _is_beside_the_point(self, request: Request) -> bool:
+        """A broken file does not fail a command that only takes data out."""
+        return self.task.problem is not None and bool(request.retract or request.purge)
+
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        if self._is_beside_the_point(request):
+            return {}
         task = self._definition(home)
         work = self._stale(home, request, task, Inputs(home, task, self._lake))
         return {day.isoformat(): str(receipt) for day, receipt in work.items()}
@@ -104,6 +111,8 @@ class TaskStep(Step):
         return {day: replace(wanted[day], scheduled=day in scheduled) for day in work}
 
     def run(self, run: Run) -> Iterator[Written]:
+        if self._is_beside_the_point(run.request):
+            return
         task = self._definition(run.home)
         work = self._stale(run.home, run.request, task, Inputs(run.home, task, self._lake))
         if work and task.unknown_keys:
@@ -166,7 +175,7 @@ class TaskStep(Step):
                 seconds=settings.backtrack.timeout_seconds,
             )
             with confined(confinement) as execute:
-                described = [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query}")]
+                described = _describe(execute, query, inputs.registry)
                 columns = stored_columns(described, task.kind, inputs.registry.projects[task.appid], self.table.name)
                 return write_result(execute, query, columns, task.kind, self.table, reference.date(), folder)
 
@@ -193,6 +202,19 @@ class TaskStep(Step):
     def _rejections(self, result: Result, day: date) -> list[str]:
         reasons = ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items()))
         return [f"{self.task.path.name} for {day} has rejected rows: {reasons}."] if reasons else []
+
+
+def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[str, str]]:
+    try:
+        return [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query}")]
+    except TaskError as error:
+        unknown = re.search(r'column (?:named )?"([^"]+)"', str(error))
+        if unknown and (writers := ", ".join(sorted(registry.writers_of(unknown[1].lower())))):
+            raise TaskError(
+                f"the column {unknown[1]} is written by {writers}, and a task sees only the output of others "
+                "that its depends_on names"
+            ) from None
+        raise
 
 
 def _due(inputs: Inputs, stored: Mapping[date, Receipt], first_day: date) -> set[date]:

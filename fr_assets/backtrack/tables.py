@@ -45,10 +45,7 @@ TA_PROPERTIES = Table(
     ),
 )
 
-# The digests of a task's rows go by their own day, so that a reader depends only on the days that it reads.
-TASK_DAY = "$day"
 TASK_COLUMNS = (
-    Column(TASK_DAY, "DATE", DAY.description),
     Column("#event_time", "TIMESTAMP", "The result's `#time`."),
     Column("#event_name", "VARCHAR", "NULL in a user task."),
     Column("#account_id", "VARCHAR", "NULL if the result has none."),
@@ -67,7 +64,9 @@ def task_table_name(filename: str) -> str:
 def task_table(name: str, description: str = "", display_names: Mapping[str, str] | None = None) -> Table:
     """Beyond `TASK_COLUMNS`, each partition has the properties that its query returned."""
     properties = (Column(each, "property", shown) for each, shown in (display_names or {}).items())
-    return Table(name, description, (*TASK_COLUMNS, *properties), partition_column="run_date", day_column=TASK_DAY)
+    columns = (*TASK_COLUMNS, *properties)
+    # Digests go by the rows' own days, so that a reader depends only on the days that it reads.
+    return Table(name, description, columns, partition_column="run_date", day_column="#event_time")
 
 
 def is_task_table(table: Table) -> bool:

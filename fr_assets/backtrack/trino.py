@@ -7,6 +7,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.dialects.hive import Hive
 from sqlglot.optimizer.scope import traverse_scope
+from sqlglot.parsers.trino import TrinoParser
 from sqlglot.time import format_time
 
 from fr_assets.backtrack.errors import TaskError
@@ -19,15 +20,32 @@ CLOCKS: dict[type[exp.Expr], str] = {
     exp.Localtime: "TIME",
 }
 WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into)
+SPARE_STEPS = 50_000
+STEPS_PER_TOKEN = 30
 TOO_DEEP = "the query is nested too deeply: move some of it into WITH clauses"
 
 # It warns of each statement that it does not know, which is refused here anyway.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
+class _BoundedParser(TrinoParser):
+    """Parsing backtracks, at a cost that doubles with each level of some nestings. Its `max_nodes` misses some."""
+
+    def __init__(self, tokens: int) -> None:
+        super().__init__(dialect="trino")
+        self._steps_left = SPARE_STEPS + STEPS_PER_TOKEN * tokens
+
+    def _advance(self, times: int = 1) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise TaskError(TOO_DEEP)
+        super()._advance(times)
+
+
 def parse(sql: str) -> exp.Query:
     try:
-        statements = [each for each in sqlglot.parse(sql, "trino") if each and not isinstance(each, exp.Semicolon)]
+        tokens = sqlglot.tokenize(sql, "trino")
+        parsed = _BoundedParser(len(tokens)).parse(tokens, sql)
     except sqlglot.errors.ParseError as error:
         if isinstance(error.__cause__, RecursionError):
             raise TaskError(TOO_DEEP) from None
@@ -36,6 +54,7 @@ def parse(sql: str) -> exp.Query:
         raise TaskError(f"the query is not valid Trino SQL{where}") from None
     except sqlglot.errors.TokenError:
         raise TaskError("the query has a quote or a comment that is not closed") from None
+    statements = [each for each in parsed if each and not isinstance(each, exp.Semicolon)]
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query) or query.find(*WRITING):
         raise TaskError("sql must be one statement that only reads, such as a SELECT")
     for source in query.find_all(exp.Table, exp.Lateral):

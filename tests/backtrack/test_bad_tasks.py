@@ -27,6 +27,8 @@ FAULTS = {
     "names": (task(event_desc=["a"]), "event_desc must be an object"),
     "syntax": (task("SELECT FROM WHERE"), "not valid Trino SQL"),
     "deep_sql": (task("SELECT " + "(" * 5000 + "1" + ")" * 5000), "nested too deeply"),
+    "slow_to_parse": (task("SELECT " + "row(" * 30 + "1" + ")" * 30), "nested too deeply"),
+    "unseen": (task(f"SELECT {EVENT}, mark FROM v_event_0"), "mark is written by good.json"),
     "macro": (task("SELECT '@[{yyyy}-{1fortnight}]'"), "@[{yyyy}-{1fortnight}] is malformed"),
     "table": (task("SELECT * FROM nowhere"), "nowhere is unknown"),
     "project": (task("SELECT * FROM v_event_9"), "v_event_9 is unknown"),
@@ -60,7 +62,7 @@ def outcome(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("bad") / "home")
     site.put("ta-events.jsonl", [track("buy", "2024-03-01 00:00:00", price=1, due="2024-03-02 00:00:00")])
     site.run()
-    good = loose_task(site, "good", f"SELECT {EVENT}, '2024-03-03 00:00:00' due")
+    good = loose_task(site, "good", f"SELECT {EVENT}, '2024-03-03 00:00:00' due, 1 mark")
     for name, (text, _) in FAULTS.items():
         good.with_name(f"{name}.json").write_text(text)
     return site, run_files(site, *sorted(good.parent.iterdir()), may_fail=True)
@@ -77,7 +79,7 @@ def test_only_the_good_task_wrote(outcome):
     assert [each.table.name for each in report.written] == ["backtrack/good"]
     assert site.rows('SELECT "#event_name", day(due) FROM v_event_0 ORDER BY 1') == [("buy", 2), ("made", 3)]
     assert site.rows("SELECT appid, name FROM ta_dictionary ORDER BY 2") == [
-        ("shop", n) for n in ("due", "price", None)
+        ("shop", n) for n in ("due", "mark", "price", None)
     ]
 
 

@@ -57,9 +57,10 @@ def test_a_visitor_who_signs_up_stays_one_user(site):
     site.run()
     users = site.rows('SELECT list(n ORDER BY n) FROM v_event_0 GROUP BY "#user_id" ORDER BY 1')
     assert users == [([0, 1, 2, 3, 4, 6],), ([5, 8],), ([7],)]
-    assert site.rows(
-        'SELECT u."#account_id", level, city, age, count(*) FROM v_user_0 u JOIN v_event_0 USING ("#user_id") GROUP BY ALL'
-    ) == [("ann", 2, "Oslo", 30, 6)]
+    joined = 'v_user_0 u JOIN v_event_0 USING ("#user_id")'
+    assert site.rows(f'SELECT u."#account_id", level, city, age, count(*) FROM {joined} GROUP BY ALL') == [
+        ("ann", 2, "Oslo", 30, 6)
+    ]
 
 
 def test_projects_are_numbered_as_they_come_unless_a_setting_says(site):

@@ -52,6 +52,15 @@ def test_types_times_and_rejected_rows(site):
     assert site.rows("SELECT name, type FROM ta_dictionary WHERE display_name = 'Went well'") == [("ok", "boolean")]
 
 
+def test_a_property_may_have_any_name_that_the_views_use_themselves(site):
+    names = "id person account rows who kind day properties filename event_time result app_id".split()
+    site.put("ta-events.jsonl", [user_set("2024-03-01 00:00:00") | {"properties": dict.fromkeys(names, 1)}])
+    site.run()
+    columns = ", ".join(f'"{name}" + 1 "{name}"' for name in names)
+    run_files(site, loose_task(site, "t", f'SELECT "#account_id", now() "#time", {columns} FROM v_user_0', type="user"))
+    assert site.rows("SELECT COLUMNS('^[a-z]') FROM v_user_0") == [(2,) * len(names)]
+
+
 def test_the_latest_time_wins_then_the_later_date_and_null_changes_nothing(site):
     site.put("ta-events.jsonl", [user_set("2024-03-05 00:00:00", who, tier="base") for who in ("old", "tie", "null")])
     site.run()

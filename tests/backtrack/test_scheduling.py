@@ -91,6 +91,17 @@ def test_a_date_that_was_imported_keeps_its_time_when_it_is_redone(site, set_tod
     assert site.rows("SELECT clock, added FROM v_event_0") == [("15:13", 1)]
 
 
+def test_a_broken_file_fails_a_run_alone_and_no_retraction(site):
+    site.put("ta-events.jsonl", visits(1))
+    home_task(site, "broken", "SELEC 1 FROM")
+    home_task(site, "visits", COUNTING.format(what="*", day=DAY, event="visit"))
+    (failure,) = site.run(may_fail=True).failures
+    assert "broken.json" in failure
+    assert site.rows(COUNTS) == [("2024-03-01", 1)]
+    site.run(retract=("ta-events.jsonl",))
+    assert site.rows(COUNTS) == []
+
+
 def test_one_bad_date_does_not_hold_up_the_others(site):
     home_task(site, "fragile", f"SELECT {EVENT}, 6 / (@[{{d}}] - 2) n")
     (failure,) = site.run(may_fail=True, redo=Days(date(2024, 3, 1), date(2024, 3, 3))).failures
