@@ -329,7 +329,7 @@ class TestOnAStrictServer:
     def server(cls, keys):
         tls = {"enabled": True, "optional": True, "keystore": str(keys / "keystore"), "keystore_password": "cassandra"}
         config = {"authenticator": "PasswordAuthenticator", "client_encryption_options": tls}
-        with available(Cassandra(config={**config, "tombstone_failure_threshold": 1_500})) as server:
+        with available(Cassandra(config={**config, "tombstone_failure_threshold": 1_100})) as server:
             server.wait_for("Created default superuser")
             yield server
 
@@ -353,7 +353,7 @@ class TestOnAStrictServer:
     def test_scan_and_marks_get_through_tombstones(self, connect, server, url):
         store = connect(url)
         store.prepare([VIEWS])
-        rows = [views(editor=editor) for editor in range(6_000)]
+        rows = [views(editor=editor) for editor in range(2_000)]
         store.upsert(VIEWS, batches(*rows))
         store.mark(VIEWS, "2026-03-01", "done", True)
         store.delete(VIEWS, batches(*rows[3:]))

@@ -37,6 +37,7 @@ DRIVER_ERRORS = (
 CONNECT_SECONDS = 5
 # One more try gets past a connection that died unnoticed, without keeping a caller of the API waiting.
 READ_RETRIES = 1
+TOO_MANY_TOMBSTONES = "READ_TOO_MANY_TOMBSTONES"
 
 
 class InvalidRequestError(StoreError):
@@ -203,12 +204,12 @@ def _cause(error: BaseException) -> BaseException:
 
 
 def _is_too_much_to_read(error: BaseException) -> bool:
-    return isinstance(error, cassandra.ReadTimeout) or "READ_TOO_MANY_TOMBSTONES" in str(error)
+    return isinstance(error, cassandra.ReadTimeout) or TOO_MANY_TOMBSTONES in str(error)
 
 
 def _may_pass(error: BaseException) -> bool:
     lasting = isinstance(_cause(error), cassandra.AuthenticationFailed | cassandra.RequestValidationException)
-    return isinstance(error, DRIVER_ERRORS) and not lasting
+    return isinstance(error, DRIVER_ERRORS) and not lasting and TOO_MANY_TOMBSTONES not in str(error)
 
 
 def _brief(error: BaseException) -> str:
