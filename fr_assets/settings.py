@@ -22,6 +22,7 @@ from resources.spark.url import SparkUrl
 
 SETTINGS_FILE = "fr-assets.toml"
 TASKS_FOLDER = "backtrack"
+_SPARK_URL_NAMES = ("spark_url", "spark_master", "spark_remote")
 _URL_PARSERS: dict[str, Callable[[str], object]] = {"cassandra_url": check_url, "spark_url": SparkUrl.parse}
 
 
@@ -47,7 +48,7 @@ class Settings(BaseSettings):
     engine: Literal["duckdb", "spark"] = Field("duckdb", description="What derives tables: `duckdb` or `spark`.")
     spark_url: SecretStr | None = Field(
         None,
-        validation_alias=AliasChoices("spark_url", "spark_master", "spark_remote"),
+        validation_alias=AliasChoices(*_SPARK_URL_NAMES),
         description="A master, `spark://host:7077`, or Spark Connect, `sc://host:15002`; else Spark runs locally.",
     )
     spark_wait_seconds: float = Field(120, gt=0, description="How long to wait for Spark to start or to have a worker.")
@@ -111,8 +112,9 @@ def load_settings(home: Path) -> Settings:
         # Pydantic's own message repeats the value, which may hold a password.
         problem = error.errors()[0]
         place = [str(part) for part in problem["loc"] if isinstance(part, str)]
-        variable = "FR_" + "__".join(place).upper()
-        where = variable if variable in os.environ else f"{'.'.join(place)} in {file}"
+        names = _SPARK_URL_NAMES if place == ["spark_url"] else ["__".join(place)]
+        variables = [variable for name in names if (variable := f"FR_{name.upper()}") in os.environ]
+        where = variables[0] if variables else f"{'.'.join(place)} in {file}"
         if problem["type"] == "extra_forbidden":
             raise UsageError(f"{where} is not a setting: docs/reference/settings.md lists them.") from None
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")

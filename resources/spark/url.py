@@ -11,7 +11,7 @@ _HOST = r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])"
 _FORMS = re.compile(
     rf"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|yarn|k8s://[^\s@]+"
     rf"|spark://(?P<masters>{_HOST}:\d{{1,5}}(,{_HOST}:\d{{1,5}})*)/?"
-    rf"|sc://(?P<server>{_HOST})(:(?P<port>\d{{1,5}}))?(/(?P<options>(;\w+=[^;=\s]+)*))?"
+    rf"|sc://(?P<server>{_HOST})(:(?P<port>\d{{1,5}}))?(/(?P<options>(;[\w.-]+=[^;=\s]+)*))?"
 )
 
 

@@ -1,0 +1,71 @@
+"""Every derived table of the catalog is the same from Spark as from DuckDB, on the demo's sample data."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from fr_assets.catalog import Catalog
+from fr_assets.graph.derived import Derived
+from fr_assets.settings import Settings
+from resources import duck
+from resources.table import Days
+from tests.site import Site
+from tests.spark.sites import SparkSite
+
+pytestmark = pytest.mark.xdist_group("spark")
+
+TABLES = [step.table for step in Catalog(Settings(), Path("no home")).steps if isinstance(step, Derived)]
+
+
+@pytest.fixture(scope="module")
+def by_duckdb(spark, tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("duckdb"))
+    with site.open() as (_, catalog):
+        for pipeline in catalog.pipelines:
+            pipeline.write_samples(site.inbox)
+    site.run()
+    return site
+
+
+@pytest.fixture(scope="module")
+def by_spark(by_duckdb, spark, tmp_path_factory):
+    """A copy of that home, at a path that Hadoop could take for a pattern, a URI or a partition."""
+    folder = tmp_path_factory.mktemp("spark") / "day=1 [a] {b,c} *? 100%20 é"
+    shutil.copytree(by_duckdb.folder, folder)
+    site = SparkSite(folder, spark)
+    keys = frozenset(table.key for table in TABLES)
+    site.run(load=False, redo=Days(), selection=keys)
+    return site
+
+
+def stored(site, table):
+    """When a table's files were written, and their columns, rows and digests."""
+    with site.open() as (home, _):
+        files = home.lake.files(table)
+        assert files, f"The demo's samples leave {table.name} empty, so nothing is compared."
+        rows = home.duckdb.sql(duck.scan(table, files))
+        digests = {day: each.digests for day, each in home.ledger.partitions(table).items()}
+        written = [file.stat().st_mtime_ns for file in files]
+        return written, dict(zip(rows.columns, map(str, rows.types), strict=True)), Counter(rows.fetchall()), digests
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+def test_table_has_equal_types_rows_and_digests(table, by_duckdb, by_spark):
+    (first_written, *expected), (written, *found) = stored(by_duckdb, table), stored(by_spark, table)
+    assert min(written) > max(first_written), "Spark did not write the table again."
+    for of_spark, of_duckdb in zip(found, expected, strict=True):
+        assert of_spark == of_duckdb
+
+
+def test_the_lake_holds_no_file_of_sparks_own(by_duckdb, by_spark):
+    def names(site):
+        lake = site.folder / "lake"
+        return {file.relative_to(lake) for file in lake.rglob("*")}
+
+    assert names(by_spark) == names(by_duckdb)
+
+
+def test_switching_back_finds_nothing_to_derive(by_spark):
+    assert not [each for each in Site(by_spark.folder).run(load=False).written if each.table in TABLES]
