@@ -60,6 +60,9 @@ class Settings(BaseSettings):
     sensor_seconds: int = Field(2, ge=1, description="The pause between two looks at the inbox.")
     attempts: int = Field(3, ge=1, description="How often a sensor tries the same work before it shows it as failed.")
     retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
+    alert_command: list[str] = Field(
+        [], description="A command and its arguments, run with a run's new problems on its standard input."
+    )
     max_invalid_share: float = Field(
         0.05, ge=0, le=1, description="A check warns about a file in which more than this share of lines is invalid."
     )
