@@ -118,17 +118,6 @@ class Database:
         """`column IN texts`, comparing as `text_keys` does."""
         return sa.func.fold(column).in_(sorted(map(fold, texts))) if self.is_embedded else column.in_(sorted(texts))
 
-    def distinct(self, connection: sa.Connection, column: sa.Column[int]) -> set[int]:
-        """The values of an indexed column, by one look into the index for each. MySQL does that by itself."""
-        query = sa.select(column).distinct()
-        if self.is_embedded:
-            values = sa.select(sa.func.min(column).label("value")).cte(recursive=True)
-            following = sa.select(sa.func.min(column)).where(column > values.c.value).correlate(values)
-            query = sa.select(
-                values.union_all(sa.select(following.scalar_subquery()).where(values.c.value.is_not(None)))
-            )
-        return {value for value in connection.scalars(query) if value is not None}
-
     def insert(self, connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
         """Inserts rows by the fastest way that the server allows. A row that does not go in as it is fails all."""
         if not rows.num_rows:

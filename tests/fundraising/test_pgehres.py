@@ -1,10 +1,13 @@
 """The same behaviour on SQLite, on MariaDB with LOAD DATA, and on MySQL with `local_infile` off."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from fr_assets.fundraising.pgehres import checks, schema
+from fr_assets.fundraising.samples import BANNER, LANDING
+from fr_assets.samples import DAY, DEMO_START
 from resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
@@ -150,3 +153,22 @@ def test_times_have_whole_seconds_even_under_dagster(tmp_path, mariadb_url):
     site = Loader(tmp_path, mysql_url=mariadb_url)
     site.run()
     assert site.stored("SHOW COLUMNS FROM bannerimpressions LIKE 'timestamp'")[0][1] == "datetime"
+
+
+def test_a_new_file_is_published_and_checked_without_reading_the_other_days(tmp_path, mariadb):
+    site = Loader(tmp_path, mysql_url=mariadb.new_database())
+    for workload in (BANNER, LANDING):
+        replace(workload, span=DAY, named_for_end=False).write(site.inbox, files=20, lines=400)
+    site.run()
+    for workload in (BANNER, LANDING):
+        workload.write(site.inbox, files=1, lines=10, start=DEMO_START + 20 * DAY)
+    site.execute("SET GLOBAL userstat = 1")
+    site.run()
+    read = dict(
+        site.stored(
+            "SELECT table_name, rows_read FROM information_schema.table_statistics WHERE table_schema = DATABASE()"
+        )
+    )
+    site.execute("SET GLOBAL userstat = 0")
+    for table in (*schema.DAILY, schema.files_and_bannerimpressions):
+        assert 0 < read[table.name] < site.stored(f"SELECT COUNT(*) FROM {table.name}")[0][0] / 10

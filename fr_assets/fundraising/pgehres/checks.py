@@ -39,11 +39,11 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
     }
     for table, columns in references.items():
         description = "Every file that our rows refer to is in `files`."
-        yield Check(schema.ASSETS[table], "no_orphans", description, partial(_orphans, schema.files, columns))
+        yield Check(schema.ASSETS[table], "no_orphans", description, partial(_orphans, publish, schema.files, columns))
     for table in (schema.project, schema.language, schema.country):
         columns = [user.c[f"{table.name}_id"] for user in (cells, views)]
         description = f"Every {table.name} that our impressions refer to is here."
-        yield Check(schema.ASSETS[table], "no_orphans", description, partial(_orphans, table, columns))
+        yield Check(schema.ASSETS[table], "no_orphans", description, partial(_orphans, publish, table, columns))
 
 
 def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, added: set[str]) -> dict[str, datetime]:
@@ -105,9 +105,21 @@ def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> st
     return f"The totals differ: {listed(wrong)}." if wrong else None
 
 
-def _orphans(parent: sa.Table, columns: list[sa.Column[int]], home: Home, _: list[date]) -> str | None:
+def _orphans(
+    publish: PublishPgehres, parent: sa.Table, columns: list[sa.Column[int]], home: Home, _: list[date]
+) -> str | None:
     with home.pgehres.connect() as connection:
-        used = {value for column in columns for value in home.pgehres.distinct(connection, column)}
+        ids = _our_files(connection)
+        added = [ids[filename] for filename in publish.only_added & ids.keys()]
+        used: set[int] = set()
+        for column in columns:
+            query = sa.select(column).distinct().where(column.is_not(None))
+            # A few new files among many cannot have made orphans of the others' rows.
+            if 0 < len(added) <= len(ids) / 10:
+                if column.table is cells:
+                    query = query.join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
+                query = query.where((shares if column.table is cells else column.table).c.file_id.in_(added))
+            used.update(connection.scalars(query))
         lacking = used - set(connection.scalars(sa.select(parent.c.id)))
         # DjangoBannerStats' clean-ups removed junk codes and left the rows that refer to them.
         last_inherited = int(setup.facts(connection).get(setup.last_inherited_id(parent), 0))

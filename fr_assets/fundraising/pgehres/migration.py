@@ -75,8 +75,9 @@ def plan_migration(database: Database, connection: sa.Connection, drop_deprecate
 
 
 def _adoption(database: Database, connection: sa.Connection, tables: list[str], views: list[str]) -> Migration:
-    recorded = connection.exec_driver_sql(f"SELECT name, value FROM {PENDING_FACTS}") if PENDING_FACTS in tables else []
-    facts = {name: value for name, value in recorded}
+    facts: dict[str, str] = {}
+    if PENDING_FACTS in tables:
+        facts = {name: value for name, value in connection.exec_driver_sql(f"SELECT name, value FROM {PENDING_FACTS}")}
     predecessor = facts.get(setup.ADOPTED_FROM) or _predecessor(database, tables)
     migration = Migration([SERVER_TIME_ZONE], [f"{predecessor} made this database. Its rows and counts all stay."])
     work = migration.statements
