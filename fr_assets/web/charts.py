@@ -162,7 +162,9 @@ def _pointer(chart: Any, **mark: Any) -> Any:
     """Marks the point nearest to the pointer, and gives its tooltip."""
     near = alt.selection_point(name="near", nearest=True, on="pointerover", clear="pointerout", empty=False)
     opacity = alt.when(near).then(alt.value(1)).otherwise(alt.value(0))
-    return chart.mark_circle(size=70, **mark).encode(TIP, opacity=opacity).add_params(near)
+    # Vega-Lite hands the tooltip the cell around the point, and not its row.
+    tip = alt.ExprRef("(datum.datum || datum).tip")
+    return chart.mark_circle(size=70, **mark).encode(tooltip=alt.value(tip), opacity=opacity).add_params(near)
 
 
 def _times(time: str, rows: list[Row]) -> alt.X:

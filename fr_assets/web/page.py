@@ -165,7 +165,3 @@ def values_of(table: Table, column: str, label: Callable[[str], str] = str) -> C
 
 def total(rows: Sequence[Row], column: str) -> Any:
     return sum(row[column] or 0 for row in rows)
-
-
-def ratio(part: Any, whole: Any) -> float | None:
-    return float(part) / float(whole) if whole else None

@@ -10,7 +10,7 @@ from fr_assets.reports.files import late_files
 from fr_assets.reports.formats import compact, count, moment, percent, plural
 from fr_assets.reports.reader import Row
 from fr_assets.web import charts
-from fr_assets.web.page import Field, Figure, Notice, Page, Section, View, ratio, total
+from fr_assets.web.page import Field, Figure, Notice, Page, Section, View, total
 from resources.ledger import FileRecord, FileState, Outcome
 
 SOURCE = Field("source", "Source")
@@ -44,7 +44,7 @@ def sources(view: View) -> list[Row]:
         own = [file for file in view.rows(files) if file["source"] == name]
         lines = {field.name: total(own, field.name) for field in OUTCOMES}
         latest = max((file["stamp"] for file in own if file["stamp"]), default=None)
-        share = ratio(lines["invalid"], sum(lines.values()))
+        share = lines["invalid"] / (sum(lines.values()) or 1)
         rows.append({"source": name, "files": len(own), "latest_stamp": latest, "invalid_share": share} | lines)
     return rows
 

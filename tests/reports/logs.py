@@ -1,0 +1,95 @@
+"""A few files of each kind, with round numbers that the tests work out by hand."""
+
+from itertools import count
+
+from tests.analysis.files import LINKED_HEADER, log
+from tests.editors.files import dump_file, edit, viewed
+from tests.events import banner, banner_file, landing, landing_file
+from tests.site import Site
+
+MARKUP = "<img src=x onerror=alert(1)>\"'&</script>{{7*7}}"
+BOLD, FORMULA = "<b>März</b>", "=1+1"
+MARKUP_AGENT = "<script>alert(1)</script>bot"
+FIREFOX = "Mozilla/5.0 (Windows NT 6.1; rv:15.0) Gecko/20100101 Firefox/15.0"
+ADDRESS, SECRET = "203.0.113.7", "hunter2"
+MONDAY, TUESDAY = "2025-12-01T10:05:00Z", "2025-12-02T12:05:00Z"
+
+
+def filled_site(folder):
+    site = Site(folder, fundraising={"text_pattern": ".*", "banner_pattern": ".*"})
+    for put in (_banners, _gifts, _emails, _edits, _requests, _hourly_counts):
+        put(site)
+    site.run()
+    return site
+
+
+def _banners(site):
+    """One in ten is logged."""
+    german = {"country": "DE", "uselang": "de"}
+    monday = 60 * [banner(MONDAY, banner="B_cnt")] + 50 * [banner(MONDAY, banner="B_new")]
+    monday += 200 * [banner(MONDAY, campaign=MARKUP, banner=BOLD)]
+    monday += 20 * [banner(MONDAY, campaign=MARKUP, banner=FORMULA)]
+    monday += 3 * [banner(MONDAY, statusCode="2.1")] + [banner(MONDAY, statusCode="2.2")]
+    site.put(banner_file("20251201-101500"), [*monday, f"not JSON, from {ADDRESS} with password {SECRET}"])
+    # Tuesday's events come a day late, and one banner is spelled in another case.
+    tuesday = 40 * [banner(TUESDAY, banner="b_CNT", **german)] + 50 * [banner(TUESDAY, banner="B_new", **german)]
+    site.put(banner_file("20251203-101500"), tuesday)
+    site.put(banner_file("20251201-103000") + ".gz", f"{ADDRESS} {SECRET}".encode())
+    site.put("<i>notes.txt", ["hello"])
+
+
+def _gifts(site):
+    ids, quoted = count(1), '"' + MARKUP.replace('"', '""') + '"'
+
+    def gifts(number, time, name, campaign, country, amount, log_id=""):
+        return [
+            f"{time},{name}.L.cc,{campaign},sitenotice,{country},{next(ids)},{amount},{log_id}" for _ in range(number)
+        ]
+
+    rows = gifts(19, MONDAY, "B_cnt", "C1", "US", 10) + gifts(1, MONDAY, "B_cnt", "C1", "US", 10, "a" * 16)
+    rows += gifts(39, MONDAY, "B_new", "C1", "US", 5) + gifts(1, MONDAY, "B_new", "C1", "US", 5, "b" * 16)
+    rows += gifts(10, TUESDAY, "B_new", "C1", "DE", 5)
+    rows += gifts(30, MONDAY, BOLD, quoted, "US", 1) + gifts(40, MONDAY, FORMULA, quoted, "US", 1)
+    rows += [f"2025-12-01T10:0{minute}:00Z,B_new.L.cc,C1,sitenotice,US,,," for minute in range(5)]
+    site.put("donations.csv", [LINKED_HEADER, *rows])
+    histories = [log("a" * 16, "B_cnt:6"), log("b" * 16, "B_cnt:6", "B_new:6")]
+    histories += [log("c" * 16, "B_cnt:6", ":2.1", r=0.01), log("d" * 16, "B_cnt:6", "B_new:6", r=0.01)]
+    site.put("banner_history_2025_12_01.out", histories)
+
+
+def _emails(site):
+    clicks = [("donor77001", "1"), ("donor77001", "1"), ("donor77001", "2"), ("donor77002", "1")]
+    mail = {"utm_source": "mail1", "utm_campaign": "Mail", "country": "US"}
+    views = [landing(MONDAY, contact_id=donor, link_id=link, **mail) for donor, link in clicks]
+    views += 7 * [landing(MONDAY, utm_source="B_new.L.cc", utm_campaign="C1", utm_medium="sitenotice", country="US")]
+    site.put(landing_file("20251201-101500"), views)
+
+
+def _edits(site):
+    days = ["2025-11-27", "2025-11-29", "2025-11-30", "2025-12-01", "2025-12-01"]
+    site.put("page_change.jsonl", [*(edit(day, editor=5) for day in days), edit("2025-12-01", editor=6, page=11)])
+    site.put(dump_file("2025-11-30"), [viewed(10, 1200), viewed(11, 3)])
+    site.put(dump_file("2025-12-01"), [viewed(10, 34), viewed(11, 9)])
+
+
+def _requests(site):
+    """One in a thousand is logged, and cp2 loses every second message."""
+    seconds = count()
+
+    def line(server, sequence, country="US", wiki="en", path="wiki/A", agent=FIREFOX, method="GET", status=200):
+        time, url = f"2025-12-01T12:00:{next(seconds):02}", f"http://{wiki}.wikipedia.org/{path}"
+        referer = f"http://www.bing.com/search?q={SECRET}"
+        fields = [server, sequence, time, 1, f"{ADDRESS}|{country}", f"miss/{status}", 9, method, url, "-"]
+        return "\t".join(map(str, [*fields, "text/html", referer, "-", agent, "en", "-"]))
+
+    lines = [line("cp1", 1000 * n) for n in range(1, 7)]
+    lines += [line("cp1", 7000, agent=MARKUP_AGENT)]
+    lines += [line("cp1", 8000, "FR", "fr", "w/index.php?title=A&action=submit", method="POST", status=302)]
+    lines += [line("cp2", 2000 * n, "DE", "de") for n in range(1, 3 + 1)]
+    site.put("sampled-1000.tsv.log-20251202", lines)
+
+
+def _hourly_counts(site):
+    site.put("projectviews-20251015-120000", ["en - 100 0", "en.m - 300 0", "en.d - 100 0"])
+    site.put("projectviews-20251115-120000", ["en - 100 0", "en.m - 400 0", "en.d - 100 0"])
+    site.put("projectviews-20251201-010000", ["en - 7 0"])

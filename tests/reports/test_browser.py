@@ -1,0 +1,141 @@
+"""The pages in Chromium."""
+
+import re
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from fr_assets.web.pages import PAGES, PUBLIC
+from tests.reports.conftest import serving
+from tests.reports.logs import ADDRESS, BOLD, MARKUP, MARKUP_AGENT, SECRET
+from tests.reports.test_commands import run
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def visit(browser, site, width=1280):
+    """A tab that fails on any message, dialog, failed request or request to another place. Its zone is not UTC."""
+    site, problems = str(site).rstrip("/") + "/", []
+    with browser.new_context(
+        base_url=site, viewport={"width": width, "height": 900}, timezone_id="America/Lima"
+    ) as own:
+        tab = own.new_page()
+        for event in ("console", "pageerror", "dialog"):
+            tab.on(event, lambda problem: problems.append(str(problem)))
+        tab.on("request", lambda request: request.url.startswith(site) or problems.append(request.url))
+        tab.on("response", lambda reply: reply.status < 400 or problems.append(reply.url))
+        yield tab
+    assert problems == []
+
+
+def assert_charts_drawn(tab):
+    expect(tab.locator(".chart:not(.drawn)")).to_have_count(0)
+    marks = "charts => charts.map(chart => [...chart.querySelectorAll('.role-mark path')].map(e => e.getBBox().width))"
+    widths = tab.eval_on_selector_all(".chart", marks)
+    assert widths, tab.url
+    assert all(max(each, default=0) > 2 for each in widths), tab.url
+
+
+def figure(tab, label):
+    return tab.locator(f".figures dt:text-is('{label}') + dd")
+
+
+def test_the_demo_fills_every_page_and_fits_a_phone(browser, site):
+    with site.open() as (_, catalog):
+        for pipeline in catalog.pipelines:
+            pipeline.write_samples(site.inbox)
+    site.run()
+    with serving(site) as client, visit(browser, client.base_url, width=360) as tab:
+        empty, said = [], ""
+        for page in PAGES:
+            tab.goto(page.name)
+            assert_charts_drawn(tab)
+            assert tab.evaluate("document.documentElement.scrollWidth") <= 360, page.name
+            assert tab.locator("section").count() == len(page.sections)
+            empty += tab.eval_on_selector_all("section:has(.nothing)", "all => all.map(each => each.id)")
+            said += " ".join(tab.locator(".notice").all_inner_texts())
+    assert set(empty) <= {"refused"}
+    assert "_match brings more gifts than the control" in said
+    assert "lost by cp3002" in said
+
+
+def test_filters_links_and_downloads(browser, client):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("campaigns")
+        tab.select_option("[name=campaign]", "C1")
+        expect(figure(tab, "Impressions")).to_have_text("2,000")
+        tab.wait_for_load_state()
+        tab.select_option("[name=banner]", "B_new")
+        expect(figure(tab, "Impressions")).to_have_text("1,000")
+        tab.wait_for_load_state()
+        tab.fill("[name=from]", "2025-12-02")
+        tab.get_by_role("button", name="Apply").click()
+        expect(figure(tab, "Impressions")).to_have_text("500")
+        assert tab.url.endswith("campaigns?campaign=C1&banner=B_new&from=2025-12-02&to=2025-12-02")
+        assert tab.locator(".share").evaluate("link => link.href") == tab.url
+        assert_charts_drawn(tab)
+
+        with tab.expect_download() as download:
+            tab.click("#countries .download")
+        assert download.value.path().read_text("utf-8-sig") == "country,impressions,gifts,amount\nDE,500,10,50.00\n"
+
+        tab.click("#banners td a")
+        expect(figure(tab, "Impressions")).to_have_text("900")
+        tab.goto("banner-test?control=B_new")
+        # Another campaign has another control.
+        tab.select_option("[name=campaign]", MARKUP)
+        expect(figure(tab, "Impressions")).to_have_text("2,200")
+
+
+def test_charts_are_in_utc_and_have_tooltips(browser, client):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("editor")
+        assert_charts_drawn(tab)
+        assert tab.locator("#edits .role-axis-label text").first.text_content() == "Nov 27"
+        tab.goto("campaigns?campaign=C1")
+        assert_charts_drawn(tab)
+        tab.locator("#timeline .chart").first.hover(position={"x": 48, "y": 50})
+        expect(tab.locator("#vg-tooltip-element")).to_contain_text(re.compile("2025-12-01 10:00.*1,100"))
+
+
+def test_markup_in_names_shows_as_text(browser, client):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("campaigns")
+        assert MARKUP in tab.locator("#banners td").all_inner_texts()
+        tab.goto("banner-test?" + urlencode({"campaign": MARKUP, "control": "=1+1"}))
+        assert_charts_drawn(tab)
+        assert tab.input_value("[name=campaign]") == MARKUP
+        assert BOLD in tab.inner_text(".leading")
+        assert BOLD in tab.text_content("#gifts .chart")
+        tab.locator("#gifts .mark-symbol path").hover()
+        expect(tab.locator("#vg-tooltip-element")).to_contain_text(BOLD)
+        assert tab.locator("b, main img").count() == 0
+        tab.goto("traffic-clients")
+        assert MARKUP_AGENT in tab.locator("#agents td").all_inner_texts()
+
+
+def test_the_static_site_works_from_a_sub_path(browser, filled, tmp_path):
+    out = tmp_path / "some" / "where"
+    assert "Wrote 13 pages" in run(filled, "report", "--out", out).stdout  # 3 projects by 3 counts, and 4
+    for file in [*out.glob("*.html"), *out.glob("csv/*")]:
+        text = file.read_text(encoding="utf-8")
+        assert [each for each in (ADDRESS, SECRET, "B_cnt", "<form") if each in text] == []
+        assert [link for link in re.findall(r'(?:href|src)="([^"]*)"', text) if not (out / link).is_file()] == []
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        with visit(browser, f"http://127.0.0.1:{server.server_port}/some/where") as tab:
+            tab.goto("./")
+            tab.click(".pills a:text-is('Wiktionary')")
+            tab.click(".pills a:text-is('Raw')")
+            expect(figure(tab, "Views in Nov 2025")).to_have_text("100")
+            for page in PUBLIC:
+                tab.click(f".tabs a:text-is('{page.title}')")
+                expect(tab.locator("h1")).to_have_text(page.title)
+                assert_charts_drawn(tab)
+        server.shutdown()

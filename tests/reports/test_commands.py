@@ -1,0 +1,91 @@
+"""`compare`, `serve` and `report` on the command line."""
+
+import json
+import signal
+from urllib.request import urlopen
+
+import pytest
+from click.testing import CliRunner
+
+from fr_assets.cli import cli
+from fr_assets.reports.banner_test import BannerTest, likely_controls
+from resources.errors import FrAssetsError
+from tests.reports.logs import MARKUP
+
+
+def run(site, *arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)), env={"FR_HOME": str(site.folder)}, catch_exceptions=False)
+
+
+def test_compare_gives_the_verdict_in_words(filled):
+    text = run(filled, "compare", "c1").stdout
+    assert "2025-12-01 to 2025-12-02, against the control B_cnt" in text
+    assert "B_new brings more gifts than the control.\n+150.0% per impression" in text
+
+
+def test_compare_for_programs(filled):
+    result = run(filled, "compare", "C1", "--control", "B_new", "--to", "2025-12-01", "--format", "json")
+    rows = [(row["measure"], row["banner"], row["per_thousand"]) for row in json.loads(result.stdout)]
+    assert rows == [
+        ("gifts", "B_new", 80),
+        ("gifts", "B_cnt", pytest.approx(100 / 3)),
+        ("amount", "B_new", 400),
+        ("amount", "B_cnt", pytest.approx(1000 / 3)),
+    ]
+    result = run(filled, "compare", MARKUP, "--format", "csv")
+    assert result.stdout.splitlines()[2].startswith("'=1+1,gifts,200,20,40,200.0,")
+    assert "Warning: The split of traffic is uneven" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["C2"], "No campaign named 'C2' showed banners. Those that did: C1, "),
+        (["C1", "--country", "FR"], "in that selection"),
+        (["C1", "--control", "B"], "Choose one of: B_cnt, B_new"),
+    ],
+)
+def test_compare_says_what_there_is_to_choose(filled, arguments, message):
+    with pytest.raises(FrAssetsError, match=message):
+        run(filled, "compare", *arguments)
+
+
+def totals(name, impressions=1000, first_day=1, inherited=False):
+    counts = {"raw_impressions": impressions, "impressions": impressions, "weight_squares": impressions}
+    gifts = {"gifts": 10, "amount": 10, "amount_squares": 10}
+    return {"banner": name, "first_day": first_day, "last_day": 9, "inherited": inherited} | counts | gifts
+
+
+def test_the_default_control():
+    assert likely_controls([totals("A_controller"), totals("B_Ctrl")])[0] == "B_Ctrl"
+    assert likely_controls([totals("A_stray", 3), totals("B", 990), totals("C")])[0] == "B"
+
+
+def test_what_weakens_a_test_is_told():
+    days, unseen, inherited = BannerTest([totals("A"), totals("B", 1000, 2, True), totals("C", 0)], "A").warnings()
+    assert "not all run on the same days" in days
+    assert "gifts but no impressions: C" in unseen
+    assert "sample of 1 in 10" in inherited
+
+
+def test_report_refuses_an_empty_home_and_a_folder_that_cannot_be(site, filled, tmp_path):
+    with pytest.raises(FrAssetsError, match="No traffic is loaded"):
+        run(site, "report", "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    (tmp_path / "file").touch()
+    with pytest.raises(FrAssetsError, match="choose another --out"):
+        run(filled, "report", "--out", tmp_path / "file" / "out")
+
+
+def test_serve_listens_on_loopback_until_stopped(filled):
+    with filled.start("serve", "--port", 0) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            assert address.startswith("http://127.0.0.1:")
+            with urlopen(address) as reply:
+                assert reply.url.endswith("/campaigns")
+            with pytest.raises(FrAssetsError, match=r"address already in use.*another --port"):
+                run(filled, "serve", "--port", address.rpartition(":")[2])
+        finally:
+            server.send_signal(signal.SIGTERM)
+        assert server.communicate(timeout=30)[1] == ""

@@ -1,0 +1,108 @@
+"""Mistakes get a clear answer, empty pages say what to do, and nothing private is served."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from fr_assets.fundraising.analysis.tables import BANNER_HISTORY
+from fr_assets.reports.reader import reading
+from fr_assets.web.pages import PAGES
+from resources.table import Days
+from tests.events import banner, banner_file
+from tests.reports.conftest import serving
+from tests.reports.logs import ADDRESS, MARKUP, SECRET
+from tests.reports.reading import downloaded, words
+from tests.site import Site
+
+DOWNLOADS = [f"{page.name}/{section.name}" for page in PAGES for section in page.sections]
+
+
+@pytest.mark.parametrize(
+    ("page", "filters", "message"),
+    [
+        ("campaigns", {"from": "2025-02-30"}, "must be a day such as"),
+        ("campaigns/banners.csv", {"to": "<b>"}, "not “<b>”"),
+        ("campaigns", {"from": "2025-12-02", "to": "2025-12-01"}, "is after"),
+        ("campaigns", {"campaign": "x" * 1001}, "longer than 1,000"),
+        ("banner-test", {"control": "other"}, "must be one of B_cnt, B_new"),
+        ("traffic", {"count": "double"}, "must be one of normalised, corrected, raw"),
+        *(("editor", {"id": value}, "must be a whole number") for value in ("0", "-1", "1.5", "²", str(2**63))),
+    ],
+)
+def test_a_wrong_parameter_gets_a_400_page(client, page, filters, message):
+    assert message in words(client, page, 400, **filters)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_value_breaks_a_page(client, page):
+    odd = [{each.name: "' OR 1=1; --\0$x"} for each in page.filters]
+    days = [{"from": "0001-01-01", "to": "9999-12-31"}, {"to": "0001-01-01"}, {"from": "9999-12-31"}]
+    for filters in odd + (days if page.period else []):
+        assert client.get(f"/{page.name}", params=filters).status_code in (200, 400)
+
+
+def test_a_filter_without_data_says_so(client):
+    assert "Nothing matches these filters" in words(client, "campaigns", campaign="' OR '' = '")
+    assert "Nothing matches these filters" in words(client, "banner-test", campaign="Mail")
+    assert "Nothing matches these filters" in words(client, "editor", id=404)
+
+
+def test_an_unknown_address_leads_back_to_the_menu(client):
+    reply = client.get("/campaigns/nothing.csv")
+    assert (reply.status_code, 'href="../campaigns"' in reply.text) == (404, True)
+
+
+def test_only_names_of_this_machine_are_answered(client):
+    assert client.get("/campaigns", headers={"Host": "localhost:8000"}).status_code == 200
+    assert client.get("/campaigns", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_nothing_private_is_served(client, filled):
+    for address in [page.name for page in PAGES] + [f"{each}.csv" for each in DOWNLOADS]:
+        reply = client.get(f"/{address}")
+        assert reply.status_code == 200
+        assert [each for each in (ADDRESS, SECRET, "donor77", "a" * 16, str(filled.folder)) if each in reply.text] == []
+
+
+def test_a_private_table_cannot_be_read(filled):
+    with filled.open() as (home, _), pytest.raises(ValueError, match="banner_history"):
+        reading(home, [BANNER_HISTORY], Days()).__enter__()
+
+
+def test_a_download_runs_no_formula(client):
+    rows = downloaded(client, "campaigns/banners", campaign=MARKUP)
+    assert [row[:2] for row in rows] == [["'=1+1", MARKUP], ["<b>März</b>", MARKUP]]
+
+
+def test_requests_at_once_keep_their_own_filters(client):
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(lambda code: downloaded(client, "campaigns/countries", country=code), 6 * ["US", "DE"])
+    assert [row[:2] for rows in found for row in rows] == 6 * [["US", "3300"], ["DE", "900"]]
+
+
+def test_an_empty_page_names_its_files_and_fills_without_a_restart(site):
+    wanted = {"campaigns": "centralnotice-", "banner-test": "donations", "banner-history": "banner_history"}
+    wanted |= {"editor": "page_change", "traffic": "projectviews-", "data-health": "centralnotice-"}
+    with serving(site) as client:
+        for page in PAGES:
+            text = words(client, page.name)
+            assert "Nothing to show yet" in text
+            assert wanted.get(page.name, "sampled-1000") in text
+        assert "centralnotice-" not in words(client, "traffic")
+        assert [each for each in DOWNLOADS if downloaded(client, each)] == []
+
+        site.put(banner_file(), [banner("2025-10-01T00:00:00Z"), banner("2025-11-20T05:00:00Z"), banner()])
+        site.run()
+        assert client.get("/").headers["location"] == "campaigns"
+        assert "Only one banner was shown" in words(client, "banner-test")
+        # The last 31 days, by day.
+        days = [row[:2] for row in downloaded(client, "campaigns/timeline")]
+        assert (days[0], days[1], days[-1]) == (["2025-11-20", "10"], ["2025-11-21", "0"], ["2025-12-02", "10"])
+
+
+def test_a_damaged_lake_gets_a_503_page(filled, tmp_path):
+    copy = Site(shutil.copytree(filled.folder, tmp_path / "copy"))
+    next(copy.folder.glob("lake/banner_performance_daily/*/*.parquet")).write_text("no longer Parquet")
+    with serving(copy) as client:
+        assert "Cannot read the lake" in words(client, "banner-test", 503)
