@@ -29,7 +29,7 @@ def compact(value: Number) -> str:
 
 
 def rate(value: Number) -> str:
-    return f"{value:,.2f}" if abs(value) >= 0.1 or not value else f"{value:.4f}"
+    return f"{value:,.2f}" if abs(float(value)) >= 0.1 or not value else f"{value:.4f}"
 
 
 def percent(share: Number) -> str:
@@ -53,7 +53,10 @@ def month(value: date) -> str:
 
 
 def span(first: date, last: date) -> str:
-    return moment(first) if first == last else f"{moment(first)} to {moment(last)}"
+    start, end = f"{first:%b} {first.day}", f"{last:%b} {last.day}, {last.year}"
+    if first.year != last.year:
+        return f"{start}, {first.year} to {end}"
+    return end if first == last else f"{start} to {end}"
 
 
 def plural(number: int, noun: str) -> str:

@@ -19,7 +19,7 @@ def run(site, *arguments):
 
 def test_compare_gives_the_verdict_in_words(filled):
     text = run(filled, "compare", "c1").stdout
-    assert "2025-12-01 to 2025-12-02, against the control B_cnt" in text
+    assert "Dec 1 to Dec 2, 2025, against the control B_cnt" in text
     assert "B_new brings more gifts than the control.\n+150.0% per impression" in text
 
 

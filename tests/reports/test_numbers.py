@@ -72,7 +72,7 @@ def test_banner_history(client):
 def test_editor(client):
     text = words(client, "editor")
     assert "Edits 5 by editor 5 Days edited 4" in text
-    assert "Longest streak 3 days 2025-11-29 to 2025-12-01 Views 1,234" in text
+    assert "Longest streak 3 days Nov 29 to Dec 1, 2025 Views 1,234" in text
     assert [edits for _, edits in downloaded(client, "editor/edits")] == ["1", "0", "1", "1", "2"]
     assert downloaded(client, "editor/views", id=6) == [["2025-12-01", "9"]]
     assert downloaded(client, "editor/top-pages", to="2025-11-30") == [["2025-11-01", "enwiki", "10", "1", "1200"]]

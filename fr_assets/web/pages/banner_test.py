@@ -46,7 +46,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         Figure("Impressions", compact(impressions), f"from {count(raw)} logged"),
         Figure("Gifts", compact(given), f"{rate(1000 * given / impressions)} per 1,000 impressions"),
         Figure("Amount", compact(raised), f"{rate(1000 * raised / impressions)} per 1,000 impressions"),
-        Figure("Ran for", formats.plural((last - first).days + 1, "day"), formats.span(first, last)),
+        Figure("Ran over", formats.plural((last - first).days + 1, "day"), formats.span(first, last)),
     ]
 
 
