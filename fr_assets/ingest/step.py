@@ -133,6 +133,9 @@ class Ingest(Step):
             keep_purged(run.home, self.outputs, reread, change)
             touched = run.home.lake.commit(change)
         run.report.loaded += change.files
+        # A file with no valid line writes no partition, yet the checks of its day must see it.
+        first, bad = next(iter(source.outputs)), [each for each in change.files if each.invalid and not each.consumed]
+        touched |= {(first.name, first.grain.partition_of((each.stamp or each.loaded_at).date())) for each in bad}
         yield from self._written(run.home, touched)
 
     def _written(self, home: Home, touched: set[tuple[str, date]]) -> Iterator[Written]:

@@ -12,6 +12,7 @@ from typing import Any
 
 import dagster as dg
 
+from fr_assets.alerts import send_alerts
 from fr_assets.catalog import Catalog
 from fr_assets.graph.refresh import evaluate, refresh
 from fr_assets.graph.step import Finding, Report, Request, Run, Written
@@ -56,6 +57,7 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
                 yield _materialization(result) if isinstance(result, Written) else _check_event(context, result)
             yield from _partitions_without_rows(context, catalog, run)
             yield from _checks_asked_for(context, catalog, run)
+            send_alerts(home, run.report)
         _tell(context, catalog, run.report)
 
     return tables

@@ -71,3 +71,7 @@ def test_a_huge_line_is_never_held_in_memory(site):
     tracemalloc.stop()
     assert [(row["line_number"], row["problem"]) for row in rows] == [(1, "line is over 1 MB"), (2, None)]
     assert peak < 60_000_000
+
+
+def test_a_file_with_no_valid_line_is_warned_about(site):
+    assert "2 of 2" in problems(outcome(site, b"a new\nformat\n")[2])["few_invalid_lines"]
