@@ -1,6 +1,6 @@
 """The ledger: which files were seen and loaded, and what each partition of the lake holds and was made from."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -223,6 +223,10 @@ class Ledger:
         if owners is not None:
             query = query.where(pieces.c.owner.in_(sa.bindparam("owners", list(owners), literal_execute=True)))
         return [Piece(*row) for row in self.select(query)]
+
+    def pieces_in(self, table: Table, wanted: Collection[date]) -> list[Piece]:
+        found = self.pieces(table, Days(min(wanted), max(wanted))) if wanted else []
+        return [piece for piece in found if piece.partition in wanted]
 
     def partitions(self, table: Table) -> dict[date, Partition]:
         query = partitions.select().where(partitions.c.table_name == table.name).order_by(partitions.c.partition)

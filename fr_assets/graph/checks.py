@@ -25,7 +25,7 @@ def files_match_ledger(table: Table) -> Check:
 def _compare_with_ledger(table: Table, home: Home, partitions: list[date]) -> str | None:
     import pyarrow.parquet
 
-    pieces = [piece for day in partitions for piece in home.ledger.pieces(table, Days(day, day))]
+    pieces = home.ledger.pieces_in(table, partitions)
     recorded = {home.lake.root / piece.path: piece.rows for piece in pieces}
     found = {file for folder in {file.parent for file in recorded} for file in folder.glob("*.parquet")}
     wrong = found ^ recorded.keys()

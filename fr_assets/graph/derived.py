@@ -98,6 +98,8 @@ class Derived(Step):
         windows = [source.window(self._days(partition)).widened_to(source.table.grain) for partition in partitions]
         pieces = home.ledger.pieces(source.table, Days(windows[0].first, windows[-1].last))
         needed = {day for day in {piece.partition for piece in pieces} if any(day in window for window in windows)}
+        # Largest first: DuckDB takes the first file for typical, and would hold a huge table in memory for a join.
+        pieces.sort(key=lambda piece: -piece.rows)
         return [home.lake.root / piece.path for piece in pieces if piece.partition in needed]
 
     def _batches(self, home: Home, partitions: list[date]) -> Iterator[list[date]]:

@@ -12,7 +12,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from resources.ledger import FileRecord, FileState, Outcome
-from resources.table import Days, Table
+from resources.table import Table
 
 
 def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
@@ -69,7 +69,7 @@ def _turned_away(outcome: Outcome, home: Home, _: list[date]) -> str | None:
 
 def _files_of(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> list[FileRecord]:
     """The loaded files that hold events of the partitions, or are stamped with them."""
-    owners = {piece.owner for day in partitions for piece in home.ledger.pieces(table, Days(day, day))}
+    owners = {piece.owner for piece in home.ledger.pieces_in(table, partitions)}
     wanted = set(partitions)
     return [
         record

@@ -1,8 +1,11 @@
 """Running the assets in this process, for the command line. The run shows in the UI like any other."""
 
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import dagster as dg
+import sqlalchemy as sa
 from filelock import FileLock
 
 from fr_assets.catalog import Catalog
@@ -11,17 +14,24 @@ from fr_assets.home import Home
 from fr_assets.orchestration.assets import RESOURCE, Order, assets_of_run, table_assets
 from fr_assets.orchestration.instance import prepare_instance
 from fr_assets.orchestration.specs import source_specs
+from resources.errors import StoreError
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     folder = prepare_instance(home)
-    # Two processes that both find no tables would both create them.
-    with FileLock(folder / ".lock"):
-        instance = dg.DagsterInstance.from_config(str(folder))
-        _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
-    return instance
+    try:
+        # Two processes that both find no tables would both create them.
+        with FileLock(folder / ".lock"):
+            instance = dg.DagsterInstance.from_config(str(folder))
+            _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
+        with instance:
+            yield instance
+    except (sa.exc.DBAPIError, sqlite3.Error) as error:
+        place = "FR_DAGSTER_MYSQL_URL" if home.settings.dagster_mysql_url else f"the free space in {folder}"
+        raise StoreError(f"Dagster cannot record its run ({getattr(error, 'orig', error)}): check {place}.") from None
 
 
 def launch(

@@ -126,7 +126,7 @@ def test_a_disk_that_takes_no_more(site, clean, largest_file):
         _, errors = starved.communicate()
     assert starved.returncode == 1
     assert "Traceback" not in errors
-    site.run()
+    site.cli("run")
     assert snapshot(site) == clean[1]
 
 
