@@ -45,10 +45,7 @@ def test_agents(site):
         is_bot = any(word in plain for word in ("http://", "https://", "bot", "crawler", "parser", "spider"))
         assert (rows[number]["crawler"] is not None) == is_bot, agent
     people = [row for row in rows.values() if row["crawler"] is None]
-    firefox = [
-        row for row in people if re.fullmatch(r"Mozilla/5.0 \(Windows[^)]*\) Gecko/\d+ Firefox/[\d.]+", row["agent"])
-    ]
-    assert {(row["browser"], row["os"], row["device"]) for row in firefox} == {("Firefox", "Windows", "desktop")}
+    assert {row["os"] for row in people if re.search(r"\(Linux; U; Android \d", row["agent"])} == {"Android"}
     assert {row["device"] for row in people if "iPad;" in row["agent"]} <= {"tablet", "app"}
 
 

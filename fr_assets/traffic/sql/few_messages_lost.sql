@@ -2,7 +2,8 @@
 -- The day as a whole has gaps enough, and shows a small loss that all servers share.
 WITH lossy_hours AS (
     FROM message_loss_hourly
-    WHERE gap_count > 1 AND gap_sum / gap_count - 3 * gap_deviation / sqrt(gap_count) > sample_rate / (1 - $max_loss::DECIMAL(9, 8)) + 1e-9
+    WHERE gap_count > 1
+        AND gap_sum / gap_count - 3 * gap_deviation / sqrt(gap_count) > sample_rate / (1 - $max_loss) + 1e-9
 ),
 
 losses AS (
@@ -17,4 +18,5 @@ losses AS (
     HAVING loss > $max_loss + 1e-9
 )
 
-SELECT printf('%.1f%% of log messages were lost by %s %s', 100 * loss, place, day::VARCHAR) FROM losses ORDER BY loss DESC, day, place
+SELECT printf('%.1f%% of log messages were lost by %s %s', 100 * loss, place, day::VARCHAR) FROM losses
+ORDER BY loss DESC, day, place

@@ -2,13 +2,20 @@
 
 -- Private and local networks, and Wikimedia's own.
 CREATE TEMP MACRO is_internal(address) AS
-    regexp_matches(address, '^(?:(?:0|10|127|169\.254|172\.(?:1[6-9]|2\d|3[01])|192\.168|208\.80\.15[2-5]|91\.198\.174)\.|::1?$|f[cd]\w\w:|fe80:|2620:0:86[0-3]:)');
+    regexp_matches(
+        address,
+        '^(?:(?:0|10|127|169\.254|172\.(?:1[6-9]|2\d|3[01])|192\.168|208\.80\.15[2-5]|91\.198\.174)\.'
+        || '|::1?$|f[cd]\w\w:|fe80:|2620:0:86[0-3]:)'
+    );
 
 CREATE TEMP MACRO is_address(text) AS
     regexp_full_match(text, '\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{0,4}:[0-9a-f]{0,4}:[0-9a-f:.]{0,35}');
 
 CREATE TEMP MACRO first_public(forwarded_for) AS
-    list_filter(regexp_split_to_array(lower(forwarded_for), '(?:[, ]|%20)+'), lambda a: is_address(a) AND NOT is_internal(a))[1];
+    list_filter(
+        regexp_split_to_array(lower(forwarded_for), '(?:[, ]|%20)+'),
+        lambda hop: is_address(hop) AND NOT is_internal(hop)
+    )[1];
 
 -- Each network is the pair of its first and last address, as numbers.
 CREATE TEMP MACRO in_networks(address, networks) AS
@@ -19,7 +26,11 @@ CREATE TEMP MACRO in_networks(address, networks) AS
         )[1]
     ELSE false END;
 
--- The host of "user@host.:port", or of "[address]:port".
+-- A plus is no space in an agent. Text that does not decode to UTF-8 still gets its spaces.
+CREATE TEMP MACRO percent_decoded(text) AS
+    coalesce(try(url_decode(replace(text, '+', '%2B'))), replace(text, '%20', ' '));
+
+-- The host of "user@host.:port".
 CREATE TEMP MACRO host_of(authority) AS
     rtrim(regexp_extract(authority, '^(?:[^@?#]*@)?([^:?#]*)', 1), '.');
 
@@ -28,7 +39,9 @@ CREATE TEMP MACRO masked_arguments(query) AS
     array_to_string(list_sort(list_transform(
         list_filter(string_split(query, '&'), lambda argument: argument <> ''),
         lambda argument: CASE
-            WHEN regexp_full_match(argument, '(?:action|ctype|gen|usemsgcache)=[a-z_/-]{1,40}|redlink=\w{1,5}|[a-z_]\w{0,39}=?|\*') THEN argument
+            WHEN regexp_full_match(
+                argument, '(?:action|ctype|gen|usemsgcache)=[a-z_/-]{1,40}|redlink=\w{1,5}|[a-z_]\w{0,39}=?|\*'
+            ) THEN argument
             WHEN regexp_matches(argument, '^[a-z_][\w\[\]%-]{0,39}=') THEN split_part(argument, '=', 1) || '=..'
             ELSE '..'
         END

@@ -18,7 +18,9 @@ coded AS (
 placed AS (
     SELECT *,
         CASE
-            WHEN code.suffix IN ('m', 'mw', 'zero') AND list_contains($wikimedia_wikis, code.language) OR code.mark <> '' AND code.suffix = 'm' THEN 'wikimedia'
+            WHEN code.suffix IN ('m', 'mw', 'zero') AND list_contains($wikimedia_wikis, code.language)
+                OR code.mark <> '' AND code.suffix = 'm'
+                THEN 'wikimedia'
             WHEN code.suffix IN ('', 'm', 'mw', 'zero') THEN 'wikipedia'
             ELSE ($projects::VARCHAR[])[list_position($suffixes::VARCHAR[], code.suffix)]
         END AS project
@@ -29,7 +31,8 @@ SELECT origin,
     CASE
         WHEN len(fields) <> 4 OR fields[2] <> '-' THEN 'line is not "code - views bytes"'
         WHEN code.language = '' THEN 'code is not that of a wiki'
-        WHEN whole_number(fields[3]) IS NULL OR whole_number(fields[3]) > 100000000000 THEN 'views is not a whole number up to 100,000,000,000'
+        WHEN whole_number(fields[3]) IS NULL OR whole_number(fields[3]) > 100000000000
+            THEN 'views is not a whole number up to 100,000,000,000'
     END AS invalid,
     CASE WHEN project IS NULL THEN 'unknown project' END AS ignored,
     NULL AS event_id,
@@ -38,7 +41,8 @@ SELECT origin,
     CAST(date_trunc('month', stamp - INTERVAL 30 MINUTE) AS DATE) AS month,
     project, code.language AS language,
     CASE
-        WHEN code.mark <> '' OR code.suffix IN ('mw', 'zero') OR code.suffix = 'm' AND project = 'wikipedia' THEN 'mobile'
+        WHEN code.mark <> '' OR code.suffix IN ('mw', 'zero') OR code.suffix = 'm' AND project = 'wikipedia'
+            THEN 'mobile'
         ELSE 'desktop'
     END AS access,
     whole_number(fields[3]) AS view_count

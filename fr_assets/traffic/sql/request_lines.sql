@@ -26,8 +26,10 @@ read AS (
             THEN replace(replace(replace(logged_url, '%3a', ':'), '%3b', ';'), '&amp;', '&') ELSE logged_url
         END AS url,
         CASE
-            WHEN regexp_full_match(time_text, '\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?') THEN try_cast(time_text AS TIMESTAMP)
-            WHEN regexp_full_match(time_text, '\d{9,10}(?:\.\d{1,6})?') THEN make_timestamp(CAST(time_text::DECIMAL(24, 6) * 1000000 AS BIGINT))
+            WHEN regexp_full_match(time_text, '\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?')
+                THEN try_cast(time_text AS TIMESTAMP)
+            WHEN regexp_full_match(time_text, '\d{9,10}(?:\.\d{1,6})?')
+                THEN make_timestamp(CAST(time_text::DECIMAL(24, 6) * 1000000 AS BIGINT))
             ELSE iso_time(time_text)
         END AS event_time,
         is_internal(client) AS client_is_internal,
@@ -35,7 +37,8 @@ read AS (
         -- The cache behind a terminator logs the request again.
         starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
         CASE
-            WHEN contains(logged_url, 'action=') THEN regexp_extract(logged_url, '\?(?:.*&(?:amp;)?)?action=(edit|submit)(?:[&#]|$)', 1)
+            WHEN contains(logged_url, 'action=')
+                THEN regexp_extract(logged_url, '\?(?:.*&(?:amp;)?)?action=(edit|submit)(?:[&#]|$)', 1)
             ELSE ''
         END AS action
     FROM named
@@ -57,7 +60,8 @@ SELECT origin,
         WHEN is_shapeless THEN 'no peer, mime type, referer, X-Forwarded-For and agent follow the URL'
         WHEN NOT regexp_full_match(server, '[A-Za-z][\w.-]{0,99}') THEN 'server is not a host name'
         WHEN NOT regexp_full_match(sequence_text, '-?\d{1,18}') THEN 'sequence number is not a whole number'
-        WHEN NOT regexp_full_match(status, '(?:[\w:-]{1,60}/)?(?:\d{3}|0)') THEN 'status does not end in an HTTP status code'
+        WHEN NOT regexp_full_match(status, '(?:[\w:-]{1,60}/)?(?:\d{3}|0)')
+            THEN 'status does not end in an HTTP status code'
         WHEN NOT regexp_full_match(method, '[A-Za-z_-]{1,40}') THEN 'method is not a word'
         WHEN url = '' THEN 'URL is missing'
         ELSE bad_time('time', event_time, $first_day, $clock)
@@ -72,11 +76,13 @@ SELECT origin,
     forwarded IS NOT NULL OR NOT client_is_internal AS is_public,
     -- A tag describes the machine that connected, which is not the client if the request was forwarded.
     CASE
-        WHEN forwarded IS NULL AND country_tag NOT IN ('', 'XX') AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]') THEN country_tag
+        WHEN forwarded IS NULL AND country_tag NOT IN ('', 'XX') AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]')
+            THEN country_tag
     END AS tagged_country,
     -- Some proxies put the client's address into the agent.
     CASE
-        WHEN strlen(address) > 6 AND address <> '0.0.0.0' AND contains(agent, address) THEN replace(agent, address, '..')
+        WHEN strlen(address) > 6 AND address <> '0.0.0.0' AND contains(agent, address)
+            THEN replace(agent, address, '..')
         ELSE agent
     END AS logged_agent,
     split_part(split_part(url, '/', 3), '?', 1) AS authority,

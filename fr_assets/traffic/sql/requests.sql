@@ -4,8 +4,7 @@ WITH agents AS (
         contains(lower(agent), 'googlebot') AS names_googlebot, contains(agent, 'WikipediaApp') AS is_wikipedia_app,
         describe_agent(agent) AS client
     FROM (
-        SELECT logged_agent,
-            coalesce(nullif(trim(coalesce(try(url_decode(replace(logged_agent, '+', '%2B'))), replace(logged_agent, '%20', ' '))), ''), '-') AS agent
+        SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS agent
         FROM (SELECT DISTINCT logged_agent FROM kept)
     )
 ),
@@ -21,7 +20,8 @@ origins AS (
 ),
 
 types AS (
-    SELECT content_type, coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
+    SELECT content_type,
+        coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
     FROM (SELECT DISTINCT content_type FROM kept)
 ),
 
@@ -47,11 +47,15 @@ named AS (
     SELECT *,
         -- Varnish logged no type for the pages of the mobile site.
         CASE
-            WHEN logged_mime = '-' AND is_mobile AND NOT is_terminator AND (starts_with(path, '/wiki/') OR path = '/w/index.php')
+            WHEN logged_mime = '-' AND is_mobile AND NOT is_terminator
+                AND (starts_with(path, '/wiki/') OR path = '/w/index.php')
             THEN 'text/html' ELSE logged_mime
         END AS mime,
         -- An article is no file, even if it is called Node.js.
-        CASE WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN '' ELSE split_part(path, '/', -1) END AS file_name
+        CASE
+            WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
+            ELSE split_part(path, '/', -1)
+        END AS file_name
     FROM joined
 ),
 
@@ -66,10 +70,17 @@ typed AS (
 
 SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_number, sample_rate, from_edits_log,
     method, status, mime,
-    CASE WHEN mime = 'text/html' THEN 'page' WHEN mime IN ('image/gif', 'image/png', 'image/jpeg') THEN 'image' ELSE 'other' END AS mime_class,
+    CASE
+        WHEN mime = 'text/html' THEN 'page'
+        WHEN mime IN ('image/gif', 'image/png', 'image/jpeg') THEN 'image'
+        ELSE 'other'
+    END AS mime_class,
     wiki, project, language,
     CASE WHEN is_mobile OR is_wikipedia_app THEN 'mobile' ELSE 'desktop' END AS access,
-    CASE WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--') ELSE coalesce(tagged_country, '--') END AS country,
+    CASE
+        WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--')
+        ELSE coalesce(tagged_country, '--')
+    END AS country,
     CASE
         WHEN is_terminator THEN 'https'
         WHEN is_upload THEN 'upload'
@@ -78,6 +89,7 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN is_mobile THEN 'mobile'
         ELSE 'text'
     END AS service,
+    -- A page view, as Wikimedia has defined it since 2015.
     CASE
         WHEN is_terminator OR NOT is_wiki OR NOT (ends_with(status, '200') OR ends_with(status, '304')) THEN false
         WHEN regexp_matches(analytics, '(?:^|;)preview=1(?:;|$)') THEN false
@@ -86,7 +98,8 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN NOT (regexp_matches(path, '^/(?:wiki|w|sr(?:-e[cl])?|zh(?:-(?:cn|hans|hant|hk|mo|my|sg|tw))?)/')
             OR regexp_matches(query, '(?:^|&)(?:title|search|curid|oldid)=')) THEN false
         -- The tag names a special page in English, whatever the language of the wiki.
-        WHEN contains(analytics, 'special=') THEN regexp_matches(analytics, '(?i)special=(?:search|recentchanges|version)(?:;|$)')
+        WHEN contains(analytics, 'special=')
+            THEN regexp_matches(analytics, '(?i)special=(?:search|recentchanges|version)(?:;|$)')
         WHEN regexp_matches(query, '(?:^|&)title=special:')
             THEN regexp_matches(query, '(?:^|&)title=special:(?:search|recentchanges|version)(?:[/&#]|%2f|$)')
         WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:')
@@ -105,7 +118,10 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN names_google AND is_bot THEN 'google (by agent)'
         ELSE origin
     END AS origin,
-    CASE WHEN source = 'external' AND origin <> 'google' AND (at_google OR names_google AND is_bot) THEN '' ELSE suffix END AS suffix,
+    CASE
+        WHEN source = 'external' AND origin <> 'google' AND (at_google OR names_google AND is_bot) THEN ''
+        ELSE suffix
+    END AS suffix,
     referer_site,
     CASE
         WHEN ending IS NULL THEN 'none'

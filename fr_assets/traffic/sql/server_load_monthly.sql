@@ -12,7 +12,8 @@ roles AS (
 SELECT hours.month, hours.server, roles.role,
     -- Older names have the site as their second part. In newer ones, the first of four digits stands for it.
     CASE
-        WHEN regexp_matches(hours.server, '^[^.]+[.][a-z]+[.](wmnet|wikimedia[.]org)$') THEN regexp_extract(hours.server, '[.]([a-z]+)', 1)
+        WHEN regexp_matches(hours.server, '^[^.]+[.][a-z]+[.](wmnet|wikimedia[.]org)$')
+            THEN regexp_extract(hours.server, '[.]([a-z]+)', 1)
         WHEN regexp_matches(hours.server, '^[a-z]+1[0-9]{3}([.]|$)') THEN 'eqiad'
         WHEN regexp_matches(hours.server, '^[a-z]+2[0-9]{3}([.]|$)') THEN 'codfw'
         WHEN regexp_matches(hours.server, '^([a-z]+3[0-9]{3}|(ams|kn)sq[0-9]+)([.]|$)') THEN 'esams'

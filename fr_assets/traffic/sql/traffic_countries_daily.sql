@@ -9,7 +9,8 @@ counted AS (
     FROM requests AS r
     LEFT JOIN days_with_edits_log AS logged ON logged.day = r.day
     LEFT JOIN repeat_edits AS repeated
-        ON repeated.filename = r.filename AND repeated.line_number = r.line_number AND repeated.event_time = r.event_time
+        ON repeated.filename = r.filename AND repeated.line_number = r.line_number
+            AND repeated.event_time = r.event_time
     WHERE (r.is_view AND NOT r.from_edits_log) OR (r.is_save AND (r.from_edits_log OR logged.day IS NULL))
 )
 

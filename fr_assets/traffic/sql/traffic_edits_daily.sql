@@ -4,7 +4,8 @@ WITH edits AS (
         r.status, r.mime, r.arguments, r.sample_rate
     FROM requests AS r
     LEFT JOIN repeat_edits AS repeated
-        ON repeated.filename = r.filename AND repeated.line_number = r.line_number AND repeated.event_time = r.event_time
+        ON repeated.filename = r.filename AND repeated.line_number = r.line_number
+            AND repeated.event_time = r.event_time
     WHERE r.is_edit AND NOT r.from_edits_log
 )
 

@@ -15,7 +15,8 @@ listed AS (
     UNION ALL
     SELECT 'simplified', simplified, lines FROM counted WHERE source = 'external'
     UNION ALL
-    SELECT 'look-alikes', referer_site, lines FROM counted WHERE source = 'external' AND regexp_matches(referer_site, 'wik[it]')
+    SELECT 'look-alikes', referer_site, lines
+    FROM counted WHERE source = 'external' AND regexp_matches(referer_site, 'wik[it]')
 )
 
 SELECT section, key, sum(lines) AS lines FROM listed GROUP BY section, key
