@@ -43,15 +43,16 @@ class Problem(BaseModel):
     uri: str
 
 
+CAUSES = {
+    "400": "A parameter is wrong.",
+    "404": "The editor has no data in the range.",
+    "503": "The store is down.",
+    # Without this, FastAPI would promise its own 422.
+    "default": "Any other error.",
+}
 PROBLEMS: dict[int | str, dict[str, Any]] = {
-    status: {"description": description, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
-    for status, description in {
-        400: "A parameter is wrong.",
-        404: "The editor has no data in the range.",
-        503: "The store is down.",
-        # Without this, FastAPI would promise its own 422.
-        "default": "Any other error.",
-    }.items()
+    status: {"description": cause, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
+    for status, cause in CAUSES.items()
 }
 
 
