@@ -42,8 +42,9 @@ def bench_backtrack(bench: Bench) -> None:
     ours, start_up, theirs = (min(each, key=lambda timing: timing.seconds) for each in zip(*tries, strict=True))
     work = f"A backtrack task of {int((folder / 'bare').read_text().split()[1]):,} rows"
     bench.report(f"{work}, with start-up", ours, "twice the bare query, plus start-up", _allowed(theirs, start_up))
-    net = Timing(max(ours.seconds - start_up.seconds, 0.01))
-    bench.report(f"{work}, without start-up", net, "the bare query writing Parquet", theirs)
+    # At a small scale the difference can be lost in the noise.
+    if (net := ours.seconds - start_up.seconds) > 0:
+        bench.report(f"{work}, without start-up", Timing(net), "the bare query writing Parquet", theirs)
 
 
 def _allowed(bare: Timing, start_up: Timing) -> Timing:
