@@ -166,8 +166,9 @@ def _text(config: Mapping[str, Any], key: str) -> str:
 
 def _display_names(config: Mapping[str, Any], key: str) -> dict[str, str]:
     names = config.get(key, {})
-    if not isinstance(names, dict) or not all(isinstance(shown, str) for shown in names.values()):
+    if not isinstance(names, dict) or not all(isinstance(shown, str | None) for shown in names.values()):
         raise TaskError(f"{key} must be an object of names and their display names")
+    names = {name: shown for name, shown in names.items() if shown}
     for text in (*names, *names.values()):
         time_macros.expand(text, SOME_TIME)
     return names

@@ -67,7 +67,7 @@ class ProjectView:
 
     def _records(self, days: Days) -> str:
         records = duck.scan(TA_RECORDS, self.home.lake.files(TA_RECORDS, days))
-        return f"FROM ({records}) WHERE app_id = {quote_text(self.appid)}"
+        return f"FROM ({records}) WHERE app_id = {_literal(self.appid)}"
 
     def _rows(self) -> str:
         values = "".join(f", {_value(name, each.type)} AS {quote_name(name)}" for name, each in self.properties.items())
@@ -96,6 +96,11 @@ class ProjectView:
             if (receipts[piece.partition].appid, receipts[piece.partition].kind) == (self.appid, self.kind)
             and any(first <= day <= last for day in piece.digests)
         ]
+
+
+def _literal(text: object) -> str:
+    """For users' text, in which a NUL would end the statement."""
+    return "(" + " || chr(0) || ".join(map(quote_text, str(text).split("\0"))) + ")"
 
 
 def _value(name: str, value_type: str) -> str:
@@ -127,9 +132,7 @@ def attach_projects(cursor: duck.Connection, home: Home, wanted: Callable[[str],
 
 
 def _dictionary(registry: Registry) -> str:
-    rows = [
-        f"({', '.join('NULL' if each is None else quote_text(each) for each in row)})" for row in _entries(registry)
-    ]
+    rows = [f"({', '.join('NULL' if each is None else _literal(each) for each in row)})" for row in _entries(registry)]
     columns = "CAST(project AS INTEGER) AS project, CAST(COLUMNS(* EXCLUDE (project)) AS VARCHAR)"
     values = ", ".join(["(NULL, NULL, NULL, NULL, NULL, NULL)", *rows])
     names = "project, appid, kind, name, type, display_name"

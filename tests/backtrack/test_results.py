@@ -61,6 +61,12 @@ def test_a_property_may_have_any_name_that_the_views_use_themselves(site):
     assert site.rows("SELECT COLUMNS('^[a-z]') FROM v_user_0") == [(2,) * len(names)]
 
 
+def test_an_appid_and_a_display_name_stay_text(site):
+    odd = "it's\0 <b>é</b>"
+    run_files(site, loose_task(site, "odd", f"SELECT {EVENT}", appid=odd, event_desc={"made": odd, "unused": None}))
+    assert site.rows("SELECT appid, display_name FROM ta_dictionary, v_event_0 WHERE kind = 'event'") == [(odd, odd)]
+
+
 def test_the_latest_time_wins_then_the_later_date_and_null_changes_nothing(site):
     site.put("ta-events.jsonl", [user_set("2024-03-05 00:00:00", who, tier="base") for who in ("old", "tie", "null")])
     site.run()
