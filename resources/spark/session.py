@@ -60,8 +60,8 @@ class Session:
         logging.getLogger().addFilter(_not_from_py4j)
         # No data frame of pandas is ever given to Spark.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-        if self.url.addresses and not any(map(_answers, self.url.addresses)):
-            raise StoreError(f"Spark does not answer at {self.url}: start it, or correct the setting spark_url.")
+        warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
+        self._require_an_answer()
         try:
             self._wait(self._connect if self.url.is_connect else self._launch, is_served=lambda: False)
         except (StoreError, UsageError):
@@ -71,7 +71,11 @@ class Session:
 
     def run(self, action: Callable[[], Result]) -> Result:
         """Waits for as long as the action takes, provided that Spark has workers."""
-        return self._wait(action, self._has_workers)
+        try:
+            return self._wait(action, self._has_workers)
+        except Exception:
+            self._require_an_answer()
+            raise
 
     def close(self) -> None:
         self._opened.close()
@@ -86,6 +90,10 @@ class Session:
         details = [line.partition("=")[2].strip(' "') for line in lines if line.strip().startswith("details =")]
         gist = self.url.without_secrets((details or lines)[0])
         return gist.partition(" SQLSTATE")[0][:400].rstrip(". ")
+
+    def _require_an_answer(self) -> None:
+        if self.url.addresses and not any(map(_answers, self.url.addresses)):
+            raise StoreError(f"Spark does not answer at {self.url}: start it, or correct the setting spark_url.")
 
     def _wait(self, action: Callable[[], Result], is_served: Callable[[], bool]) -> Result:
         """Spark itself waits for workers for ever. The thread also keeps pyspark from taking over Ctrl-C."""
