@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` answers at once."""
 
+import atexit
 import errno
+import gc
 import sys
 
 import click
@@ -27,6 +29,9 @@ for module in (load, look, services, migrate, editors, traffic, backtrack, repor
 
 
 def main() -> None:
+    # Importing Dagster makes millions of objects that stay; collecting as often as usual costs a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         cli()
     except FrAssetsError as error:

@@ -26,7 +26,7 @@ def show_work(report: Report) -> None:
         print_table(["loaded", "files", "consumed", "ignored", "invalid"], totals)
         say()
     by_table = defaultdict(list)
-    for each in report.written:
+    for each in sorted(report.written, key=lambda each: each.table.store != "lake"):
         by_table[each.table].append(each)
     rows = []
     for table, written in by_table.items():

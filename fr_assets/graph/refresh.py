@@ -1,6 +1,8 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -45,29 +47,53 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
     if run.request.purge:
         # What is still to be made from the private rows is made before they go.
         yield from refresh(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
-    held_up = run.report.held_up
-    for step in graph.steps:
-        if not any(run.request.selects(table) and table.key not in held_up for table in step.outputs):
-            continue
-        written: dict[object, Written] = {}
-        failed = False
+    stopping = threading.Event()
+
+    def progress_until_stopped(text: str) -> None:
+        if stopping.is_set():
+            raise KeyboardInterrupt
+        run.progress(text)
+
+    # Publishing mostly waits for a server, and nothing is made from it, so it goes on beside the lake's steps.
+    with ThreadPoolExecutor(1) as publisher:
         try:
-            for each in step.run(run):
-                written[each.table, each.partition] = each
-        except Exception as error:
-            if not isinstance(error, FrAssetsError):
-                on_bug(error)
-            if (failure := explain(error, step)) not in run.report.failures:
-                run.report.failures.append(failure)
-            held_up |= graph.with_descendants(table.key for table in step.outputs)
-            failed = True
-        run.report.written += written.values()
-        yield from written.values()
-        if not failed:
-            for table in step.outputs:
-                if partitions := sorted(each.partition for each in written.values() if each.table == table):
-                    run.progress(f"Checking {table.key}")
-                    yield from (evaluate(check, run, partitions) for check in graph.checks_of(table))
+            publishing = []
+            for step in graph.steps:
+                if not any(
+                    run.request.selects(table) and table.key not in run.report.held_up for table in step.outputs
+                ):
+                    continue
+                if step.outputs[0].store == "lake":
+                    yield from _carry_out(graph, step, run, on_bug)
+                else:
+                    _ = run.home.duckdb  # opened here, so that two threads do not both open it
+                    beside = replace(run, progress=progress_until_stopped)
+                    publishing.append(publisher.submit(list, _carry_out(graph, step, beside, on_bug)))
+            for each in publishing:
+                yield from each.result()
+        finally:
+            stopping.set()
+
+
+def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
+    written: dict[object, Written] = {}
+    failed = False
+    try:
+        for each in step.run(run):
+            written[each.table, each.partition] = each
+    except Exception as error:
+        if not isinstance(error, FrAssetsError):
+            on_bug(error)
+        if (failure := explain(error, step)) not in run.report.failures:
+            run.report.failures.append(failure)
+        run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
+        failed = True
+    run.report.written.extend(written.values())
+    yield from written.values()
+    for table in () if failed else step.outputs:
+        if partitions := sorted(each.partition for each in written.values() if each.table == table):
+            run.progress(f"Checking {table.key}")
+            yield from (evaluate(check, run, partitions) for check in graph.checks_of(table))
 
 
 def evaluate(check: Check, run: Run, partitions: list[date]) -> Finding:

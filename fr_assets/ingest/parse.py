@@ -12,6 +12,7 @@ from fr_assets.ingest.raw_file import Refused, open_raw
 from fr_assets.ingest.source import MACROS, NameFacts, Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from resources import duck
+from resources.allocator import reuse_large_buffers
 from resources.lake import StagedPiece
 
 DUPLICATE = "duplicate"
@@ -96,6 +97,7 @@ def parse(
         "stamps": [each.facts.stamp for each in readings],
         "sample_rates": [each.facts.sample_rate for each in readings],
     }
+    reuse_large_buffers()
     cursor.execute(MACROS.text)
     source.prepare(cursor)
     schema = source.reader.schema.append(pa.field("file", pa.int32()))

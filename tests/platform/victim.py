@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from collections import Counter
 
 from fr_assets.catalog import Catalog
@@ -37,6 +38,7 @@ def main(fatal=None):
 
     with Home() as home, home.lake.writing():
         catalog = Catalog(home.settings, home.folder)
+        threading.setprofile(watch)
         sys.setprofile(watch)
         list(refresh(catalog, Run(home), on_bug=print))
         sys.setprofile(None)
