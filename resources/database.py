@@ -3,6 +3,7 @@
 import sqlite3
 import tempfile
 import unicodedata
+import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -68,7 +69,10 @@ class Database:
             "allow_local_infile_in_path": str(self._scratch),
             "ssl_verify_cert": "ssl_ca" in self._url.query,
         }
-        return sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=options)
+        # One connection is kept, since setting up TLS for each check would take longer than publishing a file.
+        engine = sa.create_engine(self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, connect_args=options)
+        weakref.finalize(self, engine.dispose)
+        return engine
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
@@ -90,6 +94,7 @@ class Database:
     def writing(self) -> Iterator[sa.Connection]:
         """A connection that is the only fr-assets writer of this database, whichever home the others use."""
         with self.connect() as connection:
+            connection.detach()  # closing it releases the lock, and forgets what was set
             if not self.is_embedded:
                 name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
                 if not connection.scalar(sa.select(sa.func.get_lock(name, LOCK_SECONDS))):
@@ -153,6 +158,7 @@ class Database:
             raise StoreError(f"{self.description} did not take the rows for {table} as they are: {cause}.")
 
     def forbid_writes(self, connection: sa.Connection) -> None:
+        connection.detach()  # so that no writer gets this session
         connection.exec_driver_sql(
             "PRAGMA query_only = ON" if self.is_embedded else "SET SESSION TRANSACTION READ ONLY"
         )

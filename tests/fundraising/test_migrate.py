@@ -143,8 +143,9 @@ def test_a_file_that_fruec_left_half_loaded_is_loaded_afresh(mariadb, tmp_path):
     assert site.stored("SELECT status, COUNT(*) FROM files GROUP BY status") == [("consumed", 4)]
 
 
-@pytest.mark.parametrize("odd", ["x'FF37'", "'7 '"])
-def test_contact_ids_that_are_not_text_stay_as_they_are(server, tmp_path, odd):
+@pytest.mark.parametrize(("kind", "odd"), [("mariadb", "x'FF37'"), ("mariadb", "'7 '"), ("mysql", "x'FF37'")])
+def test_contact_ids_that_are_not_text_stay_as_they_are(request, tmp_path, kind, odd):
+    server = request.getfixturevalue(kind)
     insert = f"INSERT INTO donatewiki_unique (utm_source, contact_id, link_id) VALUES ('sp1', {odd}, 'odd')"
     site = site_on(server, tmp_path, [*DJANGO_BANNER_STATS, insert])
     assert "contact_id stays binary" in " ".join(migrate(site).notes)

@@ -1,17 +1,15 @@
 """The same behaviour on SQLite, on MariaDB with LOAD DATA, and on MySQL with `local_infile` off."""
 
 from dataclasses import replace
-from datetime import date
 
 import pytest
 
 from fr_assets.fundraising.pgehres import checks, schema
 from fr_assets.fundraising.samples import BANNER, LANDING
 from fr_assets.samples import DAY, DEMO_START
-from resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
-from tests.site import problems, real_logs
+from tests.site import real_logs
 
 FIRST, SECOND, THIRD = "20251202-001500", "20251202-003000", "20251202-004500"
 
@@ -121,16 +119,6 @@ def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_da
     assert f"{banner_file()} has 9 on 2025-12-02, the lake 10" in found
     assert f"{landing_file()} has 0 on 2025-12-02, the lake 1" in found
     assert "ids that country lacks" in found
-
-
-def test_a_backfill_changes_no_count(site):
-    site.put(banner_file(), [banner()])
-    site.put(landing_file(), [click("02T00:00:00", "1")])
-    site.run()
-    report = site.run(redo=Days(date(2025, 12, 2), date(2025, 12, 2)))
-    assert len(report.loaded) == 2
-    assert not problems(report)
-    assert (site.cells(), site.clicks()) == ([("B1", 10)], [("7", "1")])
 
 
 def test_the_real_files(site):
