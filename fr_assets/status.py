@@ -44,7 +44,7 @@ def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:
         "missing_slots": [
             {"source": source.name, "first": first, "last": last, "slots": count}
             for source in catalog.sources
-            for first, last, count in missing_slots(source, records)
+            for first, last, count in missing_slots(source, home.ledger)
         ],
         "stale": {step.title: list(labels) for step, labels in work.work.items()},
         "errors": work.obstacles,

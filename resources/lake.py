@@ -9,7 +9,7 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
@@ -79,6 +79,9 @@ class Lake:
 
     def files(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Path]:
         return [self.root / piece.path for piece in self.ledger.pieces(table, days, owners)]
+
+    def files_in(self, table: Table, partitions: Collection[date]) -> list[Path]:
+        return [self.root / piece.path for piece in self.ledger.pieces_in(table, partitions)]
 
     @contextmanager
     def reading(self) -> Iterator[None]:

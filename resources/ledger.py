@@ -1,5 +1,6 @@
 """The ledger: which files were seen and loaded, and what each partition of the lake holds and was made from."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ files = sa.Table(
     "files",
     schema,
     sa.Column("filename", sa.Text, primary_key=True),
-    sa.Column("source", sa.Text, nullable=False, index=True),
+    sa.Column("source", sa.Text, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("stamp", sa.DateTime),
@@ -68,6 +69,8 @@ files = sa.Table(
     sa.Column("ignored", sa.JSON, nullable=False),
     sa.Column("invalid", sa.JSON, nullable=False),
     sa.Column("loaded_at", sa.DateTime, nullable=False),
+    sa.Index("files_by_rules", "source", "state", "rules"),
+    sa.Index("files_by_stamp", "source", "stamp", "state"),
 )
 
 
@@ -206,14 +209,23 @@ class Ledger:
         with self._connect() as connection:
             return list(connection.execute(query))
 
-    def files(self, sources: Iterable[str] | None = None) -> dict[str, FileRecord]:
-        query = files.select().order_by(files.c.filename)
+    def files(self, sources: Iterable[str] | None = None, *conditions: sa.ColumnElement[bool]) -> dict[str, FileRecord]:
+        """There may be a million, so whatever runs often gives conditions."""
+        query = files.select().where(*conditions).order_by(files.c.filename)
         if sources is not None:
             query = query.where(files.c.source.in_(list(sources)))
         return {row[0]: FileRecord(*row) for row in self.select(query)}
 
-    def sightings(self) -> dict[str, Sighting]:
-        return {row[0]: Sighting(*row) for row in self.select(sightings.select())}
+    def files_named(self, filenames: Iterable[str]) -> dict[str, FileRecord]:
+        return self.files(None, files.c.filename.in_(_listed(filenames)))
+
+    def stamps(self, source: str) -> list[datetime]:
+        """Those of a source's files that count."""
+        counting = (files.c.source == source) & files.c.stamp.is_not(None) & (files.c.state != FileState.RETRACTED)
+        return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(counting))]
+
+    def sightings(self, **equal: str) -> dict[str, Sighting]:
+        return {row[0]: Sighting(*row) for row in self.select(sightings.select().filter_by(**equal))}
 
     def pieces(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Piece]:
         query = pieces.select().where(pieces.c.table_name == table.name).order_by(pieces.c.partition, pieces.c.owner)
@@ -221,7 +233,7 @@ class Ledger:
             days = days.widened_to(table.grain)
             query = query.where(pieces.c.partition.between(days.first, days.last))
         if owners is not None:
-            query = query.where(pieces.c.owner.in_(sa.bindparam("owners", list(owners), literal_execute=True)))
+            query = query.where(pieces.c.owner.in_(_listed(owners)))
         return [Piece(*row) for row in self.select(query)]
 
     def pieces_in(self, table: Table, wanted: Collection[date]) -> list[Piece]:
@@ -238,6 +250,11 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _listed(texts: Iterable[str]) -> "sa.Select[Any]":
+    """Any number of values as one parameter."""
+    return sa.select(sa.func.json_each(json.dumps(list(texts))).table_valued("value").c.value)
 
 
 def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:

@@ -18,7 +18,7 @@ def test_the_references_are_those_that_make_docs_writes():
 def test_every_link_between_pages_leads_somewhere():
     broken = []
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
             linked = page.parent / target if target else page
             headings = (
                 re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8")) if anchor and linked.exists() else []

@@ -1,8 +1,10 @@
 """Printing for people and for programs. Text from logs stays text in a terminal and in a spreadsheet."""
 
 import json
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
 from decimal import Decimal
 from math import isfinite
 from typing import TYPE_CHECKING
@@ -45,23 +47,32 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 
 
 def print_rows(frames: Iterator["pd.DataFrame"], output: str) -> None:
-    """CSV and JSON stream, whatever the size."""
-    if output == "csv":
-        for position, frame in enumerate(frames):
-            sys.stdout.write(csv_text(frame, header=position == 0))
-    elif output == "json":
-        opening = "["
-        for frame in frames:
-            for row in frame.itertuples(index=False):
-                record = dict(zip(frame.columns, map(_plain, row), strict=True))
-                sys.stdout.write(f"{opening}\n{json.dumps(record, ensure_ascii=False)}")
-                opening = ","
-        sys.stdout.write("[]\n" if opening == "[" else "\n]\n")
-    else:
+    """Prints only once the query has ended, since it holds up loading for as long as a pager would hold it."""
+    if output == "table":
         frame = next(frames)
+        if isinstance(frames, Generator):
+            frames.close()
         print_table(list(frame.columns), list(frame.head(TABLE_ROWS).itertuples(index=False)))
         if len(frame) > TABLE_ROWS:
             say(f"Only the first {TABLE_ROWS:,} rows are shown: --format csv gives all.", stderr=True)
+        return
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
+        if output == "csv":
+            spool.writelines(csv_text(frame, header=position == 0) for position, frame in enumerate(frames))
+        else:
+            spool.writelines(_json_array(frames))
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout)
+
+
+def _json_array(frames: Iterator["pd.DataFrame"]) -> Iterator[str]:
+    opening = "["
+    for frame in frames:
+        for row in frame.itertuples(index=False):
+            record = dict(zip(frame.columns, map(_plain, row), strict=True))
+            yield f"{opening}\n{json.dumps(record, ensure_ascii=False)}"
+            opening = ","
+    yield "[]\n" if opening == "[" else "\n]\n"
 
 
 def _plain(value: object) -> object:

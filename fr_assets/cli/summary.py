@@ -10,6 +10,7 @@ from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.ingest.tables import REJECTED_LINES
+from resources import ledger
 from resources.ledger import FileState, Outcome, Sighting
 
 
@@ -47,9 +48,9 @@ def show_files_left_out(home: Home, sightings: list[Sighting], request: Request)
     refused = [each for each in sightings if each.outcome == Outcome.REFUSED]
     unrecognised = [each for each in sightings if each.outcome == Outcome.UNRECOGNISED]
     refused += [each for each in unrecognised if Path(each.path) in request.paths]
-    states = {name: record.state for name, record in home.ledger.files().items()}
+    taken_out = home.ledger.files(None, ledger.files.c.state == FileState.RETRACTED)
     accepted = [each.path for each in sightings if each.outcome == Outcome.ACCEPTED]
-    retracted = [path for path in accepted if states.get(filename_of(path)) == FileState.RETRACTED]
+    retracted = [path for path in accepted if filename_of(path) in taken_out]
     show_list("Retracted, and left out until given to `fr-assets run` by name", retracted)
     show_list("Matching no source, so not loaded", [each.path for each in unrecognised if each not in refused])
     for each in refused:

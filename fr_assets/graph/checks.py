@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
+from heapq import nlargest
 
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from resources import duck
 from resources.sql import Sql
 from resources.table import Days, Table
+
+FILES_OPENED = 100
 
 
 def listed(items: Sequence[object], most: int = 5) -> str:
@@ -18,7 +21,7 @@ def listed(items: Sequence[object], most: int = 5) -> str:
 
 
 def files_match_ledger(table: Table) -> Check:
-    description = "The Parquet files in each partition's folder are those in the ledger, with as many rows."
+    description = "The Parquet files in each partition's folder are those in the ledger; the newest have as many rows."
     return Check(table, "files_match_ledger", description, partial(_compare_with_ledger, table))
 
 
@@ -29,7 +32,9 @@ def _compare_with_ledger(table: Table, home: Home, partitions: list[date]) -> st
     recorded = {home.lake.root / piece.path: piece.rows for piece in pieces}
     found = {file for folder in {file.parent for file in recorded} for file in folder.glob("*.parquet")}
     wrong = found ^ recorded.keys()
-    wrong |= {file for file in found - wrong if pyarrow.parquet.read_metadata(file).num_rows != recorded[file]}
+    # A file that was just written or altered is among the newest, and a partition may have thousands.
+    newest = nlargest(FILES_OPENED, found - wrong, key=lambda file: file.stat().st_ctime_ns)
+    wrong |= {file for file in newest if pyarrow.parquet.read_metadata(file).num_rows != recorded[file]}
     if not wrong:
         return None
     return f"Missing, altered or foreign: {listed(sorted(wrong))}. Remove foreign files, and backfill those days."

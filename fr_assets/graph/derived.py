@@ -9,6 +9,7 @@ from fr_assets.graph.staleness import EMPTY, Input, in_days, label, purged_parti
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from resources import duck
+from resources.batching import in_batches
 from resources.lake import Change
 from resources.ledger import Purge
 from resources.sql import Sql, fingerprint, parameters_used
@@ -54,6 +55,10 @@ class Derived(Step):
         frozen = [] if table.private else sorted(lacking & home.ledger.partitions(table).keys())
         if frozen:
             self._freeze(run, {partition: wanted.pop(partition) for partition in frozen})
+        if not table.private and (short := [label(each, table.grain) for each in wanted if each in lacking]):
+            run.report.notices.append(
+                f"{table.name} lacks rows for {listed(short)}, which were purged before it was made."
+            )
         for batch in self._batches(home, list(wanted)):
             run.progress(f"Computing {table.name} for {label(batch[-1], table.grain)}")
             change = Change(partitions={(table, partition): wanted[partition] for partition in batch})
@@ -108,12 +113,4 @@ class Derived(Step):
             for day, held in home.ledger.partitions(source.table).items():
                 if source.drives and (partition := self.table.grain.partition_of(day)) in sizes:
                     sizes[partition] += held.rows
-        batch: list[date] = []
-        for partition in partitions:
-            too_large = sum(sizes[each] for each in (*batch, partition)) > ROWS_PER_QUERY
-            if batch and (too_large or len(batch) == PARTITIONS_PER_QUERY):
-                yield batch
-                batch = []
-            batch.append(partition)
-        if batch:
-            yield batch
+        return in_batches(partitions, sizes.__getitem__, ROWS_PER_QUERY, PARTITIONS_PER_QUERY)

@@ -47,6 +47,12 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
     if run.request.purge:
         # What is still to be made from the private rows is made before they go.
         yield from refresh(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
+        private = [key for key, table in graph.tables.items() if table.private]
+        if needed := {key for key in private if graph.with_descendants([key]) & run.report.held_up}:
+            run.report.failures.append(
+                f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}."
+            )
+            run = replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
     stopping = threading.Event()
 
     def progress_until_stopped(text: str) -> None:
@@ -86,8 +92,8 @@ def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception],
             on_bug(error)
         if (failure := explain(error, step)) not in run.report.failures:
             run.report.failures.append(failure)
-        run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
-        failed = True
+        if failed := step.failure_holds_up:
+            run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
     run.report.written.extend(written.values())
     yield from written.values()
     for table in () if failed else step.outputs:

@@ -100,6 +100,8 @@ class Step(ABC):
     """Writes one table, or several that must change together."""
 
     outputs: tuple[Table, ...]
+    # Whether what is made from the outputs must wait after this step has failed.
+    failure_holds_up = True
 
     @abstractmethod
     def parents(self, table: Table) -> list[str]:

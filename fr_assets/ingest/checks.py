@@ -1,7 +1,7 @@
 """Checks on raw files: all are accounted for, few lines are invalid, and none that was due is missing."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import pairwise
@@ -11,7 +11,7 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from resources.ledger import FileRecord, FileState, Outcome
+from resources.ledger import FileRecord, FileState, Ledger, Outcome, files
 from resources.table import Table
 
 
@@ -51,32 +51,34 @@ def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
             yield Check(table, "no_missing_slots", description, partial(_no_missing_slots, feeding), warning=True)
 
 
-def missing_slots(source: Source, records: Iterable[FileRecord]) -> list[tuple[datetime, datetime, int]]:
+def missing_slots(source: Source, book: Ledger) -> list[tuple[datetime, datetime, int]]:
     """Each gap between the stamps of a source's files: its first slot, its last, and how many it spans."""
     if (slot := source.slot) is None:
         return []
-    stamps = [r.stamp for r in records if r.source == source.name and r.stamp and r.state != FileState.RETRACTED]
     # To the nearest slot, since rotation comes a second or two off.
-    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in stamps})
+    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in book.stamps(source.name)})
     gaps = [(earlier + 1, later - 1) for earlier, later in pairwise(filled) if later - earlier > 1]
     return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
 
 
 def _turned_away(outcome: Outcome, home: Home, _: list[date]) -> str | None:
-    files = [f"{each.path} ({each.cause})" for each in home.ledger.sightings().values() if each.outcome == outcome]
-    return f"Not loaded: {listed(files, most=20)}." if files else None
+    paths = [f"{each.path} ({each.cause})" for each in home.ledger.sightings(outcome=outcome).values()]
+    return f"Not loaded: {listed(paths, most=20)}." if paths else None
 
 
 def _files_of(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> list[FileRecord]:
     """The loaded files that hold events of the partitions, or are stamped with them."""
     owners = {piece.owner for piece in home.ledger.pieces_in(table, partitions)}
-    wanted = set(partitions)
-    return [
-        record
-        for record in home.ledger.files(source.name for source in sources).values()
-        if record.state == FileState.LOADED
-        and (record.filename in owners or table.grain.partition_of((record.stamp or record.loaded_at).date()) in wanted)
-    ]
+    # A file that has no valid line owns no piece.
+    without_rows = home.ledger.files(
+        [source.name for source in sources], files.c.state == FileState.LOADED, files.c.consumed == 0
+    )
+    stamped = {
+        name: record
+        for name, record in without_rows.items()
+        if table.grain.partition_of((record.stamp or record.loaded_at).date()) in partitions
+    }
+    return list((home.ledger.files_named(owners) | stamped).values())
 
 
 def _lines_add_up(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> str | None:
@@ -98,11 +100,10 @@ def _few_invalid_lines(table: Table, sources: Sequence[Source], home: Home, part
 
 
 def _no_missing_slots(sources: Sequence[Source], home: Home, partitions: list[date]) -> str | None:
-    records = list(home.ledger.files(source.name for source in sources).values())
     gaps = [
         f"{source.name} {first:%Y-%m-%d %H:%M}" + (f" to {last:%Y-%m-%d %H:%M}" if count > 1 else "")
         for source in sources
-        for first, last, count in missing_slots(source, records)
+        for first, last, count in missing_slots(source, home.ledger)
         # The file stamped at midnight belongs to the day before.
         if any(
             first.date() - timedelta(days=first.time() == datetime.min.time()) <= day <= last.date()

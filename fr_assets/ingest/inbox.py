@@ -12,15 +12,19 @@ from pathlib import Path
 
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
-from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, Refused, filename_of, state_of
+from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, Refused, filename_of, state_of
 from fr_assets.ingest.source import NameFacts, Source
-from resources.errors import FrAssetsError
+from resources import ledger
+from resources.errors import FrAssetsError, UsageError
 from resources.ledger import FileRecord, FileState, Outcome, Sighting
 from resources.sql import fingerprint
 from resources.table import Days
 
 # What rsync, editors and browsers call a file until it is complete.
 TEMPORARY_NAME = re.compile(r"(\.|~\$).*|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))")
+RETRY_SECONDS = 600
+# Before the rules of a file that could not be found to be read under them. It is, if it comes back.
+LOST = "lost under "
 
 
 @dataclass
@@ -48,7 +52,10 @@ class Arrival:
     def turned_away(self, path: str) -> Sighting:
         """The sighting of a copy whose name is no source's."""
         outcome = Outcome.REFUSED if self.misnamed else Outcome.UNRECOGNISED
-        return Sighting(path, self.signature, outcome, cause=self.misnamed or "its name matches no source")
+        cause = self.misnamed or "its name matches no source"
+        if self.record and self.record.state == FileState.LOADED:
+            cause += ", but its earlier rows count until it is retracted"
+        return Sighting(path, self.signature, outcome, cause=cause)
 
     @property
     def size(self) -> int:
@@ -71,44 +78,52 @@ class Survey:
 
 
 def survey(home: Home, sources: Sequence[Source], request: Request) -> Survey:
-    by_name = {source.name: source for source in sources}
-    records, sightings = home.ledger.files(by_name), home.ledger.sightings()
-    result = Survey()
-    present = dict(_walk([home.inbox]))
+    if not request.paths and not home.inbox.is_dir():
+        raise UsageError(f"The inbox {home.inbox} is not a folder: create or mount it, or correct the setting inbox.")
+    sightings, result = home.ledger.sightings(), Survey()
+    closed: dict[str, str] = {}
+    present = dict(_walk([home.inbox], closed))
     result.departed = [each for path, each in sightings.items() if path not in present and _departed(home, each)]
-    given = dict(_walk(request.paths))
+    given = dict(_walk(request.paths, closed))
     named = {str(path) for path in request.paths}
     copies: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
     for path, status in (present | given).items():
-        copies[filename_of(path)][path] = status
+        copies[path if path in closed else filename_of(path)][path] = status
     if request.paths:
-        copies = {filename: copies[filename] for filename in map(filename_of, given)}
+        copies = {name: each for name, each in copies.items() if not given.keys().isdisjoint(each)}
 
+    selected = {source.name: source for source in sources if any(map(request.selects, source.outputs))}
     to_redo = _holding_events(home, sources, request)
-    for filename, record in records.items() if not request.paths else ():
-        source = by_name[record.source]
-        if filename in copies or record.state != FileState.LOADED or not any(map(request.selects, source.outputs)):
-            continue
-        if (
-            filename in to_redo
-            or _stamped(record, source, request)
-            or (record.rules != source.rules and not request.redo)
-        ):
+    for record in _to_read_again(home, selected.values(), request, to_redo):
+        if record.filename not in copies:
             if elsewhere := _where_it_was(record):
-                copies[filename] = elsewhere
+                copies[record.filename] = elsewhere
             else:
                 result.lost.append(record)
 
+    # Most files are known by their signatures, which spares reading their records.
+    doubtful = []
     for filename in sorted(copies):
         arrival = _identify(filename, copies[filename], sources)
-        arrival.record, arrival.named = records.get(filename), not named.isdisjoint(arrival.copies)
-        if source_of := arrival.source:
-            if not any(map(request.selects, source_of.outputs)):
-                continue
-            arrival.redo = filename in to_redo or _stamped(arrival.facts, source_of, request)
-            if request.redo and not arrival.redo and not _may_hold(arrival, request.redo):
-                continue
+        if filename in closed:
+            arrival = Arrival(filename, copies[filename], misnamed=f"it cannot be looked into ({closed[filename]})")
+        if arrival.source and arrival.source.name not in selected:
+            continue
+        arrival.named = not named.isdisjoint(arrival.copies)
+        arrival.redo = bool(
+            arrival.source and (filename in to_redo or _stamped(arrival.facts, arrival.source, request))
+        )
         seen = [sightings[path] for path in arrival.copies if path in sightings]
+        if request.paths or request.redo or not _still_holds(arrival, seen):
+            doubtful.append((arrival, seen))
+        else:
+            result.standing += seen
+
+    records = home.ledger.files_named(arrival.filename for arrival, _ in doubtful)
+    for arrival, seen in doubtful:
+        arrival.record = records.get(arrival.filename)
+        if request.redo and arrival.source and not arrival.redo and not _may_hold(arrival, request.redo):
+            continue
         if not _needs_reading(arrival, seen, given=bool(request.paths)):
             result.standing += seen
         elif not request.settled_only or _has_settled(arrival, home.settings.settle_seconds):
@@ -116,8 +131,32 @@ def survey(home: Home, sources: Sequence[Source], request: Request) -> Survey:
     return result
 
 
+def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_redo: set[str]) -> Iterator[FileRecord]:
+    """The loaded files that a backfill covers, or else those whose rules have changed."""
+    for source in () if request.paths else sources:
+        loaded = ledger.files.c.state == FileState.LOADED
+        if request.redo:
+            records = home.ledger.files([source.name], loaded).values()
+            yield from (each for each in records if each.filename in to_redo or _stamped(each, source, request))
+        else:
+            changed = ledger.files.c.rules.not_in([source.rules, LOST + source.rules])
+            yield from home.ledger.files([source.name], loaded, changed).values()
+
+
+def _still_holds(arrival: Arrival, seen: list[Sighting]) -> bool:
+    expected = arrival.signature
+    return len(seen) == len(arrival.copies) and all(each.signature == signed(expected, each.cause) for each in seen)
+
+
+def signed(signature: str, cause: str | None) -> str:
+    """A sighting's signature. That of a file which could not be read runs out, so that it is tried again."""
+    return f"{signature} {time.time() // RETRY_SECONDS}" if cause and cause.startswith(UNREADABLE) else signature
+
+
 def _needs_reading(arrival: Arrival, seen: list[Sighting], given: bool) -> bool:
-    if arrival.redo or [each.signature for each in seen] != [arrival.signature] * len(arrival.copies):
+    if arrival.redo or not _still_holds(arrival, seen):
+        return True
+    if arrival.named and arrival.source and any(each.outcome == Outcome.REFUSED for each in seen):
         return True
     if not given or arrival.record is None:
         return False
@@ -141,8 +180,8 @@ def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequenc
     return Arrival(filename, copies)
 
 
-def _walk(roots: Iterable[Path]) -> Iterator[tuple[str, os.stat_result]]:
-    """Every file under the roots, through links too, each folder once."""
+def _walk(roots: Sequence[Path], closed: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Every file under the roots, through links too, each folder once; and what is `closed` to us, with the cause."""
     waiting, visited = [str(root) for root in roots], set()
     while waiting:
         path = waiting.pop()
@@ -158,7 +197,10 @@ def _walk(roots: Iterable[Path]) -> Iterator[tuple[str, os.stat_result]]:
         except FileNotFoundError:
             continue  # rotated away since it was listed
         except OSError as error:
-            raise FrAssetsError(f"Cannot look into {path}: {error.strerror}.") from None
+            if Path(path) in roots or not os.path.lexists(path):
+                raise FrAssetsError(f"Cannot look into {path}: {error.strerror}.") from None
+            closed[path] = str(error.strerror)
+            yield path, os.lstat(path)
 
 
 def _departed(home: Home, sighting: Sighting) -> bool:
@@ -169,7 +211,7 @@ def _departed(home: Home, sighting: Sighting) -> bool:
 
 def _where_it_was(record: FileRecord) -> dict[str, os.stat_result]:
     folder = Path(record.path).parent
-    return dict(_walk(folder / f"{record.filename}{suffix}" for suffix in ("", *COMPRESSION_SUFFIXES)))
+    return dict(_walk([folder / f"{record.filename}{suffix}" for suffix in ("", *COMPRESSION_SUFFIXES)], {}))
 
 
 def _holding_events(home: Home, sources: Sequence[Source], request: Request) -> set[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from fr_assets.ingest.raw_file import Refused, open_raw
@@ -101,9 +102,17 @@ def parse(
     cursor.execute(MACROS.text)
     source.prepare(cursor)
     schema = source.reader.schema.append(pa.field("file", pa.int32()))
-    stream = pa.RecordBatchReader.from_batches(schema, _batches(source, readings, progress))
+    raised: list[BaseException] = []
+    stream = pa.RecordBatchReader.from_batches(schema, _batches(source, readings, progress, raised))
     cursor.register("raw_lines", _Unbuffered(stream))
-    duck.execute(cursor, JUDGE.format(lines=LINES.format(reader=source.reader.query()), query=source.query), parameters)
+    judge = JUDGE.format(lines=LINES.format(reader=source.reader.query()), query=source.query)
+    try:
+        duck.execute(cursor, judge, parameters)
+    except duckdb.Error:
+        # DuckDB calls whatever its stream raises invalid input, Ctrl-C too, which would get a good file refused.
+        if raised:
+            raise raised[0] from None
+        raise
     duck.execute(cursor, MARK_DUPLICATES, parameters)
     _count_outcomes(cursor, readings)
 
@@ -123,7 +132,9 @@ def parse(
         each.pieces = pieces[each.filename]
 
 
-def _batches(source: Source, readings: Sequence[Reading], progress: Callable[[str], None]) -> Iterator[pa.RecordBatch]:
+def _batches(
+    source: Source, readings: Sequence[Reading], progress: Callable[[str], None], raised: list[BaseException]
+) -> Iterator[pa.RecordBatch]:
     for number, reading in enumerate(readings):
         try:
             with open_raw(reading.path) as raw:
@@ -134,6 +145,9 @@ def _batches(source: Source, readings: Sequence[Reading], progress: Callable[[st
                 reading.content = raw.content()
         except Refused as refusal:
             reading.refusal = str(refusal)
+        except BaseException as error:
+            raised.append(error)
+            raise
 
 
 def _count_outcomes(cursor: duck.Connection, readings: Sequence[Reading]) -> None:

@@ -18,6 +18,8 @@ MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 30
 # A bzip2 file above this size is worth decompressing on several cores.
 PARALLEL_BZIP2_BYTES = 1 << 20
+# How the cause starts of a refusal that may pass by itself.
+UNREADABLE = "it cannot be read"
 
 
 class Refused(Exception):
@@ -115,5 +117,5 @@ def _damage_refuses() -> Iterator[None]:
         raise
     except Exception as error:  # each decompressor has exceptions of its own
         if isinstance(error, OSError) and error.strerror:
-            raise Refused(f"it cannot be read ({error.strerror})") from None
+            raise Refused(f"{UNREADABLE} ({error.strerror})") from None
         raise Refused(f"it is damaged ({error})") from None

@@ -21,12 +21,14 @@ def expired(
 ) -> Iterator[tuple[Table, Piece, Source]]:
     """The private pieces that are past retention, and not yet purged under today's exemption."""
     limit = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=home.settings.retention_days)
-    old = {name: sources[each.source] for name, each in home.ledger.files(sources).items() if each.loaded_at <= limit}
     for table in tables:
         if table.private:
             done = {(each.partition, each.owner): each.exemption for each in home.ledger.purges(table)}
-            for piece in home.ledger.pieces(table):
-                source = old.get(piece.owner)
+            pieces = home.ledger.pieces(table)
+            records = home.ledger.files_named(piece.owner for piece in pieces)
+            for piece in pieces:
+                record = records[piece.owner]
+                source = sources.get(record.source) if record.loaded_at <= limit else None
                 if source and done.get((piece.partition, piece.owner)) != fingerprint(_exemption(source, table)):
                     yield table, piece, source
 
@@ -34,7 +36,7 @@ def expired(
 def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> set[tuple[str, date]]:
     """Returns the table names and partitions that it touched."""
     home, touched = run.home, set()
-    due = list(expired(home, sources, tables))
+    due = list(expired(home, sources, [table for table in tables if run.request.selects(table)]))
     earlier = {(p.table_name, p.partition, p.owner): p.rows for table in tables for p in home.ledger.purges(table)}
     for start in range(0, len(due), PIECES_PER_COMMIT):
         change = Change()

@@ -11,13 +11,14 @@ import duckdb
 from fr_assets.graph.checks import listed
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.ingest.inbox import Arrival, Survey, survey
+from fr_assets.ingest.inbox import LOST, Arrival, Survey, signed, survey
 from fr_assets.ingest.parse import Reading, parse
 from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from resources import ledger
+from resources.batching import in_batches
 from resources.errors import FrAssetsError
 from resources.lake import Change
 from resources.ledger import FileRecord, FileState, Outcome, Sighting
@@ -25,7 +26,7 @@ from resources.sql import fingerprint
 from resources.table import Table
 
 # A batch is the work that a crash can lose, and the rows that DuckDB holds at once.
-BATCH_BYTES = 64 << 20
+BATCH_BYTES = 80 << 20
 BATCH_FILES = 200
 
 
@@ -33,6 +34,8 @@ class Ingest(Step):
     """Its work is labelled `source/filename`."""
 
     title = "the lake"
+    # A file is in or out as a whole, so the files that did load go on.
+    failure_holds_up = False
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}
@@ -45,7 +48,7 @@ class Ingest(Step):
         return survey(home, list(self.sources.values()), request) if request.load and not request.retract else Survey()
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
-        found, records = self.survey(home, request), home.ledger.files() if request.retract else {}
+        found, records = self.survey(home, request), home.ledger.files_named(request.retract)
         work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
         work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
@@ -68,15 +71,22 @@ class Ingest(Step):
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
+        errors = []
         for source in self.sources.values():
-            for batch in _batches([each for each in to_read if each[0].source is source]):
-                yield from self._load(run, source, batch)
+            files = [each for each in to_read if each[0].source is source]
+            for batch in in_batches(files, lambda each: each[0].size, BATCH_BYTES, BATCH_FILES):
+                try:
+                    yield from self._load(run, source, batch)
+                except Exception as error:
+                    errors.append(error)
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
+        if errors:
+            raise errors[0]
 
     def _retract(self, run: Run) -> Iterator[Written]:
-        records = run.home.ledger.files()
+        records = run.home.ledger.files_named(run.request.retract)
         taken_out = [replace(records[filename], state=FileState.RETRACTED) for filename in run.request.retract]
         touched = run.home.lake.commit(Change(files=taken_out))
         run.report.retracted += run.request.retract
@@ -85,7 +95,7 @@ class Ingest(Step):
     def _settle_without_reading(self, run: Run, found: Survey) -> list[tuple[Arrival, list[Sighting]]]:
         """Records what needs no parsing, and returns the rest, each with the sightings of its copies so far."""
         to_read, sightings = [], []
-        records = [replace(each, rules=self.sources[each.source].rules) for each in found.lost]
+        records = [replace(each, rules=LOST + self.sources[each.source].rules) for each in found.lost]
         if found.lost:
             names = listed([each.filename for each in found.lost])
             run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
@@ -169,7 +179,7 @@ def _compare_copies(arrival: Arrival) -> list[Sighting]:
         try:
             seen.append(Sighting(path, signature, Outcome.ACCEPTED, content_of(Path(path))))
         except Refused as refusal:
-            seen.append(Sighting(path, signature, Outcome.REFUSED, cause=str(refusal)))
+            seen.append(Sighting(path, signed(signature, str(refusal)), Outcome.REFUSED, cause=str(refusal)))
     for index, each in enumerate(seen):
         if each.content and (others := [other.path for other in seen if other.content not in (None, each.content)]):
             cause = f"it has the same name as {others[0]} but other content; remove the wrong one"
@@ -186,20 +196,13 @@ def _must_parse(arrival: Arrival, content: str | None) -> bool:
     return record.state == FileState.RETRACTED and arrival.named
 
 
-def _batches(files: list[tuple[Arrival, list[Sighting]]]) -> Iterator[list[tuple[Arrival, list[Sighting]]]]:
-    start = size = 0
-    for end, (arrival, _) in enumerate(files, 1):
-        size += arrival.size
-        if size >= BATCH_BYTES or end - start == BATCH_FILES or end == len(files):
-            yield files[start:end]
-            start, size = end, 0
-
-
 def _after_reading(sighting: Sighting, reading: Reading) -> Sighting:
     if sighting.outcome != Outcome.ACCEPTED:
         return sighting
     if reading.refusal:
-        return replace(sighting, outcome=Outcome.REFUSED, content=None, cause=reading.refusal)
+        return Sighting(
+            sighting.path, signed(sighting.signature, reading.refusal), Outcome.REFUSED, cause=reading.refusal
+        )
     return replace(sighting, content=reading.content)
 
 

@@ -5,10 +5,11 @@ import gzip
 import json
 import lzma
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from fr_assets.ingest import raw_file
+from fr_assets.ingest import inbox, raw_file
 from fr_assets.ingest.lines import TextLines
 from tests.events import banner, banner_file
 from tests.site import problems
@@ -137,3 +138,44 @@ def test_a_gap_between_files_is_reported(site):
     for stamp in ("20251202-001501", "20251202-002959", "20251202-011500"):
         site.put(banner_file(stamp), content(1))
     assert "2025-12-02 00:45 to 2025-12-02 01:00" in problems(site.run())["no_missing_slots"]
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_an_interruption_while_reading_does_not_refuse_the_file(site, monkeypatch, error):
+    site.put(NAME, content(2))
+    with monkeypatch.context() as patch, pytest.raises(error):
+        patch.setattr(TextLines, "inspect", Mock(side_effect=error))
+        site.run()
+    site.run()
+    assert (impressions(site), refusals(site)) == (20, {})
+
+
+def test_a_file_that_could_not_be_read_is_tried_again_later(site, monkeypatch):
+    site.put(NAME, content(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(raw_file, "_decompressed", Mock(side_effect=OSError(116, "Stale file handle")))
+        site.run()
+    assert impressions(site) == 0
+    monkeypatch.setattr(inbox, "RETRY_SECONDS", 1)
+    site.run()
+    assert (impressions(site), refusals(site)) == (20, {})
+
+
+def test_a_source_that_fails_holds_up_no_other(site):
+    site.settings["geoip_db"] = site.folder / "absent.mmdb"
+    site.put("sampled-1000.tsv.log-20251202", ["a line"])
+    site.put(NAME, content(2))
+    assert "absent.mmdb" in site.run(may_fail=True).failures[0]
+    assert impressions(site) == 20
+
+
+def test_a_link_that_leads_nowhere_holds_up_no_file(site):
+    (site.inbox / "loop").symlink_to("loop")
+    site.put(NAME, content(2))
+    site.run()
+    assert (impressions(site), list(refusals(site))) == (20, ["loop"])
+
+
+def test_an_inbox_that_is_not_there_is_not_taken_for_an_empty_one(site, tmp_path):
+    site.settings["inbox"] = tmp_path / "unmounted"
+    assert "unmounted is not a folder" in site.cli("run", status=2).stderr

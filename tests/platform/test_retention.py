@@ -3,6 +3,7 @@
 import stat
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,6 +13,8 @@ from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import FILENAME, Exemption, Source
 from fr_assets.pipeline import Pipeline
 from resources import ledger
+from resources.engine import DuckDbEngine
+from resources.errors import StoreError
 from resources.sql import Sql
 from resources.table import Column, Days, Table
 from tests.events import banner, banner_file
@@ -105,5 +108,16 @@ def test_what_is_still_to_be_counted_is_counted_before_its_rows_go(site):
     put_visits(site, "visits-1", "2025-06-01", "a", "b")
     site.run(selection=frozenset({"visits"}))
     age(site, 91)
+    purge(site)
+    assert (site.rows("FROM visits"), totals(site)) == ([], [2])
+
+
+def test_rows_stay_while_what_is_made_from_them_fails(site):
+    put_visits(site, "visits-1", "2025-06-01", "a", "b")
+    site.run(selection=frozenset({"visits"}))
+    age(site, 91)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DuckDbEngine, "write", Mock(side_effect=StoreError("Out of reach.")))
+        assert "Not purged" in site.run(load=False, purge=True, may_fail=True).failures[-1]
     purge(site)
     assert (site.rows("FROM visits"), totals(site)) == ([], [2])

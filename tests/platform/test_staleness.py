@@ -71,3 +71,14 @@ def test_a_lake_of_a_newer_format_is_left_alone(site):
     (site.folder / "lake/_format_version").write_text("99\n")
     with pytest.raises(StoreError, match="upgrade fr-assets"):
         site.run()
+
+
+def test_a_file_that_was_away_when_a_rule_changed_is_read_when_it_comes_back(site, tmp_path):
+    path = site.put(banner_file(), [banner(), banner(banner="B2")])
+    site.run()
+    away = path.rename(tmp_path / path.name)
+    site.settings["fundraising"] = {"banner_pattern": "B1"}
+    site.run()
+    away.rename(path)
+    site.run()
+    assert site.rows("SELECT banner FROM bannerimpressions", "pgehres") == [("B1",)]

@@ -63,7 +63,7 @@ def gaps(view: View) -> list[Row]:
     found = [
         {"source": source.name, "first": first, "last": last, "slots": slots}
         for source in view.catalog.sources
-        for first, last, slots in missing_slots(source, view.once(records))
+        for first, last, slots in missing_slots(source, view.reader.home.ledger)
     ]
     return sorted(found, key=lambda gap: str(gap["last"]), reverse=True)
 

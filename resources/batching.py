@@ -1,0 +1,20 @@
+"""Cutting work into batches."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def in_batches(items: Iterable[Item], size_of: Callable[[Item], int], size: int, count: int) -> Iterator[list[Item]]:
+    """In order. A batch has at most `count` items, and is over `size` only if it has one."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        if batch and (total + size_of(item) > size or len(batch) == count):
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size_of(item)
+    if batch:
+        yield batch
