@@ -8,7 +8,6 @@ from fr_assets.backtrack.tables import is_task_table, task_table_name
 from fr_assets.editors.assets import editors
 from fr_assets.fundraising.analysis.assets import analysis
 from fr_assets.fundraising.assets import fundraising
-from fr_assets.fundraising.pgehres.inherit import Inherit
 from fr_assets.graph.graph import Graph
 from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.step import Ingest
@@ -28,11 +27,9 @@ class Catalog(Graph):
         self.pipelines = pipelines(settings, home_folder, given)
         self.sources = [source for pipeline in self.pipelines for source in pipeline.sources]
         self.ingest = Ingest(self.sources)
-        steps = [step for pipeline in self.pipelines for step in pipeline.steps]
-        # It says which files a predecessor loaded, so that they are not read.
-        inherit = [step for step in steps if isinstance(step, Inherit)]
+        steps = [self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps)]
         super().__init__(
-            steps=[*inherit, self.ingest, *(step for step in steps if step not in inherit)],
+            steps=sorted(steps, key=lambda step: not step.precedes_ingest),
             checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
         )
         # A task's columns vary by date, so its rows are read through `v_event_N` and `v_user_N` alone.

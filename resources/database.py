@@ -19,6 +19,8 @@ CHARSET = "utf8mb4"
 COLLATION = "utf8mb4_unicode_ci"
 CONNECT_SECONDS = 5
 LOCK_SECONDS = 600
+# The driver would wait for ever on a server that hangs, and the run would hold the lake for as long.
+ANSWER_SECONDS = 1800
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
 ROWS_PER_INSERT = 2000
 URL_OPTIONS = {"ssl_ca", "ssl_cert", "ssl_key", "unix_socket"}
@@ -50,6 +52,7 @@ class Database:
         self.is_embedded = url is None
         self._url = sa.URL.create("sqlite", database=str(embedded)) if url is None else parse_mysql_url(url)
         self._scratch = scratch
+        self._answer_seconds: int | None = ANSWER_SECONDS
         server = f"MySQL at {self._url.host}:{self._url.port or 3306}/{self._url.database}"
         self.description = str(embedded) if url is None else server
 
@@ -63,6 +66,8 @@ class Database:
             "charset": CHARSET,
             "collation": COLLATION,
             "connection_timeout": CONNECT_SECONDS,
+            "read_timeout": self._answer_seconds,
+            "write_timeout": self._answer_seconds,
             "time_zone": "+00:00",
             "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION",
             # The server may ask for the files that we wrote for it, and for no other.
@@ -73,6 +78,11 @@ class Database:
         engine = sa.create_engine(self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, connect_args=options)
         weakref.finalize(self, engine.dispose)
         return engine
+
+    def wait_without_limit(self) -> None:
+        """For later connections, whose statements may take hours."""
+        self._answer_seconds = None
+        vars(self).pop("_engine", None)
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:

@@ -27,6 +27,7 @@ def migrate(dry_run: bool, drop_deprecated: bool) -> None:
 
     with Session() as session:
         home = session.home
+        home.pgehres.wait_without_limit()
         with home.pgehres.connect() if dry_run else home.pgehres.writing() as connection:
             migration = plan_migration(home.pgehres, connection, drop_deprecated)
             for note in migration.notes:

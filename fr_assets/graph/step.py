@@ -102,6 +102,8 @@ class Step(ABC):
     outputs: tuple[Table, ...]
     # Whether what is made from the outputs must wait after this step has failed.
     failure_holds_up = True
+    # Whether it has a say in which raw files are read.
+    precedes_ingest = False
 
     @abstractmethod
     def parents(self, table: Table) -> list[str]:

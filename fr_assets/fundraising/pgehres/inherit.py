@@ -33,6 +33,8 @@ COMPLETE = date.min
 class Inherit(Step):
     title = "the inherited history"
     outputs = tuple(COPIED_FROM)
+    # It says which files a predecessor loaded, so that they are not read.
+    precedes_ingest = True
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._sources = sources
@@ -100,7 +102,8 @@ def _inheritance(home: Home) -> str | None:
         if setup.ADOPTED_FROM in facts and setup.is_ready(home.pgehres, connection):
             file_id = schema.files.c.id
             their_last = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
-            return fingerprint(facts.get(setup.ADOPTED_AT), connection.scalar(their_last))
+            rules = [home.settings.first_day, *(sql(table.name).logic for table in COPIED_FROM)]
+            return fingerprint(rules, facts.get(setup.ADOPTED_AT), connection.scalar(their_last))
     return None
 
 

@@ -1,23 +1,26 @@
 """The step that keeps pgehres equal to the lake, file by file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from fr_assets.fundraising.pgehres import look_ups, schema, setup
 from fr_assets.fundraising.pgehres.banners import write_banners
-from fr_assets.fundraising.pgehres.batch import Batch, sql
+from fr_assets.fundraising.pgehres.batch import Batch, chunks, sql
 from fr_assets.fundraising.pgehres.landings import write_clicks, write_views
 from fr_assets.fundraising.settings import FundraisingSettings
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.graph.staleness import EMPTY, stale
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.ingest.raw_file import filename_of
+from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, filename_of
 from fr_assets.ingest.source import Source
+from resources import ledger
+from resources.batching import in_batches
 from resources.ledger import FileRecord, FileState
 from resources.sql import fingerprint, parameters_used
 from resources.table import Table
@@ -54,11 +57,16 @@ class PublishPgehres(Step):
         return [events.key for events in MADE_FROM.get(schema.metadata.tables[table.name], IMPRESSION_TYPES)]
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        records = self._records(home)
         with home.pgehres.connect() as connection:
             ready = setup.is_ready(home.pgehres, connection)
-            published, inherited = _stored_files(connection) if ready else ({}, set())
-        work = self._stale(home, request, home.ledger.files(self._events_of), published, inherited)
+            published, inherited = _stored_files(connection, records) if ready else ({}, set())
+        work = self._stale(home, request, records, published, inherited)
         return work if ready or work else {"the empty database": "set up"}
+
+    def _records(self, home: Home) -> dict[str, FileRecord]:
+        """Without a predecessor's files, of which there may be a million."""
+        return home.ledger.files(self._events_of, ledger.files.c.state.in_([FileState.LOADED, FileState.RETRACTED]))
 
     def _wanted(self, record: FileRecord) -> str:
         rules = self._rules[self._events_of[record.source]]
@@ -83,16 +91,17 @@ class PublishPgehres(Step):
 
     def run(self, run: Run) -> Iterator[Written]:
         home = run.home
-        records = home.ledger.files(self._events_of)
+        records = self._records(home)
         with home.pgehres.writing() as connection:
             if not setup.is_ready(home.pgehres, connection):
                 setup.set_up(connection)
-            published, inherited = _stored_files(connection)
+            published, inherited = _stored_files(connection, records)
             wanted = self._stale(home, run.request, records, published, inherited)
             self.only_added = set(wanted) if published.keys().isdisjoint(wanted) else set()
             current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
             changed: dict[sa.Table, set[date]] = {table: set() for table in schema.DAILY}
-            for files in _transactions([records[name] for name in wanted]):
+            changing = [records[name] for name in wanted]
+            for files in in_batches(changing, attrgetter("consumed"), EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
                 run.progress(f"Writing {files[-1].filename} to {home.pgehres.description}")
                 with home.duckdb.cursor() as cursor:
                     incoming = [each.filename for each in files if wanted[each.filename] != EMPTY]
@@ -145,27 +154,28 @@ class PublishPgehres(Step):
         batch.register_files("current_files", list(batch.current))
 
 
-def _stored_files(connection: sa.Connection) -> tuple[dict[str, tuple[int, str]], set[str]]:
-    """The id and fingerprint of each file that fr-assets wrote, and the names of the files that it did not."""
+def _stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:
+    """The id and fingerprint of each file that fr-assets wrote, and those of the names that a predecessor loaded."""
     marks, files = schema.published_files, schema.files
-    names = {file_id: name for file_id, name in connection.execute(sa.select(files.c.id, files.c.filename))}
-    published = {}
-    for file_id, filename, value in connection.execute(
-        sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint)
-    ):
+    marked = sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint, files.c.filename)
+    published = {
         # Where someone deleted our row of `files`, the file's other rows may remain: replacing it clears them.
-        if names.get(file_id, filename) == filename:
-            published[filename] = (file_id, value if file_id in names else "deleted")
-    return published, set(map(filename_of, names.values())) - published.keys()
-
-
-def _transactions(files: list[FileRecord]) -> Iterator[list[FileRecord]]:
-    start = events = 0
-    for end, record in enumerate(files, 1):
-        events += record.consumed
-        if events >= EVENTS_PER_TRANSACTION or end - start == FILES_PER_TRANSACTION or end == len(files):
-            yield files[start:end]
-            start, events = end, 0
+        name: (file_id, value if stored else "deleted")
+        for file_id, name, value, stored in connection.execute(marked.outerjoin(files, files.c.id == marks.c.file_id))
+        if stored in (None, name)
+    }
+    spellings = [name + suffix for name in filenames if name not in published for suffix in ("", *COMPRESSION_SUFFIXES)]
+    unmarked = {
+        filename_of(name): (file_id, "unknown")
+        for some in chunks(spellings, 999)
+        for file_id, name in connection.execute(
+            sa.select(files.c.id, files.c.filename).where(files.c.filename.in_(some))
+        )
+    }
+    # Without a predecessor, a file that has lost its mark is still ours.
+    return (
+        (published, set(unmarked)) if setup.ADOPTED_FROM in setup.facts(connection) else (unmarked | published, set())
+    )
 
 
 def _row_counts(connection: sa.Connection, changed: Mapping[sa.Table, set[date]]) -> Iterator[Written]:

@@ -51,7 +51,20 @@ def is_ready(database: Database, connection: sa.Connection) -> bool:
     version = int(facts(connection).get(FORMAT_VERSION, 0))
     if version > schema.FORMAT_VERSION:
         raise StoreError(f"{database.description} has a newer format than this release writes: upgrade fr-assets.")
+    if lost := _lost_for_good(connection, present):
+        raise StoreError(
+            f"{database.description} lacks {lost}, without which its counts would be doubled: restore that table from "
+            "a backup, or name an empty database to have it filled from the lake."
+        )
     return version == schema.FORMAT_VERSION and present >= OURS
+
+
+def _lost_for_good(connection: sa.Connection, present: Collection[str]) -> str | None:
+    """Any other missing table is made again. These alone say whose the stored counts are."""
+    shares, cells, marks = schema.files_and_bannerimpressions, schema.bannerimpressions, schema.published_files
+    if shares.name not in present and cells.name in present and connection.scalar(sa.select(cells.c.id).limit(1)):
+        return shares.name
+    return marks.name if marks.name not in present and ADOPTED_FROM in facts(connection) else None
 
 
 def set_up(connection: sa.Connection) -> None:

@@ -29,7 +29,7 @@ paired AS (
 SELECT
     origin, sample_rate, address, location, pairs,
     list_transform(pairs, lambda pair: lower(split_part(pair, '=', 1))) AS names,
-    coalesce(iso_time(dt), CAST(try_strptime(dt, $timestamp_formats) AS TIMESTAMP)) AS event_time,
+    any_time(dt, $timestamp_formats) AS event_time,
     -- Without a sequence number, two requests in one second cannot be told from one that was delivered twice.
     CASE WHEN sequence NOT IN ('', '-') THEN concat_ws(chr(9), host, sequence, dt) END AS event_id,
     CASE WHEN field_count NOT IN (15, 16) THEN 'not 15 or 16 tab-separated fields' END AS malformed,

@@ -25,6 +25,9 @@ CREATE TEMP MACRO iso_time(text) AS
         ELSE make_timestamp(epoch_us(try_cast(text AS TIMESTAMPTZ)))
     END;
 
+-- A time in ISO 8601, or else in one of the formats.
+CREATE TEMP MACRO any_time(text, formats) AS coalesce(iso_time(text), CAST(try_strptime(text, formats) AS TIMESTAMP));
+
 -- The reason for which an event's time is invalid. A little ahead is allowed, for clocks that are off.
 CREATE TEMP MACRO bad_time(field, event_time, first_day, clock) AS
     CASE

@@ -7,10 +7,7 @@ WITH blobs AS (
         coalesce(r, event.r) AS rate,
         coalesce(e, event.e) AS storage_error,
         coalesce(l, event.l, '[]') AS entries_json,
-        CASE WHEN i IS NOT NULL THEN stamp ELSE coalesce(
-            iso_time(dt), CAST(try_strptime(dt, $timestamp_formats) AS TIMESTAMP),
-            iso_time(meta.dt), CAST(try_strptime(meta.dt, $timestamp_formats) AS TIMESTAMP)
-        ) END AS sent_at,
+        CASE WHEN i IS NOT NULL THEN stamp ELSE coalesce(any_time(dt, $timestamp_formats), any_time(meta.dt, $timestamp_formats)) END AS sent_at,
         coalesce(try_cast(userAgent.is_bot AS BOOLEAN), is_bot_agent(http.request_headers."user-agent")) AS is_bot
     FROM lines
 ),
