@@ -26,7 +26,7 @@ LANGUAGE = Column("language", "VARCHAR", "The subdomain: a language code, a name
 ACCESS = Column("access", "VARCHAR", "`desktop` or `mobile`, which includes the apps.")
 COUNTRY = Column("country", "VARCHAR", "The client's ISO 3166 country code; `--` if it is not known.")
 IS_BOT = Column("is_bot", "BOOLEAN", "Whether the agent is a bot's or, for edits, the address is in `repeat_edits`.")
-AGENT = Column("agent", "VARCHAR", "The user agent, percent-decoded; `-` if there is none.")
+AGENT = Column("agent", "VARCHAR", "The user agent, percent-decoded, with `..` for an address; `-` if none is kept.")
 CRAWLER = Column("crawler", "VARCHAR", "A bot's name, such as `Googlebot`; NULL for a person.")
 GOOGLE_RANGE = Column("google_range", "VARCHAR", "For Googlebot at one of Google's addresses, the first three octets.")
 CLIENT = (
@@ -168,8 +168,8 @@ COUNTRIES_MONTHLY = Table(
     "Page views and saves by wiki and country.",
     (
         *(MONTH, *COUNTRY_KEY, *COUNTS),
-        Column("days_found", "INTEGER", "The days of the month that have logs for this kind of count."),
-        Column("full_month_count", "BIGINT", "`scaled_count` times the days of the month, over the days found."),
+        Column("hours_found", "INTEGER", "The hours that the logs for this kind of count cover, rounded; at least 1."),
+        Column("full_month_count", "BIGINT", "`scaled_count` times the hours of the month, over the hours found."),
     ),
     **BY_MONTH,
 )

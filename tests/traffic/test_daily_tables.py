@@ -1,6 +1,8 @@
 """Repeat edits, edits logs and message loss."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
+
+import pytest
 
 from tests.site import problems
 from tests.traffic.logs import LOG, line, save
@@ -24,11 +26,45 @@ def test_day_with_an_edits_log_takes_its_saves_from_it_alone(site):
     site.run()
     assert site.rows(SAVES) == [(1, False, 3), (2, False, 1000)]
     assert site.rows("SELECT sum(sampled_count) FROM traffic_methods_daily") == [(3,)]
-    monthly = "SELECT kind, scaled_count, days_found, full_month_count FROM traffic_countries_monthly ORDER BY kind"
-    assert site.rows(monthly) == [("save", 1003, 2, 15547), ("view", 1000, 2, 15500)]
 
     site.run(retract=("edits.tsv.log-20121002",))
     assert site.rows(SAVES) == [(1, False, 1000), (2, False, 1000)]
+
+
+def times(start, hours):
+    """Every ten minutes."""
+    return [(start + timedelta(minutes=10 * n)).isoformat() for n in range(6 * hours)]
+
+
+def test_month_is_scaled_by_the_hours_that_its_logs_cover(site):
+    site.put(LOG, [line(time=at) for at in times(datetime(2012, 10, 1, 6, 30), 24)])
+    site.put("sampled-1000.log-20121011", [line(time=at) for at in times(datetime(2012, 10, 10, 6, 30), 12)])
+    # Saves have only these six hours of the 1st, and the samples of the 2nd and the 10th.
+    site.put("edits.tsv.log-20121002", [save(time=at) for at in times(datetime(2012, 10, 1, 12), 6)])
+    for day in range(1, 29):
+        site.put(f"sampled-10.log-201302{day:02}", [line(time=at) for at in times(datetime(2013, 2, day), 24)])
+    site.run()
+    query = "SELECT kind, scaled_count, hours_found, full_month_count FROM traffic_countries_monthly"
+    assert site.rows(f"{query} ORDER BY month, kind") == [
+        ("save", 36, 24, 36 * 31),
+        ("view", 216_000, 36, 6000 * 744),
+        ("view", 60 * 672, 672, 60 * 672),
+    ]
+
+
+@pytest.mark.parametrize("one_time", [False, True])
+def test_lines_out_of_order_are_no_loss(site, one_time):
+    order = [0, 2, 1, 3, 7, 5, 4, 8, 9, 6]
+    lines = [line(sequence=9_000_000 + n * 1000, time=f"2012-10-01T12:00:0{0 if one_time else n}") for n in order]
+    restarted = [line(sequence=5 + n * 1000, time=f"2012-10-01T12:30:0{n}") for n in reversed(order)]
+    site.put(LOG, lines + restarted)
+    assert "few_messages_lost" not in problems(site.run())
+    assert site.rows("SELECT gap_count, gap_sum, loss FROM message_loss_hourly") == [(18, 18_000, 0)]
+
+
+def test_day_without_a_gap_has_no_loss_to_warn_of(site):
+    site.put(LOG, [line()])
+    assert "few_messages_lost" not in problems(site.run())
 
 
 def test_loss_is_the_mean_gap_against_the_rate(site):

@@ -192,7 +192,7 @@ def test_monthly_files(out):
             for h in ALL
         )
 
-    scaled_up = int(views(DAY, date(2012, 10, 2)) * 31 / 2 + 0.5)
+    scaled_up = int(views(DAY, date(2012, 10, 2)) * 744 / 30 + 0.5)  # the logs end at 06:29 on the 2nd
     assert ["2012-10", "wp", "en", "NL", "U", str(scaled_up)] in rows_of(out / "SquidDataVisitsPerCountryMonthly.csv")
     row = ["2012-10-01", "wp", "en", "NL", "U", str(views(DAY, DAY))]
     assert row in rows_of(out / "SquidDataVisitsPerCountryPerWikiDaily.csv")
@@ -236,6 +236,19 @@ def test_only_a_whole_day_is_ready_and_then_skipped_unless_forced(loaded, out, t
 def test_days_without_logs_are_an_error(loaded, tmp_path):
     with pytest.raises(FrAssetsError, match="No request log covers 2013-01-01"):
         run_export(loaded, tmp_path, date(2013, 1, 1))
+
+
+def test_folder_of_a_day_without_logs_is_kept_and_named(loaded, tmp_path):
+    (tmp_path / "2012-09/2012-09-29").mkdir(parents=True)
+    said = run_export(loaded, tmp_path, date(2012, 9, 28), date(2012, 9, 30))
+    assert "Left the folders of 2012-09-29 as they are, though no loaded log covers them." in said
+    assert (tmp_path / "2012-09/2012-09-29").exists()
+
+
+def test_edits_log_keeps_no_agent(site):
+    site.put("edits.tsv.log-20121002", [save(), save(agent=GOOGLEBOT)])
+    site.run()
+    assert site.rows("SELECT agent, crawler FROM requests ORDER BY line_number") == [("-", None), ("-", "Googlebot")]
 
 
 def test_day_is_not_ready_while_a_file_is_missing_or_a_table_is_behind(site, tmp_path):

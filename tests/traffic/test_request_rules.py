@@ -35,6 +35,11 @@ READ = {
         UNSHIFTED | {"agent": FIREFOX.replace("%20", " ")},
     ),
     "agent that is not UTF-8": (line(agent="Caf%E9%20Browser"), {"agent": "Caf%E9 Browser"}),
+    "agent with an e-mail": (line(agent="a.b@example.org http://example.org"), {"agent": ".. http://example.org"}),
+    "agent with other addresses": (
+        line(agent="Bot/1.9.0.1 (rv:1.9.0.1; ip:192.0.2.1; http://192.0.2.2/a; via 192.0.2.3)"),
+        {"agent": "Bot/1.9.0.1 (rv:1.9.0.1; ip:..; http://../a; via ..)"},
+    ),
     "agent that holds the address": (line(agent="Proxy for 203.0.113.7"), {"agent": "Proxy for .."}),
     # Page views
     "not modified": (line(status="hit/304"), VIEW),
@@ -117,7 +122,7 @@ READ = {
     ),
     "arguments": (
         line(url=f"{INDEX}?title=Secret&redlink=1&action=raw&empty=&word&203.0.113.7&gen=a1"),
-        {"arguments": "..&action=raw&empty=&gen=..&redlink=1&title=..&word"},
+        {"arguments": "..&..&action=raw&empty=&gen=..&redlink=1&title=.."},
     ),
 }  # fmt: skip
 CODES = {

@@ -66,8 +66,11 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
                 yield f"{day}: skipped, since it has {READY}. -f writes it again."
             else:
                 yield from _export_day(home, cursor, day, _folder(out, day), logs)
-        if without := (days.last - days.first).days + 1 - len(logged):
-            yield f"No request log covers {f'{without:,} of the days' if logged else _named(days)}."
+        if without := {days.first + n * DAY for n in range((days.last - days.first).days + 1)} - set(logged):
+            yield f"No request log covers {f'{len(without):,} of the days' if logged else _named(days)}."
+        # They may be the old scripts' work, which no log can make again.
+        if orphans := sorted(day for day in without if _folder(out, day).exists()):
+            yield f"Left the folders of {listed(orphans)} as they are, though no loaded log covers them."
 
         for month in dict.fromkeys(map(Grain.MONTH.partition_of, logged)):
             with _reading(home, cursor, Days(month, month).widened_to(Grain.MONTH)):

@@ -15,7 +15,7 @@ losses AS (
     SELECT day, 'all servers together on', 1 - sum(gap_count * sample_rate) / sum(gap_sum) AS loss
     FROM message_loss_hourly
     GROUP BY day
-    HAVING loss > $max_loss + 1e-9
+    HAVING sum(gap_sum) > 0 AND loss > $max_loss + 1e-9
 )
 
 SELECT printf('%.1f%% of log messages were lost by %s %s', 100 * loss, place, day::VARCHAR) FROM losses

@@ -30,6 +30,13 @@ CREATE TEMP MACRO in_networks(address, networks) AS
 CREATE TEMP MACRO percent_decoded(text) AS
     coalesce(try(url_decode(replace(text, '+', '%2B'))), replace(text, '%20', ' '));
 
+-- Bots name their owners by e-mail or by address. Four numbers after a product's slash or "rv:" are its version.
+CREATE TEMP MACRO without_contacts(text) AS
+    regexp_replace(
+        regexp_replace(text, '[\w.+-]+@[\w-]+(?:\.[\w-]+)+', '..', 'g'),
+        '(^|//|[^\w./:]|(?i:ip|for|host):)\d{1,3}(?:\.\d{1,3}){3}\b', '\1..', 'g'
+    );
+
 -- The host of "user@host.:port".
 CREATE TEMP MACRO host_of(authority) AS
     rtrim(regexp_extract(authority, '^(?:[^@?#]*@)?([^:?#]*)', 1), '.');
@@ -40,7 +47,7 @@ CREATE TEMP MACRO masked_arguments(query) AS
         list_filter(string_split(query, '&'), lambda argument: argument <> ''),
         lambda argument: CASE
             WHEN regexp_full_match(
-                argument, '(?:action|ctype|gen|usemsgcache)=[a-z_/-]{1,40}|redlink=\w{1,5}|[a-z_]\w{0,39}=?|\*'
+                argument, '(?:action|ctype|gen|usemsgcache)=[a-z_/-]{1,40}|redlink=\w{1,5}|[a-z_]\w{0,39}=|\*'
             ) THEN argument
             WHEN regexp_matches(argument, '^[a-z_][\w\[\]%-]{0,39}=') THEN split_part(argument, '=', 1) || '=..'
             ELSE '..'

@@ -1,19 +1,36 @@
 -- A server numbers its messages, so in a 1:N sample the numbers are N apart on average, and more if some were lost.
-WITH stepped AS (
-    SELECT day, hour(event_time) AS hour, server, sample_rate, service, is_view, sequence_number,
-        lag(sequence_number) OVER (PARTITION BY day, server, sample_rate ORDER BY filename, line_number) AS previous
+WITH timed AS (
+    SELECT day, event_time, filename, line_number, server, sample_rate, service, is_view, sequence_number,
+        lag(sequence_number) OVER (
+            PARTITION BY day, server, sample_rate ORDER BY event_time, filename, line_number
+        ) AS earlier
     FROM requests
     WHERE NOT from_edits_log
 ),
 
--- A step back, across zero or beyond 32 bits is a restart or a wrap of the counter.
-gaps AS (
+-- A counter that restarts or wraps falls below half, or crosses zero. A smaller step back is a line out of order.
+runs AS (
+    SELECT day, hour(event_time) AS hour, server, sample_rate, service, is_view, sequence_number,
+        sum(CASE
+            WHEN earlier >= 0 AND 2 * sequence_number < earlier OR earlier < 0 AND sequence_number >= 0 THEN 1 ELSE 0
+        END) OVER (
+            PARTITION BY day, server, sample_rate ORDER BY event_time, filename, line_number
+            ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+        ) AS restarts
+    FROM timed
+),
+
+stepped AS (
     SELECT day, hour, server, sample_rate, service, is_view,
-        CASE
-            WHEN sequence_number - previous BETWEEN 1 AND 4294967295 AND NOT (previous < 0 AND sequence_number >= 0)
-            THEN sequence_number - previous
-        END AS gap
-    FROM stepped
+        sequence_number - lag(sequence_number) OVER (
+            PARTITION BY day, server, sample_rate, restarts ORDER BY sequence_number, hour
+        ) AS step
+    FROM runs
+),
+
+-- Neither a repeated line nor a leap beyond 32 bits tells of loss.
+gaps AS (
+    SELECT *, CASE WHEN step BETWEEN 1 AND 4294967295 THEN step END AS gap FROM stepped
 ),
 
 by_service AS (

@@ -1,10 +1,10 @@
 -- Everything that the reports count by. Each distinct agent, host and mime type is looked up once.
 WITH agents AS (
-    SELECT logged_agent, agent, is_bot_agent(agent) AS is_bot, contains(lower(agent), 'google') AS names_google,
-        contains(lower(agent), 'googlebot') AS names_googlebot, contains(agent, 'WikipediaApp') AS is_wikipedia_app,
-        describe_agent(agent) AS client
+    SELECT logged_agent, without_contacts(decoded) AS agent, is_bot_agent(decoded) AS is_bot,
+        contains(lower(decoded), 'google') AS names_google, contains(lower(decoded), 'googlebot') AS names_googlebot,
+        contains(decoded, 'WikipediaApp') AS is_wikipedia_app, describe_agent(without_contacts(decoded)) AS client
     FROM (
-        SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS agent
+        SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS decoded
         FROM (SELECT DISTINCT logged_agent FROM kept)
     )
 ),
@@ -106,7 +106,9 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
             THEN regexp_matches(path, '^[^:]*:(?:search|recentchanges|version)(?:[/#]|$)')
         ELSE true
     END AS is_view,
-    is_edit, is_save, agent,
+    is_edit, is_save,
+    -- An edit's time is in the wiki's public history, so its agent would be that of a named person.
+    CASE WHEN from_edits_log THEN '-' ELSE agent END AS agent,
     CASE WHEN is_bot THEN bot_name END AS crawler,
     CASE WHEN names_googlebot AND at_google THEN regexp_replace(address, '\.\d+$', '') END AS google_range,
     CASE WHEN starts_with(query, 'seg=') OR contains(query, '&seg=') THEN 'wap' ELSE device END AS device,

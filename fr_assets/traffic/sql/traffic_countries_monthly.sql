@@ -1,9 +1,37 @@
--- A day counts as found even if it had no view or save. Edits logs tell nothing of views.
-WITH found AS (
-    SELECT CAST(date_trunc('month', day) AS DATE) AS month,
-        count(DISTINCT day) AS save_days, count(DISTINCT CASE WHEN NOT from_edits_log THEN day END) AS view_days
+-- Logs rotate in the morning, so the first and last day of a run of them are only partly covered.
+WITH spans AS (
+    SELECT CAST(date_trunc('month', day) AS DATE) AS month, from_edits_log,
+        epoch(first_time) AS first_second, epoch(last_time) AS last_second,
+        max(CASE WHEN from_edits_log THEN 1 ELSE 0 END) OVER (PARTITION BY day) = 1 AS day_has_edits_log
     FROM request_log_spans
-    GROUP BY 1
+),
+
+-- Edits logs tell nothing of views, and a day that has one takes its saves from it alone.
+of_kind AS (
+    SELECT month, 'view' AS kind, first_second, last_second FROM spans WHERE NOT from_edits_log
+    UNION ALL
+    SELECT month, 'save' AS kind, first_second, last_second FROM spans WHERE from_edits_log = day_has_edits_log
+),
+
+chained AS (
+    SELECT *,
+        max(last_second) OVER (
+            PARTITION BY month, kind ORDER BY first_second, last_second ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS reached
+    FROM of_kind
+),
+
+-- An overlap counts once. A pause of up to an hour, at midnight or between two files, is just a quiet time.
+found AS (
+    SELECT month, kind,
+        greatest(1, round(sum(
+            CASE
+                WHEN first_second - reached <= 3600 THEN greatest(last_second - reached, 0)
+                ELSE last_second - first_second
+            END
+        ) / 3600)) AS hours_found
+    FROM chained
+    GROUP BY month, kind
 ),
 
 summed AS (
@@ -11,11 +39,9 @@ summed AS (
         sum(sampled_count) AS sampled_count, sum(scaled_count) AS scaled_count
     FROM traffic_countries_daily
     GROUP BY 1, kind, wiki, project, language, access, country, is_bot
-),
-
-with_days AS (
-    SELECT summed.*, CASE WHEN kind = 'view' THEN view_days ELSE save_days END AS days_found
-    FROM summed JOIN found ON found.month = summed.month
 )
 
-SELECT *, round(CAST(scaled_count AS DOUBLE) * day(last_day(month)) / days_found) AS full_month_count FROM with_days
+SELECT summed.*, hours_found,
+    round(CAST(scaled_count AS DOUBLE) * 24 * day(last_day(summed.month)) / hours_found) AS full_month_count
+FROM summed
+JOIN found ON found.month = summed.month AND found.kind = summed.kind
