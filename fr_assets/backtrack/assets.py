@@ -9,7 +9,7 @@ from pathlib import Path
 from fr_assets.backtrack.base_data import RegisterProperties, base_source
 from fr_assets.backtrack.samples import SHOWCASES, write_samples
 from fr_assets.backtrack.step import TaskStep
-from fr_assets.backtrack.tables import TA_RECORDS
+from fr_assets.backtrack.tables import TA_PROPERTIES, TA_RECORDS
 from fr_assets.backtrack.task import files_in, read_tasks
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import TASKS_FOLDER, Settings
@@ -50,7 +50,7 @@ def _tables_of(pipeline: Pipeline) -> list[Table]:
 def _readable_tables(tables: Iterable[Table]) -> dict[str, list[Table]]:
     """The public lake tables by name, and the parts of one table also under its name."""
     found = defaultdict(list)
-    for table in dict.fromkeys([*tables, TA_RECORDS, *RegisterProperties.outputs]):
+    for table in dict.fromkeys([*tables, TA_RECORDS, TA_PROPERTIES]):
         if table.store == "lake" and not table.private:
             for name in {table.name, table.folder.partition("/")[0]}:
                 found[name].append(table)

@@ -1,23 +1,20 @@
 """The base data: the vendor's JSON lines, and the step that gives their projects numbers and their properties types."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
 
 from fr_assets.backtrack.errors import TaskError
 from fr_assets.backtrack.registry import BASE, MAX_PROPERTIES, Registry
 from fr_assets.backtrack.tables import TA_PROPERTIES, TA_RECORDS
 from fr_assets.graph.checks import listed
-from fr_assets.graph.staleness import Input, in_days, stale, wanted_fingerprints
-from fr_assets.graph.step import Request, Run, Step, Written
-from fr_assets.home import Home
+from fr_assets.graph.derived import Derived
+from fr_assets.graph.step import Run, Written
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import Source
 from fr_assets.settings import Settings
 from resources import duck
 from resources.lake import Change
-from resources.sql import fingerprint, sql_beside
-from resources.table import Days, Table
+from resources.sql import sql_beside
 
 sql = sql_beside(__file__)
 
@@ -37,21 +34,9 @@ def base_source(settings: Settings) -> Source:
     )
 
 
-class RegisterProperties(Step):
-    outputs = (TA_PROPERTIES,)
-    query = sql("ta_properties")
-
-    def parents(self, table: Table) -> list[str]:
-        return [TA_RECORDS.key]
-
-    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
-        return {day.isoformat(): value for day, value in self._stale(home, request).items()}
-
-    def _stale(self, home: Home, request: Request) -> dict[date, str]:
-        rules = fingerprint(self.query.logic, TA_PROPERTIES.layout)
-        wanted = wanted_fingerprints(home.ledger, TA_PROPERTIES, (Input(TA_RECORDS),), rules)
-        recorded = {day: each.fingerprint for day, each in home.ledger.partitions(TA_PROPERTIES).items()}
-        return stale(wanted, recorded, in_days(request.days_to_redo(TA_PROPERTIES), TA_PROPERTIES.grain))
+class RegisterProperties(Derived):
+    def __init__(self) -> None:
+        super().__init__(TA_PROPERTIES, sql("ta_properties"), [TA_RECORDS])
 
     def run(self, run: Run) -> Iterator[Written]:
         import pyarrow as pa
@@ -61,8 +46,8 @@ class RegisterProperties(Step):
             return
         registry, notices = Registry.load(home), []
         with home.duckdb.cursor() as cursor, home.lake.staging() as staging:
-            duck.attach(cursor, TA_RECORDS, [f for day in wanted for f in home.lake.files(TA_RECORDS, Days(day, day))])
-            found = cursor.sql(self.query.text).to_arrow_table().to_pylist()
+            duck.attach(cursor, TA_RECORDS, home.lake.files_in(TA_RECORDS, wanted))
+            found = cursor.sql(self.sql.text).to_arrow_table().to_pylist()
             for row in found:
                 notices += registry.add_project(row["app_id"])
                 row["shown"] = False

@@ -60,8 +60,7 @@ class Inputs:
         """The dates up to today for which the query finds rows, or None if the days it reads do not move with them."""
         found: set[date] | None = None
         for mention in self._task.reads.mentions:
-            moving = mention.days(midnight(today), moving_only=True)
-            if moving.first == date.min or moving.last == date.max:
+            if not (moving := mention.moving_days(midnight(today))):
                 continue
             found = found or set()
             contents = [self._content(table) for table in self._tables(mention.name)]

@@ -28,6 +28,10 @@ from resources.table import Days, Grain, Table
 TRINO = sql_beside(__file__)("trino")
 # One bad date does not hold up the others, but a task that fails for all is not tried for all.
 MAX_FAILURES_IN_A_ROW = 2
+NO_HISTORY = (
+    "has no condition that tells which days it reads for a date, so it is scheduled only from the day on which it "
+    "is first seen: use `fr-assets backfill` for earlier dates."
+)
 
 
 def today() -> date:
@@ -117,6 +121,9 @@ class TaskStep(Step):
         work = self._stale(run.home, run.request, task, Inputs(run.home, task, self._lake))
         if work and task.unknown_keys:
             run.report.notices.append(f"{self.task.path} has keys that mean nothing: {', '.join(task.unknown_keys)}.")
+        stored = receipts_of(run.home.ledger, self.table)
+        if _skips_history(task) and _any_scheduled(work) and not _any_scheduled(stored):
+            run.report.notices.append(f"{self.task.path.name} {NO_HISTORY}")
         failures: list[FrAssetsError] = []
         in_a_row = 0
         # The newest first, as those are what people wait for.
@@ -224,6 +231,15 @@ def _due(inputs: Inputs, stored: Mapping[date, Receipt], first_day: date) -> set
     return set(_each(max((day for day, each in stored.items() if each.scheduled), default=today()), today()))
 
 
+def _skips_history(task: Definition) -> bool:
+    mentions = task.reads.mentions
+    return task.reads.dated and bool(mentions) and not any(each.moving_days(midnight(today())) for each in mentions)
+
+
+def _any_scheduled(receipts: Mapping[date, Receipt]) -> bool:
+    return any(each.scheduled for each in receipts.values())
+
+
 def _each(first: date, last: date) -> Iterator[date]:
     """No day after today."""
     return map(date.fromordinal, range(first.toordinal(), min(last, today()).toordinal() + 1))
@@ -234,5 +250,6 @@ def _description(task: Task) -> str:
         return f"The task `{task.path.name}` is broken: {task.problem}."
     what = "Events" if defined.kind == "event" else "User properties"
     lines = [f"{what} of the project `{defined.appid}`, from the task `{task.path.name}`.", ""]
+    lines += [f"It {NO_HISTORY}", ""] if _skips_history(defined) else []
     lines += [f"- `{name}`: {shown}" for name, shown in (*defined.event_desc.items(), *defined.property_desc.items())]
     return "\n".join([*lines, "", *(f"    {line}" for line in defined.sql.splitlines())])

@@ -11,6 +11,7 @@ from sqlglot.parsers.trino import TrinoParser
 from sqlglot.time import format_time
 
 from fr_assets.backtrack.errors import TaskError
+from fr_assets.backtrack.zones import has_zone, without_zone
 
 CLOCKS: dict[type[exp.Expr], str] = {
     exp.CurrentDate: "DATE",
@@ -18,6 +19,13 @@ CLOCKS: dict[type[exp.Expr], str] = {
     exp.Localtimestamp: "TIMESTAMP",
     exp.CurrentTime: "TIME",
     exp.Localtime: "TIME",
+}
+# The fields of `extract` that DuckDB lacks or counts otherwise.
+FIELDS = {
+    **dict.fromkeys(("dow", "day_of_week", "dayofweek"), "isodow"),
+    **dict.fromkeys(("yow", "year_of_week"), "isoyear"),
+    "day_of_month": "day",
+    "day_of_year": "doy",
 }
 WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into)
 SPARE_STEPS = 50_000
@@ -106,8 +114,12 @@ def _rewrite(node: exp.Expr, reference: datetime) -> exp.Expr:
     if type(node) in CLOCKS:
         moment = exp.cast(exp.Literal.string(reference.isoformat(" ", "milliseconds")), "TIMESTAMP")
         return exp.Cast(this=moment, to=exp.DataType.build(CLOCKS[type(node)]))
-    rewritten = _rewrite_time(node)
-    return _rewrite_other(node) if rewritten is node else rewritten
+    if has_zone(node):
+        return without_zone(node)
+    for rewrite in (_rewrite_time, _rewrite_text, _rewrite_other):
+        if (rewritten := rewrite(node)) is not node:
+            return rewritten
+    return node
 
 
 def _rewrite_time(node: exp.Expr) -> exp.Expr:
@@ -127,6 +139,13 @@ def _rewrite_time(node: exp.Expr) -> exp.Expr:
             return _call("trino_trunc", unit, node.this)
         case exp.GenerateSeries() if isinstance(node.args.get("step"), exp.Interval):
             return _call("trino_sequence", node.args["start"], node.args["end"], node.args["step"])
+        case exp.GenerateSeries() if not node.args.get("step"):
+            return _call("trino_count", node.args["start"], node.args["end"])
+        case exp.Extract():
+            field = node.name.lower()
+            return _call("date_part", exp.Literal.string(FIELDS.get(field, field)), node.expression)
+        case exp.Anonymous() if node.name.lower() == "millisecond":
+            return _call("trino_millisecond", *node.expressions)
         case exp.ParseDatetime() if node.args["format"].is_string:
             pattern = format_time(node.text("format").replace("'", ""), Hive.TIME_MAPPING | {"SSS": "%g"}) or ""
             return _call("strptime", node.this, exp.Literal.string(pattern.replace("strict", "")))
@@ -140,10 +159,18 @@ def _is_interval(node: exp.Expr) -> bool:
     return isinstance(node, exp.Interval)
 
 
-def _rewrite_other(node: exp.Expr) -> exp.Expr:
+def _rewrite_text(node: exp.Expr) -> exp.Expr:
     match node:
-        case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):
-            node.set("this", _call("trino_round", node.this))
+        case exp.Cast() if node.to.is_type("varchar") and node.to.expressions:
+            tried = exp.Boolean(this=isinstance(node, exp.TryCast))
+            return _call("trino_varchar", node.this, node.to.expressions[0].this, tried)
+        case exp.Cast() if any(map(_has_length, node.to.find_all(exp.DataType))):
+            raise TaskError(f"a cast to {node.to.sql('trino')[:100]} cannot be translated: use varchar, and substr")
+        case exp.Substring():
+            length = node.args.get("length") or exp.Literal.number(2**31 - 1)
+            return _call("trino_substr", node.this, node.args.get("start") or exp.Literal.number(1), length)
+        case exp.Split() if limit := node.args.get("limit"):
+            return _call("trino_join_rest", _call("string_split", node.this, node.expression), node.expression, limit)
         case exp.Split() if isinstance(node.expression, exp.Chr) or node.expression.name == "\t":
             return _call("trino_split", node.this, node.expression)
         case exp.SplitPart():
@@ -153,6 +180,23 @@ def _rewrite_other(node: exp.Expr) -> exp.Expr:
             return _call("trino_regexp_extract", node.this, node.expression, group)
         case exp.RegexpReplace() if node.args.get("replacement"):
             node.set("replacement", _call("trino_replacement", node.args["replacement"]))
+    return node
+
+
+def _has_length(kind: exp.DataType) -> bool:
+    return kind.is_type("char") or (kind.is_type("varchar") and bool(kind.expressions))
+
+
+def _rewrite_other(node: exp.Expr) -> exp.Expr:
+    match node:
+        case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):
+            node.set("this", _call("trino_round", node.this))
+        case exp.ArrayPosition():
+            return _call("trino_position", node.this, node.expression)
+        case exp.ArrayContains():
+            return _call("trino_contains", node.this, node.expression)
+        case exp.ArrayMax() | exp.ArrayMin():
+            node.set("this", _call("trino_without_null", node.this))
         case exp.ArrayDistinct():
             return _call("trino_distinct", node.this)
         case exp.ApproxDistinct():

@@ -24,6 +24,27 @@ PART = '"$part_date"'
         (f"a JOIN v_user_0 u ON true WHERE a.{PART} = {DAY}", 10, 10),
         (f"WHERE {PART} = {DAY} UNION SELECT 1 FROM ta.v_event_0 WHERE {PART} = '2024-03-02'", 2, 10),
         (f"WHERE {PART} = {DAY} UNION SELECT 1 FROM v_event_0", None, None),
+        (f"WHERE {PART} IN ({DAY}, '@[{{yyyy-MM-dd}}-{{2day}}]')", 8, 10),
+        (f"WHERE y AND ({PART} = {DAY} OR (x AND {PART} = '2024-03-04'))", 4, 10),
+        (f"""WHERE date_format("#event_time", '%Y-%m-%d') = {DAY}""", 10, 10),
+        ("""WHERE format_datetime("#event_time", 'yyyyMMdd') = '@[{yyyyMMdd}]'""", 10, 10),
+        (f"WHERE replace({PART}, '-', '') < date_format(current_date, '%Y%m%d')", None, 9),
+        (f"WHERE date_parse({PART}, '%Y-%m-%d') = date_parse('@[{{yyyyMMdd}}]', '%Y%m%d')", 10, 10),
+        (f"WHERE substr({PART}, 1, 7) = '@[{{yyyy-MM}}]'", 1, 31),
+        (f"WHERE {PART} LIKE '@[{{yyyy-MM}}]-%'", 1, 31),
+        ("""WHERE cast("#event_time" as varchar) LIKE '@[{yyyy-MM-dd}]%'""", 10, 10),
+        ("""WHERE date_trunc('day', "#event_time") = current_date""", 10, 10),
+        ("""WHERE date_trunc('month', "#event_time") = date_trunc('month', now())""", 1, 31),
+        ("""WHERE date_trunc('month', "#event_time") < current_date""", None, 31),
+        (f"WHERE {PART} IN ({DAY}, x)", None, None),
+        (f"""WHERE cast(date_trunc('day', "#event_time") as varchar) > {DAY}""", None, None),
+        (f"WHERE {PART} NOT IN ({DAY})", None, None),
+        (f"WHERE {PART} IN (SELECT {DAY})", None, None),
+        (f"WHERE {PART} NOT LIKE '@[{{yyyy-MM}}]%'", None, None),
+        (f"WHERE {PART} LIKE '2024-03-1%'", None, None),
+        (f"WHERE replace({PART}, '-', '') < {DAY}", None, None),
+        (f"WHERE {PART} > cast({DAY} as varchar(7))", None, None),
+        ("""WHERE date("#event_time" AT TIME ZONE 'Asia/Shanghai') = current_date""", None, None),
         (f"WHERE {PART} = {DAY} OR x", None, None),
         (f"WHERE NOT {PART} = {DAY}", None, None),
         (f"WHERE {PART} NOT BETWEEN {DAY} AND {DAY}", None, None),
@@ -51,3 +72,22 @@ def test_a_with_clause_is_no_table():
     sql = """WITH RECURSIVE Counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 3),
         v_user_0 AS (SELECT * FROM v_user_1) SELECT (SELECT 1 FROM COUNTED) FROM v_user_0, hive.ta.V_EVENT_2"""
     assert analyse(sql, {}, REFERENCE).names == ["v_event_2", "v_user_1"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "needed"),
+    [
+        ("SELECT count(*), 2 * 3 FROM v_event_0", False),
+        ("SELECT * FROM v_event_0 ORDER BY price", False),
+        ("WITH a AS (SELECT e.* FROM v_event_0 e) SELECT x FROM (SELECT * FROM a) GROUP BY 1", False),
+        ("SELECT 1 FROM v_event_0 WHERE EXISTS (SELECT * FROM v_event_1)", False),
+        ('SELECT "#user_id" FROM (SELECT * FROM v_event_0)', True),
+        ("SELECT * FROM v_event_0 ORDER BY 1 LIMIT 5", True),
+        ("SELECT 1 who UNION ALL (SELECT * FROM v_event_0)", True),
+        ("WITH a(who) AS (SELECT * FROM v_event_0) SELECT who FROM a", True),
+        ("SELECT who FROM v_event_0 e(who)", True),
+        ("SELECT 1 FROM v_event_0 NATURAL JOIN v_user_0", True),
+    ],
+)
+def test_whether_a_query_needs_to_know_who_is_who(sql, needed):
+    assert analyse(sql, {}, REFERENCE).needs_user_ids is needed

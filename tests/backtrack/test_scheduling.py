@@ -54,6 +54,20 @@ def test_other_tasks_are_due_daily_or_once(site, set_today):
     assert site.rows("SELECT label FROM v_event_0 ORDER BY 1") == [(each,) for each in (*labels, "constant")]
 
 
+def test_history_is_run_or_said_to_be_left_out(site, set_today):
+    set_today(9)
+    query = COUNTING.format(what="*", day=DAY, event="visit")
+    home_task(site, "listed", query.replace(f"= {DAY}", f"IN ({DAY}, {YESTERDAY})"))
+    home_task(site, "unclear", query.replace(f"= {DAY}", f"= trim({DAY})"))
+    site.put("ta-events-1.jsonl", visits(3))
+    report = site.run()
+    assert days_written(report, "listed") == ["2024-03-03", "2024-03-04"]
+    assert days_written(report, "unclear") == ["2024-03-09"]
+    assert [each.split()[0] for each in report.notices if "backfill" in each] == ["unclear.json"]
+    set_today(10)
+    assert site.run().notices == []
+
+
 def test_a_seven_day_backfill_run_twice_leaves_each_row_once(site):
     site.put("ta-events.jsonl", visits(*range(1, 8), 4))
     site.run()

@@ -4,6 +4,7 @@ from decimal import Decimal
 import duckdb
 import pytest
 
+from fr_assets.backtrack.errors import TaskError
 from fr_assets.backtrack.step import TRINO
 from fr_assets.backtrack.trino import translate
 from resources import duck
@@ -82,6 +83,37 @@ def value_of(tmp_path_factory):
         ("any_match(array[1, null], x -> x > 2)", None),
         ("reduce(items, 0, (s, x) -> s + x, s -> s * 10)", 90),
         ("approx_distinct(n)", 1),
+        ("extract(dow from date '2024-03-03')", 7),
+        ("extract(day_of_week from d)", 5),
+        ("extract(day_of_year from d) + extract(day_of_month from d)", 62),
+        ("extract(yow from date '2023-01-01')", 2022),
+        ("extract(hour from now())", 15),
+        ("millisecond(localtimestamp)", 234),
+        ("hour(t at time zone 'Asia/Shanghai')", 7),
+        ("extract(dow from (t at time zone 'Asia/Shanghai'))", 6),
+        ("date(at_timezone(t, 'Asia/Shanghai'))", date(2024, 3, 2)),
+        ("cast(now() at time zone 'America/New_York' as timestamp)", datetime(2018, 7, 1, 11, 13, 23, 234_000)),
+        ("date_format(from_unixtime(0, 'Asia/Kolkata'), '%H:%i')", "05:30"),
+        ("format_datetime(t at time zone '+08:00', 'HH:mm')", "07:00"),
+        ("format_datetime(t at time zone '-03:30', 'HH:mm')", "19:30"),
+        ("hour(with_timezone(t, 'Asia/Shanghai'))", 23),
+        ("hour(with_timezone(t, 'Asia/Shanghai') at time zone 'UTC')", 15),
+        ("hour(with_timezone(t, '+08:00') at time zone 'UTC')", 15),
+        ("to_unixtime(from_unixtime(5, 'Asia/Shanghai'))", 5.0),
+        ("t at time zone 'Asia/Shanghai' = t", True),
+        ("array[array_position(items, 2), array_position(items, 9), array_position(items, null)]", [4, 0, None]),
+        ("array[contains(items, 9), contains(array[1, null], 1), contains(array[1, null], 2)]", [False, True, None]),
+        ("array[array_max(items), array_min(array[1, null])]", [3, None]),
+        ("not contains(items, 9) and contains(array_agg(n) over (), 7)", True),
+        ("sequence(3, 1) || sequence(1, 2)", [3, 2, 1, 1, 2]),
+        ("cast(csv as varchar(2))", "a,"),
+        ("cast(max(d) as varchar(10))", "2024-03-01"),
+        ("cast(null as varchar(2))", None),
+        ("try_cast(big as varchar(2))", None),
+        ("array[substr(csv, 0), substr(csv, 0, 2), substr(csv, -4, 3), substr(csv, 2, -1)]", ["", "", "", ""]),
+        ("array[substr(csv, -3), substring(csv from 2 for 1), substr(csv, 0, null)]", ["a,b", ",", None]),
+        ("substr(substr(max(csv), 2), -1, 5)", "b"),
+        ("split('a,b,c', ',', 2) || split(csv, ',', 1) || split(csv, ',', 5)", ["a", "b,c", "a,b", "a", "b"]),
         ("url_extract_parameter('https://example.org/?ab=1&b=x%26+y#b=2', 'b')", "x& y"),
     ],
 )
@@ -90,6 +122,19 @@ def test_an_expression_has_trinos_value(value_of, expression, expected):
     assert (value, type(value)) == (expected, type(expected))
 
 
-def test_division_by_zero_fails(value_of):
-    with pytest.raises(duckdb.Error, match="Division by zero"):
-        value_of("n / 0")
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("n / 0", "Division by zero"),
+        ("cast(big as varchar(2))", "9007199254740993 cannot be represented"),
+        ("cast(csv as char(5))", "use varchar"),
+        ("cast(array[csv] as array(varchar(2)))", "use varchar"),
+        ("t at time zone 'Asia/Shanghai'", "keep no zone"),
+        ("date_trunc('day', from_unixtime(n, 'Asia/Shanghai'))", "keep no zone"),
+        ("extract(timezone_hour from with_timezone(t, 'Asia/Shanghai'))", "keep no zone"),
+        ("hour(from_unixtime(n, 8, 0))", "name a zone"),
+    ],
+)
+def test_an_expression_without_trinos_value_fails(value_of, expression, cause):
+    with pytest.raises((duckdb.Error, TaskError), match=cause):
+        value_of(expression)
