@@ -1,6 +1,5 @@
 """Readers of tables whose columns are found by name, in delimited text and in Parquet. Values come as text."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,12 +7,11 @@ from typing import ClassVar
 
 import pyarrow as pa
 
+from fr_assets.ingest.header import likeliest_header, split_line
 from fr_assets.ingest.lines import LINES, TextLines
 from fr_assets.ingest.raw_file import RawFile, Refused
 from resources.sql import quote_name
 
-SEPARATORS = "\t,;|"
-MAX_TITLE_LINES = 50
 PARQUET_BATCH_ROWS = 50_000
 
 # `cells` holds the values of the wanted columns. `not_a_row` is the reason for which a line has none.
@@ -66,14 +64,7 @@ class DelimitedColumns(NamedColumns):
     def _find_header(self, lines: list[str]) -> tuple[int, "Layout"]:
         if "\r" in lines[0].strip():
             raise Refused("its lines end in a carriage return alone; save it with Unix or Windows line ends")
-        candidates = [
-            (number, separator, _split(line, separator) or [])
-            for number, line in enumerate(lines[:MAX_TITLE_LINES])
-            for separator in SEPARATORS
-        ]
-        number, separator, header = max(
-            candidates, key=lambda each: len({*map(_plain_name, each[2])} & {*self.columns})
-        )
+        number, separator, header = likeliest_header(lines, self.columns, _plain_name)
         return number, Layout(separator, header, self._positions(header))
 
 
@@ -85,11 +76,11 @@ class Layout:
 
     def looks_cut(self, line: str) -> bool:
         """A single field is taken for a note under the table."""
-        return 1 < len(_split(line, self.separator) or []) <= max(self.positions)
+        return 1 < len(split_line(line, self.separator) or []) <= max(self.positions)
 
     def read(self, line: str) -> tuple[str | None, list[str] | None, str | None]:
         """The line's `problem`, `cells` and `not_a_row`, of which it has one."""
-        fields = _split(line, self.separator)
+        fields = split_line(line, self.separator)
         if fields is None:
             return "not a row of delimited text", None, None
         if fields == self.header:
@@ -136,16 +127,6 @@ def _as_rows(columns: list[pa.Array], first_number: int) -> pa.RecordBatch:
     lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
     nothing = pa.nulls(rows, pa.string())
     return pa.record_batch([pa.arange(first_number, first_number + rows), lines, nothing, cells, nothing], schema=ROWS)
-
-
-def _split(line: str, separator: str) -> list[str] | None:
-    """Each line is read alone, so that a quote that is not closed cannot swallow the next."""
-    if '"' not in line:
-        return line.split(separator)
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return None
 
 
 def _plain_name(name: str) -> str:

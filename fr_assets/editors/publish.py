@@ -112,7 +112,7 @@ class Serve(Step):
         return Check(self.outputs[0], "rows_read_back", description, self._compare_sample)
 
     def _compare_sample(self, home: Home, partitions: list[date]) -> str | None:
-        files = [file for day in partitions for file in home.lake.files(self.table, Days(day, day))]
+        files = home.lake.files_in(self.table, partitions)
         with home.duckdb.cursor() as cursor:
             sample = f"FROM ({duck.scan(self.table, files)}) USING SAMPLE {ROWS_READ_BACK} ROWS"
             rows = [row for batch in duck.batches(cursor, sample, ROWS_READ_BACK) for row in batch.to_pylist()]

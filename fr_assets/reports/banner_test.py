@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
@@ -25,8 +26,9 @@ INHERITED_WEIGHT = 10
 MORE = {Measure.GIFTS: "more gifts", Measure.AMOUNT: "more money"}
 
 
-def campaigns(reader: Reader) -> list[str]:
-    return [row["campaign"] for row in reader.rows(CAMPAIGNS.text)]
+def campaigns(reader: Reader) -> dict[str, Days]:
+    """Each with the days on which it has rows."""
+    return {row["campaign"]: Days(row["first_day"], row["last_day"]) for row in reader.rows(CAMPAIGNS.text)}
 
 
 def banner_totals(reader: Reader) -> list[Row]:
@@ -121,14 +123,21 @@ class BannerTest:
             yield f"Some impressions are inherited. They are taken to be from a sample of 1 in {INHERITED_WEIGHT}."
 
 
-def find_test(home: Home, campaign: str, control: str | None, country: str | None, days: Days) -> BannerTest:
+@contextmanager
+def _selection(home: Home, country: str | None, days: Days) -> Iterator[Reader]:
     with reading(home, [PERFORMANCE_DAILY], days) as reader:
         if country:
             reader.narrow("country", country)
-        known = campaigns(reader)
+        yield reader
+
+
+def find_test(home: Home, campaign: str, control: str | None, country: str | None, days: Days) -> BannerTest:
+    with _selection(home, country, days) as reader:
         reader.narrow("campaign", campaign)
         totals = banner_totals(reader)
     if not (controls := likely_controls(totals)):
+        with _selection(home, country, days) as reader:
+            known = list(campaigns(reader))
         scope = " in that selection" if country or days != Days() else ""
         hint = f"Those that did: {listed(known, most=10)}" if known else "Load banner logs with `fr-assets run`"
         raise FrAssetsError(f"No campaign named {campaign!r} showed banners{scope}. {hint}.")

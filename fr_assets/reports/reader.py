@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import duckdb
@@ -10,6 +10,7 @@ import duckdb
 from fr_assets.home import Home
 from resources import duck
 from resources.errors import StoreError
+from resources.serving import ServingStore
 from resources.sql import quote_name
 from resources.table import Days, Table
 
@@ -26,6 +27,29 @@ class Reader:
         self._cursor, self._tables = cursor, tables
         self._narrowed: list[str] = []
         self._attached: set[Table] = set()
+        self._lock: ExitStack | None = None
+        self._hold()
+
+    def _hold(self) -> None:
+        if not self._lock:
+            self._lock = ExitStack()
+            self._lock.enter_context(self.home.lake.reading())
+
+    def close(self) -> None:
+        """Lets commits go ahead. A later query sees the lake as of a later moment."""
+        if self._lock:
+            self._lock.close()
+        self._lock = None
+        self._attached.clear()
+
+    def serving(self) -> ServingStore:
+        """The store may be slow to answer, and loading must not wait for it."""
+        self.close()
+        return self.home.serving
+
+    def cut(self, days: Days) -> None:
+        self.days = days
+        self._attached.clear()
 
     def narrow(self, column: str, value: str) -> None:
         """From now on, each table with this column has only the rows with this value, in any letter case."""
@@ -34,6 +58,7 @@ class Reader:
         self._attached.clear()
 
     def rows(self, query: str, parameters: Mapping[str, object] | None = None) -> list[Row]:
+        self._hold()
         words = set(re.findall(r"\w+", query))
         for table in self._tables:
             if table.name in words and table not in self._attached:
@@ -58,8 +83,8 @@ class Reader:
 @contextmanager
 def reading(home: Home, tables: Sequence[Table], days: Days) -> Iterator[Reader]:
     try:
-        with home.lake.reading(), home.duckdb.cursor() as cursor:
-            yield Reader(home, cursor, tables, days)
+        with home.duckdb.cursor() as cursor, closing(Reader(home, cursor, tables, days)) as reader:
+            yield reader
     except (duckdb.IOException, duckdb.InvalidInputException) as error:
         raise StoreError(f"Cannot read the lake ({str(error).splitlines()[0]}): backfill those days.") from None
     except duckdb.BinderException as error:

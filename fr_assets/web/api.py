@@ -4,14 +4,12 @@ import logging
 import re
 from datetime import date
 from http import HTTPStatus
-from pathlib import Path as FilePath
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, FastAPI, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
-from jinja2 import Template
 from pydantic import BaseModel, BeforeValidator
 from starlette.exceptions import HTTPException
 from starlette.routing import Mount
@@ -20,6 +18,9 @@ from fr_assets.editors import metrics, responses
 from fr_assets.editors.metrics import Granularity, PageType, Summary
 from fr_assets.editors.responses import EditCount, Items, RankedPage, ViewCount
 from fr_assets.home import Home
+from fr_assets.web.pages import PAGES
+from fr_assets.web.render import TEMPLATES, Addresses, frame
+from fr_assets.web.routes import HEADERS
 from resources.errors import FrAssetsError
 from resources.serving import ServingStore
 from resources.table import Days
@@ -174,5 +175,5 @@ def add_api(app: FastAPI, home: Home) -> None:
     @app.get("/docs", include_in_schema=False)
     def docs() -> HTMLResponse:
         # FastAPI's own page loads its scripts from other hosts.
-        source = (FilePath(__file__).parent / "templates" / "api.html").read_text(encoding="utf-8")
-        return HTMLResponse(Template(source, autoescape=True).render(api=api.openapi(), prefix=PREFIX))
+        page = TEMPLATES.get_template("api.html").render(frame(PAGES, Addresses()), api=api.openapi(), prefix=PREFIX)
+        return HTMLResponse(page, headers=HEADERS)

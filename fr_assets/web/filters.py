@@ -80,6 +80,7 @@ def _choose(view: View, choice: Choice, wanted: str) -> Control:
     value = value or next(iter(options), "")
     view.values[choice.name] = value or None
     if value:
+        view.reader.cut(choice.days(view).get(value, view.reader.days))
         view.reader.narrow(choice.name, value)
     kind = "links" if choice.links else "select"
     return Control(choice.name, choice.label, kind, value, options, " ".join(choice.resets))

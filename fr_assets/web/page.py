@@ -9,7 +9,7 @@ from fr_assets.reports import formats
 from fr_assets.reports.reader import Reader, Row
 from fr_assets.web.charts import Drawing
 from resources.sql import Sql
-from resources.table import Table
+from resources.table import Days, Table
 
 Result = TypeVar("Result")
 Rows = Sql | Callable[["View"], list[Row]]
@@ -111,6 +111,8 @@ class Choice:
     links: bool = False
     # Any other value is a mistake, and not merely without data.
     closed: bool = False
+    # The days outside which a value has no rows, so that the rest of the page reads no others.
+    days: Callable[[View], Mapping[str, Days]] = lambda view: {}
 
 
 @dataclass(frozen=True)

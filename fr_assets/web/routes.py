@@ -1,5 +1,6 @@
 """The routes of the report pages."""
 
+import logging
 from collections.abc import Callable
 from http import HTTPStatus
 
@@ -51,7 +52,10 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
         except UsageError as error:
             return _error(request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
         except FrAssetsError as error:
-            return _error(request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", str(error))
+            # The cause names hosts and files, which are the operator's business.
+            logging.getLogger(__name__).warning("%s", error)
+            advice = "Try again later. The server's log has the cause."
+            return _error(request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", advice)
 
     return answer
 

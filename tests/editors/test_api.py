@@ -131,7 +131,11 @@ def test_other_mistakes_are_problems_too(client):
 
 
 def test_the_examples_of_the_docs_page_work_and_it_names_no_other_host(client):
-    page = client.get("/docs").text
+    reply = client.get("/docs")
+    page = reply.text
+    assert reply.headers["content-security-policy"].startswith("default-src 'self'")
+    assert '="/' not in page
+    assert "{ items: [{ timestamp, edit_count }] }" in page
     examples = re.findall(r'href="([^"]+)">Try it', page)
     assert [client.get(path).status_code for path in examples] == [200] * 4
     assert "//" not in page

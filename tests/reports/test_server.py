@@ -2,12 +2,17 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 
 from fr_assets.fundraising.analysis.tables import BANNER_HISTORY
 from fr_assets.reports.reader import reading
+from fr_assets.web.filters import open_view
 from fr_assets.web.pages import PAGES
+from fr_assets.web.pages.banner_test import BANNER_TEST
+from fr_assets.web.pages.editor import EDITOR, edits, most_active
+from resources.lake import Change
 from resources.table import Days
 from tests.events import banner, banner_file
 from tests.reports.conftest import serving
@@ -25,7 +30,6 @@ DOWNLOADS = [f"{page.name}/{section.name}" for page in PAGES for section in page
         ("campaigns/banners.csv", {"to": "<b>"}, "not “<b>”"),
         ("campaigns", {"from": "2025-12-02", "to": "2025-12-01"}, "is after"),
         ("campaigns", {"campaign": "x" * 1001}, "longer than 1,000"),
-        ("banner-test", {"control": "other"}, "must be one of B_cnt, B_new"),
         ("traffic", {"count": "double"}, "must be one of normalised, corrected, raw"),
         *(("editor", {"id": value}, "must be a whole number") for value in ("0", "-1", "1.5", "²", str(2**63))),
     ],
@@ -101,8 +105,36 @@ def test_an_empty_page_names_its_files_and_fills_without_a_restart(site):
         assert (days[0], days[1], days[-1]) == (["2025-11-20", "10"], ["2025-11-21", "0"], ["2025-12-02", "10"])
 
 
-def test_a_damaged_lake_gets_a_503_page(filled, tmp_path):
+def test_a_damaged_lake_gets_a_503_page_and_the_log_gets_the_cause(filled, tmp_path, caplog):
     copy = Site(shutil.copytree(filled.folder, tmp_path / "copy"))
     next(copy.folder.glob("lake/banner_performance_daily/*/*.parquet")).write_text("no longer Parquet")
     with serving(copy) as client:
-        assert "Cannot read the lake" in words(client, "banner-test", 503)
+        for address in ("banner-test", "banner-test/gifts.csv"):
+            assert str(tmp_path) not in words(client, address, 503)
+    assert str(tmp_path) in caplog.text
+
+
+def test_a_control_that_the_selection_lacks_gives_way_to_the_default(site):
+    shown = [("A", "US"), ("B", "US"), ("B", "DE"), ("C", "DE")]
+    site.put(banner_file(), [banner(banner=name, country=country) for name, country in shown])
+    site.run()
+    with serving(site) as client:
+        text = words(client, "banner-test", control="A", country="DE")
+        assert "A was not shown in this selection, so the control is B." in text
+        assert "was not shown" not in words(client, "banner-test", control="c", country="DE")
+
+
+def test_the_banner_test_reads_only_the_days_of_its_campaign(filled):
+    with filled.open() as (home, catalog), open_view(home, catalog, BANNER_TEST, {"campaign": MARKUP}) as (view, _):
+        assert view.reader.days == Days(date(2025, 12, 1), date(2025, 12, 1))
+
+
+def test_the_editor_page_lets_the_lake_change_while_it_asks_the_store(filled):
+    with (
+        filled.open() as (home, catalog),
+        ThreadPoolExecutor(1) as pool,
+        open_view(home, catalog, EDITOR, {}) as (view, _),
+    ):
+        assert view.rows(edits)
+        pool.submit(home.lake.commit, Change()).result(timeout=30)
+        assert most_active(view) == 5

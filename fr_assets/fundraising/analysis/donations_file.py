@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import ClassVar
@@ -13,16 +12,15 @@ from typing import ClassVar
 import pyarrow as pa
 
 from fr_assets.fundraising.analysis.spellings import CURRENCY, DATE_ORDER, DECIMAL_MARK, split_time
+from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
 from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
 from fr_assets.ingest.raw_file import RawFile, Refused
 
 REQUIRED = ("ts", "utm_source", "utm_campaign", "utm_medium", "country", "contribution_id", "total_amount")
 COLUMNS = (*REQUIRED, "id", "banner_history_log_id", "language")
-SEPARATORS = ",;\t|"
 # The file is held in memory, since its last line may be the one that shows how to read its first.
 MAX_BYTES = 256 << 20
 MAX_LINES = 4_000_000
-HEADER_WITHIN_LINES = 50
 ROWS_PER_BATCH = 20_000
 # No date or amount is longer, and trying to read one takes time.
 MAX_VALUE_LENGTH = 64
@@ -123,27 +121,19 @@ def _column_name(cell: str) -> str:
 
 
 def _find_header(lines: list[str]) -> Header:
-    """The first line that names all the required columns, under whichever separator it does."""
-    nearest: tuple[int, Sequence[str]] = (0, REQUIRED)
-    for index, line in enumerate(lines[:HEADER_WITHIN_LINES]):
-        for separator in SEPARATORS:
-            names = []
-            with suppress(csv.Error):
-                names = list(map(_column_name, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
-            missing = [name for name in REQUIRED if name not in names]
-            if not missing:
-                if twice := [name for name in COLUMNS if names.count(name) > 1]:
-                    raise Refused(f"its header on line {index + 1} has {twice[0]} twice; remove one of the columns")
-                return Header(index, separator, names, {name: names.index(name) for name in COLUMNS if name in names})
-            if len(missing) < len(nearest[1]):
-                nearest = (index, missing)
-    index, lacking = nearest
-    if lacking is not REQUIRED:
+    index, separator, cells = likeliest_header(lines, REQUIRED, _column_name)
+    names = list(map(_column_name, cells))
+    lacking = [name for name in REQUIRED if name not in names]
+    if len(lacking) == len(REQUIRED):
+        raise Refused(
+            f"none of its first {HEADER_WITHIN_LINES} lines is a header with {', '.join(REQUIRED)}; "
+            "save it as CSV in UTF-8, with that header"
+        )
+    if lacking:
         raise Refused(f"its header on line {index + 1} lacks {', '.join(lacking)}; export that too")
-    raise Refused(
-        f"none of its first {HEADER_WITHIN_LINES} lines is a header with {', '.join(REQUIRED)}; "
-        "save it as CSV in UTF-8, with that header"
-    )
+    if twice := [name for name in COLUMNS if names.count(name) > 1]:
+        raise Refused(f"its header on line {index + 1} has {twice[0]} twice; remove one of the columns")
+    return Header(index, separator, names, {name: names.index(name) for name in COLUMNS if name in names})
 
 
 def _rows(lines: list[str], header: Header) -> Iterator[Row]:

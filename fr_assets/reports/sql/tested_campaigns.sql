@@ -1,12 +1,20 @@
 -- Campaigns that showed banners: tests first, then the latest, then the largest.
-WITH shown AS (
-    SELECT campaign, banner, max(day) AS last_day, sum(impressions) AS impressions
+WITH banners AS (
+    SELECT
+        campaign, banner, impressions > 0 AND banner <> '' AS shown,
+        min(day) AS first_day, max(day) AS last_day, sum(impressions) AS impressions
     FROM banner_performance_daily
-    WHERE impressions > 0 AND campaign <> '' AND banner <> ''
-    GROUP BY campaign, banner
+    WHERE campaign <> ''
+    GROUP BY campaign, banner, shown
 )
 
-SELECT min(campaign) AS campaign
-FROM shown
+-- The days include those with gifts alone, which go on after the last impression.
+SELECT min(campaign) FILTER (shown) AS campaign, min(first_day) AS first_day, max(last_day) AS last_day
+FROM banners
 GROUP BY lower(campaign)
-ORDER BY count(DISTINCT lower(banner)) > 1 DESC, max(last_day) DESC, sum(impressions) DESC, 1
+HAVING bool_or(shown)
+ORDER BY
+    count(DISTINCT lower(banner)) FILTER (shown) > 1 DESC,
+    max(banners.last_day) FILTER (shown) DESC,
+    sum(impressions) FILTER (shown) DESC,
+    1

@@ -11,9 +11,14 @@ from fr_assets.reports.statistics import Measure, Verdict
 from fr_assets.web import charts
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, Tone, View, as_options
 from fr_assets.web.pages.campaigns import COUNTRY, IMPRESSIONS
+from resources.table import Days
 
 TONES: dict[str, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad", Verdict.TOO_FEW: "warning"}
 COLOURS = {Verdict.BETTER.value: charts.GREEN, Verdict.WORSE.value: charts.RED, Verdict.UNCLEAR.value: charts.GREY}
+
+
+def tested(view: View) -> dict[str, Days]:
+    return campaigns(view.reader)
 
 
 def totals(view: View) -> list[Row]:
@@ -25,7 +30,10 @@ def controls(view: View) -> dict[str, str]:
 
 
 def test(view: View) -> BannerTest | None:
-    return BannerTest(view.rows(totals), view.values["control"]) if controls(view) else None
+    """The control may have been chosen for another country or other days."""
+    if not (shown := list(controls(view))):
+        return None
+    return BannerTest(view.rows(totals), view.values["control"] if view.values["control"] in shown else shown[0])
 
 
 def headline(view: View) -> Sequence[Figure | Notice]:
@@ -40,9 +48,11 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     impressions, raw, given, raised = (
         sum(getattr(arm, name) for arm in found.arms) for name in ("impressions", "raw_impressions", "gifts", "amount")
     )
+    wanted, control = view.values["control"], found.control.banner
+    replaced = [f"{wanted} was not shown in this selection, so the control is {control}."] if wanted != control else []
     return [
         Notice(gifts.headline, "good" if gifts.winner else "plain", detail, leading=True),
-        *map(Notice, found.warnings()),
+        *map(Notice, [*replaced, *found.warnings()]),
         Figure("Impressions", compact(impressions), f"from {count(raw)} logged"),
         Figure("Gifts", compact(given), f"{rate(1000 * given / impressions)} per 1,000 impressions"),
         Figure("Amount", compact(raised), f"{rate(1000 * raised / impressions)} per 1,000 impressions"),
@@ -80,9 +90,16 @@ BANNER_TEST = Page(
     tables=(PERFORMANCE_DAILY,),
     period=Period(),
     filters=(
-        Choice("campaign", "Campaign", lambda view: as_options(campaigns(view.reader)), None, ["control", "country"]),
+        Choice(
+            "campaign",
+            "Campaign",
+            lambda view: as_options(list(view.once(tested))),
+            everything=None,
+            resets=["control", "country"],
+            days=lambda view: view.once(tested),
+        ),
         COUNTRY,
-        Choice("control", "Control", controls, everything=None, closed=True),
+        Choice("control", "Control", controls, everything=None),
     ),
     headline=headline,
     sections=(

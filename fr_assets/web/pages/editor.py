@@ -33,19 +33,19 @@ def every_day(counts: dict[date, int], name: str) -> list[Row]:
 
 def edits(view: View) -> list[Row]:
     editor, reader = view.values["id"], view.reader
-    return every_day(metrics.edits(reader.home.serving, editor, reader.days), "edit_count") if editor else []
+    return every_day(metrics.edits(reader.serving(), editor, reader.days), "edit_count") if editor else []
 
 
 def views(view: View) -> list[Row]:
     """A day without a row may be one whose pageviews are not loaded, so it does not count as zero."""
     editor, reader = view.values["id"], view.reader
-    found = metrics.views(reader.home.serving, editor, reader.days) if editor else {}
+    found = metrics.views(reader.serving(), editor, reader.days) if editor else {}
     return [{"day": day, "view_count": view_count} for day, view_count in found.items()]
 
 
 def top_pages(view: View) -> list[Row]:
     editor, reader = view.values["id"], view.reader
-    pages = metrics.top_pages(reader.home.serving, editor, reader.days) if editor else []
+    pages = metrics.top_pages(reader.serving(), editor, reader.days) if editor else []
     return [asdict(page) for page in sorted(pages, key=lambda page: page.month, reverse=True)]
 
 
