@@ -46,9 +46,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) -e .
+	@echo "Installing into .venv, which takes a few minutes."
+	@$(INSTALL) -e .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) -e '.[dev]'
+	@echo "Installing the test tools and Spark into .venv, which takes a few minutes."
+	@$(INSTALL) -e '.[dev]'
 	@touch $@ .venv/installed

@@ -23,6 +23,7 @@ from resources.table import Table
 ROWS_PER_FRAME = 10_000
 READING_WORDS = {"SELECT", "WITH", "SHOW", "DESCRIBE", "DESC", "EXPLAIN", "VALUES", "("}
 LISTS_TABLES = re.compile(r"\b(show|describe|information_schema|duckdb_\w+|sqlite_\w+)\b", re.IGNORECASE)
+MISSING_TABLE = re.compile(r"Table with name \"?(\w+)\"? does not exist")
 ONE_QUERY = "Give one statement that only reads, such as a SELECT."
 
 
@@ -58,6 +59,8 @@ def _query_lake(home: Home, graph: Graph, query: str) -> Iterator[pd.DataFrame]:
     except duckdb.IOException as error:
         raise StoreError(f"Cannot read the lake: {error}") from None
     except duckdb.Error as error:
+        if (missing := MISSING_TABLE.search(str(error))) and missing[1].lower() in setup.OURS:
+            raise UsageError(f"{missing[1]} is in the pgehres database, not in the lake: add --db pgehres.") from None
         raise UsageError(f"The query failed: {error}") from None
 
 

@@ -33,7 +33,8 @@ def parse_mysql_url(url: str) -> sa.URL:
         parsed = None
     if not parsed or parsed.drivername not in ("mysql", "mariadb") or not parsed.host or not parsed.database:
         raise UsageError("expected mysql://user:password@host:port/database")
-    if "@" in parsed.host:
+    # Else the end of the password would be taken for the host and the database, and be printed with them.
+    if url.count("@") > 1:
         raise UsageError("write an @ in the password as %40")
     if not set(parsed.query) <= URL_OPTIONS:
         raise UsageError(f"the options after ? are {', '.join(sorted(URL_OPTIONS))}")

@@ -52,7 +52,7 @@ class Arrival:
     def turned_away(self, path: str) -> Sighting:
         """The sighting of a copy whose name is no source's."""
         outcome = Outcome.REFUSED if self.misnamed else Outcome.UNRECOGNISED
-        cause = self.misnamed or "its name matches no source"
+        cause = self.misnamed or "its name matches no source in docs/reference/sources.md"
         if self.record and self.record.state == FileState.LOADED:
             cause += ", but its earlier rows count until it is retracted"
         return Sighting(path, self.signature, outcome, cause=cause)

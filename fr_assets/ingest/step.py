@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, date, datetime
-from difflib import get_close_matches
 from pathlib import Path
 
 import duckdb
@@ -156,11 +155,14 @@ class Ingest(Step):
 
 
 def check_retractable(home: Home, filenames: Sequence[str]) -> None:
-    records = home.ledger.files()
+    records = home.ledger.files_named(filenames)
     for filename in filenames:
+        # No similar name is suggested: it would be the neighbouring slot's, a good file.
         if filename not in records:
-            hint = "".join(f" Did you mean {each}?" for each in get_close_matches(filename, records, 1, 0.8))
-            raise FrAssetsError(f"No file named {filename} is loaded: `fr-assets status` lists those that are.{hint}")
+            raise FrAssetsError(
+                f"No file named {filename} is loaded, so it has no rows to take out: `fr-assets status` lists the "
+                "files that are loaded, and those that were refused."
+            )
         if records[filename].state == FileState.INHERITED:
             raise FrAssetsError(f"{filename} was loaded by a predecessor, so its rows cannot be taken out.")
 

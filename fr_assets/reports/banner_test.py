@@ -139,7 +139,8 @@ def find_test(home: Home, campaign: str, control: str | None, country: str | Non
         with _selection(home, country, days) as reader:
             known = list(campaigns(reader))
         scope = " in that selection" if country or days != Days() else ""
-        hint = f"Those that did: {listed(known, most=10)}" if known else "Load banner logs with `fr-assets run`"
+        remedy = "Try other days or countries" if scope else "Load banner logs with `fr-assets run`"
+        hint = f"Those that did: {listed(known, most=10)}" if known else remedy
         raise FrAssetsError(f"No campaign named {campaign!r} showed banners{scope}. {hint}.")
     return BannerTest(totals, control or controls[0])
 

@@ -11,7 +11,7 @@ from resources import database
 from resources.errors import StoreError
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
-from tests.site import real_logs
+from tests.site import problems, real_logs
 
 FIRST, SECOND, THIRD = "20251202-001500", "20251202-003000", "20251202-004500"
 
@@ -110,6 +110,15 @@ def test_a_file_that_lost_its_mark_is_still_ours(site):
     site.execute("DELETE FROM fr_assets_files")
     site.run(retract=(banner_file(FIRST),))
     assert site.cells() == [("B1", 10)]
+
+
+def test_a_second_home_is_warned_and_takes_nothing_away(tmp_path, mariadb_url):
+    site, other = (Loader(tmp_path / name, mysql_url=mariadb_url) for name in ("home", "other"))
+    site.put(banner_file(FIRST), [banner()])
+    assert "one_home_writes" not in problems(site.run())
+    other.put(banner_file(SECOND), [banner()])
+    assert banner_file(FIRST) in problems(other.run())["one_home_writes"]
+    assert site.cells() == [("B1", 20)]
 
 
 def test_counts_without_their_shares_are_not_added_to(site):

@@ -56,6 +56,7 @@ def test_dagster_keeps_its_runs_in_mysql_when_asked(site, mariadb, mariadb_url):
     ("toml", "cause"),
     [
         ('mysql_url = "postgres://me:hunter2@127.0.0.1/db"', "mysql_url"),
+        ('mysql_url = "mysql://me:p@127.0.0.1/hunter2@127.0.0.1/db"', "%40"),
         ("setle_seconds = 3", "setle_seconds"),
         ("[fundraising]\nbanner_pattern = '('", "fundraising.banner_pattern"),
         ("not toml", "not valid TOML"),
@@ -71,6 +72,8 @@ def test_a_wrong_setting_is_one_sentence_without_the_password(site, toml, cause)
 def test_wrong_usage_names_the_remedy(site):
     assert "after --to" in site.cli("backfill", "--from", "2025-12-02", "--to", "2025-12-01", status=2).stderr
     assert "fr-assets status" in site.cli("retract", "nothing.log", status=1).stderr
+    with pytest.raises(UsageError, match="add --db pgehres"):
+        site.rows("SELECT * FROM bannerimpressions")
 
 
 def test_a_query_only_reads_and_only_the_lake(site, tmp_path):

@@ -41,7 +41,7 @@ def test_compare_for_programs(filled):
     ("arguments", "message"),
     [
         (["C2"], "No campaign named 'C2' showed banners. Those that did: C1, "),
-        (["C1", "--country", "FR"], "in that selection"),
+        (["C1", "--country", "FR"], "in that selection. Try other days or countries"),
         (["C1", "--control", "B"], "Choose one of: B_cnt, B_new"),
     ],
 )

@@ -114,7 +114,7 @@ def test_the_server_that_loses_messages_is_named(client):
 
 
 def test_data_health(client):
-    assert "2 files refused, 191 time slots without a file" in words(client, "data-health")
+    assert "2 files left out, 191 time slots without a file" in words(client, "data-health")
     refused = [name for name, _ in downloaded(client, "data-health/refused")]
     assert refused == ["<i>notes.txt", "centralnotice-impressions-sampled10-20251201-103000.log.gz"]
     assert [row[1:] for row in downloaded(client, "data-health/rejected")] == [["1", "banner_event_logs"]]

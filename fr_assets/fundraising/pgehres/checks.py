@@ -32,6 +32,8 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
     banner_totals = partial(_banner_totals, publish, settings.model_dump())
     yield Check(schema.ASSETS[cells], "totals_match_lake", description, banner_totals)
     yield Check(schema.ASSETS[views], "totals_match_lake", description, partial(_landing_totals, publish))
+    description = "Every file that fr-assets wrote here is one that this home loaded."
+    yield Check(schema.ASSETS[schema.files], "one_home_writes", description, _files_of_other_homes, warning=True)
     references = {
         schema.files: [marks.c.file_id, views.c.file_id],
         shares: [shares.c.file_id],
@@ -125,6 +127,17 @@ def _orphans(
         last_inherited = int(setup.facts(connection).get(setup.last_inherited_id(parent), 0))
         lacking = {value for value in lacking if value > last_inherited}
     return f"Rows refer to ids that {parent.name} lacks: {listed(sorted(lacking))}." if lacking else None
+
+
+def _files_of_other_homes(home: Home, _: list[date]) -> str | None:
+    with home.pgehres.connect() as connection:
+        names = _our_files(connection).keys()
+    if unknown := sorted(names - home.ledger.files_named(names).keys()):
+        return (
+            f"{home.pgehres.description} also counts files that the home {home.folder} never loaded, so its totals "
+            f"are not the lake's: {listed(unknown)}. Check FR_HOME, or load those files here too."
+        )
+    return None
 
 
 def _our_files(connection: sa.Connection) -> dict[str, int]:

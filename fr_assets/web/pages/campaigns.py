@@ -140,7 +140,7 @@ CAMPAIGNS = Page(
             "Unique clicks by e-mail",
             emails,
             (EMAIL, UNIQUE_CLICKS),
-            note="A donor counts once for each e-mail.",
+            note="Donors who opened a landing page from the e-mail, each once, whether or not they went on to pay.",
             if_empty=NO_CLICKS,
             half=True,
         ),

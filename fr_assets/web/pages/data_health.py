@@ -89,18 +89,18 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     lines, limit = consumed + ignored + invalid, view.reader.home.settings.max_invalid_share
     spoiled = sum(file["invalid"] > limit * sum(file[field.name] for field in OUTCOMES) for file in loaded)
     findings = {
-        f"{plural(left_out, 'file')} refused": left_out,
+        f"{plural(left_out, 'file')} left out": left_out,
         f"{plural(missing, 'time slot')} without a file": missing,
         f"{plural(spoiled, 'file')} with over {percent(limit)} invalid lines": spoiled,
     }
     problems = ", ".join(text for text, number in findings.items() if number)
-    all_well = Notice("No file is refused, and no time slot is missing.", "good", leading=True)
+    all_well = Notice("No file is left out, and no time slot is missing.", "good", leading=True)
     return [
         Notice(f"Needs a look: {problems}.", leading=True) if problems else all_well,
         Figure("Files loaded", count(len(loaded)), f"latest {moment(loaded[0]['loaded_at'])}" if loaded else ""),
         Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
         Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
-        Figure("Files refused", count(left_out), "tried again when they change"),
+        Figure("Files left out", count(left_out), "refused, or of no source"),
         Figure("Missing slots", count(missing), f"in {plural(len(view.rows(gaps)), 'gap')}"),
     ]
 
@@ -132,9 +132,10 @@ DATA_HEALTH = Page(
         ),
         Section(
             "refused",
-            "Files refused",
+            "Files refused, or matching no source",
             refused,
             (Field("filename", "File"), Field("cause", "Cause")),
+            note="A refused file is tried again when it changes.",
             if_empty="None.",
             rows_shown=25,
         ),

@@ -99,6 +99,7 @@ TRENDS = Page(
                 Field("hours_due", "Hours due", count),
                 *(Field(name, name.title(), count) for name in ("raw", "corrected", "normalised")),
             ),
+            note="The running month counts only so far as it goes, in every column.",
         ),
     ),
 )
