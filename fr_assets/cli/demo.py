@@ -38,6 +38,7 @@ def run_demo() -> int:
         say()
         if status := session.carry_out(Request(), "demo"):
             return status
+        say("The samples have gaps and a server that loses messages, on purpose: the checks warn of both.")
         for showcase in (each for pipeline in catalog.pipelines for each in pipeline.showcases):
             say()
             say(showcase.title, "bold")

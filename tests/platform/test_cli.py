@@ -35,6 +35,24 @@ def test_run_backfill_and_retract_leave_their_runs_in_dagster(site):
     assert days == {"2025-11-03", "2025-12-02"}
 
 
+TICK_OF_THE_SCHEDULE = """
+import dagster as dg
+from fr_assets.definitions import daily_purge, defs
+if isinstance(daily_purge(), dg.RunRequest):
+    defs.resolve_job_def(daily_purge.job_name).execute_in_process()
+"""
+
+
+def test_the_schedule_purges_what_is_past_retention(site):
+    site.put(NAME, [banner(), "bad"])
+    site.run()
+    for days, left in ((1, 1), (0, 0)):
+        site.settings["retention_days"] = days
+        subprocess.run([sys.executable, "-c", TICK_OF_THE_SCHEDULE], env=site.environment, check=True)
+        assert site.rows("SELECT count(*) FROM rejected_lines") == [(left,)]
+    assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
+
+
 def test_the_demo_leaves_servers_and_real_files_alone(site):
     site.settings["mysql_url"] = f"mysql://nobody:x@127.0.0.1:{free_port()}/none"
     assert "What to try next" in site.cli("demo").stdout
