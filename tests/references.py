@@ -22,7 +22,8 @@ def markdown_table(header, rows):
 
 
 def commands(command=cli, name="fr-assets", parent=None):
-    context = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    widths = {"terminal_width": 110, "max_content_width": 110}
+    context = click.Context(command, parent, name, **command.context_settings | widths)
     yield f"## {context.command_path}"
     yield f"```text\n{command.get_help(context)}\n```"
     for inner_name, inner in getattr(command, "commands", {}).items():

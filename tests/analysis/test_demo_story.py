@@ -1,18 +1,13 @@
 """The demo's logs fit each other, and one banner wins."""
 
-from fr_assets.editors import samples as editors
 from fr_assets.fundraising import samples
 from tests.analysis.files import documented_queries
-from tests.site import Site, problems
 
 
-def test_the_story(tmp_path):
-    site = Site(tmp_path)
-    samples.write_samples(site.inbox)
-    editors.write_samples(site.inbox)
-    assert "landing_event_logs 2025-12-01 03:45" in problems(site.run())["no_missing_slots"]
+def test_the_story(demo):
+    assert "landing_event_logs 2025-12-01 03:45" in demo.printed
 
-    no_difference, control, winner = site.rows(
+    no_difference, control, winner = demo.rows(
         "SELECT sum(impressions), sum(gifts) FROM banner_performance_daily "
         "WHERE campaign = 'C2526_en6C_dsk_FR' GROUP BY banner ORDER BY banner"
     )
@@ -21,7 +16,7 @@ def test_the_story(tmp_path):
     assert abs(no_difference[1] / control[1] - 1) < 0.05
 
     def total(query, database="lake"):
-        return site.rows(f"SELECT {query}", database)[0][0]
+        return demo.rows(f"SELECT {query}", database)[0][0]
 
     assert total("sum(impressions) FROM banner_performance_daily") == total(
         "SUM(count) FROM bannerimpressions", "pgehres"
@@ -31,5 +26,5 @@ def test_the_story(tmp_path):
     )
     assert total("sum(gifts) FROM banner_outcomes") == total("count(total_amount) FROM donations WHERE banner ^@ 'B'")
     assert 0 < total("max(reach) FROM banner_reach_daily") < 1
-    assert all(site.rows(each.query, each.database) for each in samples.SHOWCASES)
-    assert all(map(site.rows, documented_queries()))
+    assert all(demo.rows(each.query, each.database) for each in samples.SHOWCASES)
+    assert all(map(demo.rows, documented_queries()))

@@ -10,7 +10,6 @@ import pytest
 
 from resources.errors import UsageError
 from tests.events import banner, banner_file
-from tests.servers import free_port
 
 NAME = banner_file()
 
@@ -53,11 +52,9 @@ def test_the_schedule_purges_what_is_past_retention(site):
     assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
 
 
-def test_the_demo_leaves_servers_and_real_files_alone(site):
-    site.settings["mysql_url"] = f"mysql://nobody:x@127.0.0.1:{free_port()}/none"
-    assert "What to try next" in site.cli("demo").stdout
-    del site.settings["mysql_url"]
-    assert "Nothing to do" in site.cli("run").stdout
+def test_the_demo_leaves_servers_and_real_files_alone(demo, site):
+    assert "The demo left your servers alone" in demo.printed
+    assert "Nothing to do" in demo.cli("run").stdout
     site.put(banner_file("20200101-000000"), [banner()])
     assert "other than the demo's" in site.cli("demo", status=2).stderr
 

@@ -45,12 +45,8 @@ def figure(tab, label):
     return tab.locator(f".figures dt:text-is('{label}') + dd")
 
 
-def test_the_demo_fills_every_page_and_fits_a_phone(browser, site):
-    with site.open() as (_, catalog):
-        for pipeline in catalog.pipelines:
-            pipeline.write_samples(site.inbox)
-    site.run()
-    with serving(site) as client, visit(browser, client.base_url, width=360) as tab:
+def test_the_demo_fills_every_page_and_fits_a_phone(browser, demo):
+    with serving(demo) as client, visit(browser, client.base_url, width=360) as tab:
         empty, said = [], ""
         for page in PAGES:
             tab.goto(page.name)

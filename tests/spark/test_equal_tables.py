@@ -20,20 +20,15 @@ TABLES = [step.table for step in Catalog(Settings(), Path("no home")).steps if i
 
 
 @pytest.fixture(scope="module")
-def by_duckdb(spark, tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("duckdb"))
-    with site.open() as (_, catalog):
-        for pipeline in catalog.pipelines:
-            pipeline.write_samples(site.inbox)
-    site.run()
-    return site
+def by_duckdb(spark, demo):
+    return demo
 
 
 @pytest.fixture(scope="module")
 def by_spark(by_duckdb, spark, tmp_path_factory):
     """A copy of that home, at a path that Hadoop could take for a pattern, a URI or a partition."""
     folder = tmp_path_factory.mktemp("spark") / "day=1 [a] {b,c} *? 100%20 é"
-    shutil.copytree(by_duckdb.folder, folder)
+    shutil.copytree(by_duckdb.folder, folder, ignore=shutil.ignore_patterns("tmp", "dagster", "pgehres.*", "serving.*"))
     site = SparkSite(folder, spark)
     keys = frozenset(table.key for table in TABLES)
     site.run(load=False, redo=Days(), selection=keys)

@@ -1,16 +1,18 @@
 -- Logs rotate in the morning, so the first and last day of a run of them are only partly covered.
 WITH spans AS (
     SELECT CAST(date_trunc('month', day) AS DATE) AS month, from_edits_log,
-        epoch(first_time) AS first_second, epoch(last_time) AS last_second,
+        date_diff('second', TIMESTAMP '2000-01-01', first_time) AS first_second,
+        date_diff('second', TIMESTAMP '2000-01-01', last_time) AS last_second,
         max(CASE WHEN from_edits_log THEN 1 ELSE 0 END) OVER (PARTITION BY day) = 1 AS day_has_edits_log
     FROM request_log_spans
 ),
 
 -- Edits logs tell nothing of views, and a day that has one takes its saves from it alone.
 of_kind AS (
-    SELECT month, 'view' AS kind, first_second, last_second FROM spans WHERE NOT from_edits_log
-    UNION ALL
-    SELECT month, 'save' AS kind, first_second, last_second FROM spans WHERE from_edits_log = day_has_edits_log
+    SELECT month, kind, first_second, last_second
+    FROM spans
+    CROSS JOIN (VALUES ('view'), ('save')) AS kinds (kind)
+    WHERE from_edits_log = (kind = 'save' AND day_has_edits_log)
 ),
 
 chained AS (
