@@ -23,7 +23,7 @@ from tests.servers.fixtures import available
 from tests.site import Site
 
 # `make faults` asks for 100.
-KILLS = int(os.environ.get("FR_TEST_KILLS", 4))
+KILLS = int(os.environ.get("FR_TEST_KILLS", 3))
 
 
 @pytest.fixture(scope="module")

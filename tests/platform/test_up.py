@@ -19,7 +19,7 @@ pytestmark = pytest.mark.xdist_group("up")
 
 @pytest.fixture(scope="module")
 def up(tmp_path_factory, mariadb):
-    site = Site(tmp_path_factory.mktemp("up"), mysql_url=mariadb.new_database(), settle_seconds=0.5, sensor_seconds=1)
+    site = Site(tmp_path_factory.mktemp("up"), mysql_url=mariadb.new_database(), settle_seconds=0.5, sensor_seconds=3)
     site.run()
     with (site.folder / "up.log").open("w") as log, site.start("up", "--port", free_port(), stderr=log) as process:
         try:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fr_assets.backtrack.base_data import RegisterProperties
 from fr_assets.catalog import Catalog
 from fr_assets.graph.derived import Derived
 from fr_assets.settings import Settings
@@ -16,7 +17,9 @@ from tests.spark.sites import SparkSite
 
 pytestmark = pytest.mark.xdist_group("spark")
 
-TABLES = [step.table for step in Catalog(Settings(), Path("no home")).steps if isinstance(step, Derived)]
+STEPS = Catalog(Settings(), Path("no home")).steps
+# Backtrack runs on DuckDB whatever the engine.
+TABLES = [step.table for step in STEPS if isinstance(step, Derived) and not isinstance(step, RegisterProperties)]
 
 
 @pytest.fixture(scope="module")
