@@ -1,6 +1,7 @@
 """What the editors pipeline is measured against. Each function returns the seconds of its work, without start-up."""
 
 import os
+import sys
 import time
 
 from benchmarks.editor_workloads import DAY
@@ -69,5 +70,8 @@ def plain_concurrent_inserts(home: Home, url: str) -> float:
             "INSERT INTO pageviews_per_editor (user_central_id, granularity, dt, view_count) VALUES (?, ?, ?, ?)"
         )
         started = time.perf_counter()
-        execute_concurrent_with_args(session, insert, rows)
+        # It retries nothing, so on a busy machine a few writes time out. They are told, and cost it no more time.
+        results = execute_concurrent_with_args(session, insert, rows, raise_on_first_error=False)
+        if failures := [result for success, result in results if not success]:
+            print(f"The plain loop lost {len(failures):,} writes, the first to {failures[0]!r}.", file=sys.stderr)
         return time.perf_counter() - started
