@@ -169,7 +169,7 @@ class Database:
             raise StoreError(f"{self.description} did not take the rows for {table} as they are: {cause}.")
 
     def forbid_writes(self, connection: sa.Connection) -> None:
-        connection.detach()  # so that no writer gets this session
+        connection.detach()  # so that no writer gets this read-only connection
         connection.exec_driver_sql(
             "PRAGMA query_only = ON" if self.is_embedded else "SET SESSION TRANSACTION READ ONLY"
         )
