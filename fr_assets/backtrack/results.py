@@ -11,6 +11,7 @@ from pathlib import Path
 from fr_assets.backtrack.errors import TaskError
 from fr_assets.backtrack.registry import RESERVED, SQL_TYPES, Project
 from fr_assets.backtrack.sandbox import Execute
+from resources import duck
 from resources.lake import DIGEST_RANGE, StagedPiece
 from resources.sql import quote_name, quote_text
 from resources.table import Table
@@ -118,7 +119,7 @@ def write_result(
     """The query runs once and streams to a file. Only if that has rows to reject is it written again."""
     selected = ", ".join(f"{expression} AS {quote_name(name)}" for name, expression in columns.items())
     file, rejection = folder / "all.parquet", REJECTION.format(needs_name=kind == "event")
-    execute(f"COPY (SELECT {selected} FROM (\n{query}\n) AS result) TO {quote_text(file)} (FORMAT parquet)")
+    execute(f"COPY (SELECT {selected} FROM (\n{query}\n) AS result) TO {quote_text(file)} ({duck.PARQUET})")
     rows = f"read_parquet({quote_text(glob.escape(str(file)))}, hive_partitioning = false)"
     # A renamed property is a change too.
     digest = f"sum(hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))}))"
@@ -133,5 +134,5 @@ def write_result(
             kept += count
     if rejected and kept:
         file = folder / "kept.parquet"
-        execute(f"COPY (FROM {rows} WHERE {rejection} IS NULL) TO {quote_text(file)} (FORMAT parquet)")
+        execute(f"COPY (FROM {rows} WHERE {rejection} IS NULL) TO {quote_text(file)} ({duck.PARQUET})")
     return Result(StagedPiece(table, day, "", file, kept, digests) if kept else None, rejected)

@@ -1,7 +1,11 @@
 """What a user agent says about the client. Whether it is a bot is decided by the shared macro `is_bot_agent`."""
 
 import re
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ua_parser.regex import Resolver
 
 # Real agents are a few hundred characters long, and the time to match one grows with its length.
 MAX_LENGTH = 1000
@@ -28,14 +32,14 @@ class Client(NamedTuple):
 
 
 def describe_agent(agent: str) -> Client:
-    import ua_parser
+    from ua_parser import OS, Device, Domain, UserAgent
 
     agent = agent[:MAX_LENGTH]
-    result = ua_parser.parse(agent).with_defaults()
-    browser, system = result.user_agent, result.os
+    result = _resolver()(agent, Domain.USER_AGENT | Domain.OS)
+    browser, system = result.user_agent or UserAgent(), result.os or OS()
     engine, locale, named = ENGINE.search(agent), LOCALE.search(agent), BOT_NAME.search(agent)
     bot_name = browser.family
-    if bot_name == "Other" or (named and result.device.family != "Spider"):
+    if bot_name == "Other" or (named and (_resolver()(agent, Domain.DEVICE).device or Device()).family != "Spider"):
         bot_name = named[0] if named else re.split(r"[/ (]", agent)[0] or "Other"
     return Client(
         device=_device(agent, system.family),
@@ -47,6 +51,15 @@ def describe_agent(agent: str) -> Client:
         locale=locale[1] if locale else None,
         bot_name=bot_name,
     )
+
+
+@cache
+def _resolver() -> "Resolver":
+    """Without the library's cache, which costs as much as the matching and would never see an agent twice."""
+    from ua_parser import load_lazy_builtins
+    from ua_parser.regex import Resolver
+
+    return Resolver(load_lazy_builtins())
 
 
 def _device(agent: str, system: str) -> str:

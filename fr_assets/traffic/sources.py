@@ -52,6 +52,7 @@ class CountLines(TextLines):
 def request_logs(settings: Settings) -> list[Source]:
     countries = GeoIp(settings.geoip_db) if settings.geoip_db else None
     google = [[int(each[0]), int(each[-1])] for each in settings.traffic.google_networks]
+    octets = [str(n) for first, last in google for n in range(first >> 24, (last >> 24) + 1)]
     shared: dict[str, Any] = {
         "reader": RequestLines(),
         "sql": (sql("request_fields"), sql("request_lines")),
@@ -62,7 +63,7 @@ def request_logs(settings: Settings) -> list[Source]:
             "spaced_line": SPACED_LINE,
             "google_networks": google,
             # Spares most addresses the slower test.
-            "google_first_octets": [str(n) for first, last in google for n in range(first >> 24, (last >> 24) + 1)],
+            "google_first_octet": rf"^(?:{'|'.join(octets)})\.",
         },
         "slot": timedelta(days=1),
         "prepare": partial(look_ups.prepare, countries),

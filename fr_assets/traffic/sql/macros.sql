@@ -1,5 +1,13 @@
 -- What the rules of request logs call.
 
+-- As split_part(text, mark, 1), which makes a list of all the parts.
+CREATE TEMP MACRO text_before(text, mark) AS
+    CASE WHEN contains(text, mark) THEN substr(text, 1, strpos(text, mark) - 1) ELSE text END;
+
+-- What follows the first mark, or nothing.
+CREATE TEMP MACRO text_after(text, mark) AS
+    CASE WHEN contains(text, mark) THEN substr(text, strpos(text, mark) + length(mark)) ELSE '' END;
+
 -- Private and local networks, and Wikimedia's own.
 CREATE TEMP MACRO is_internal(address) AS
     regexp_matches(
@@ -49,7 +57,7 @@ CREATE TEMP MACRO masked_arguments(query) AS
             WHEN regexp_full_match(
                 argument, '(?:action|ctype|gen|usemsgcache)=[a-z_/-]{1,40}|redlink=\w{1,5}|[a-z_]\w{0,39}=|\*'
             ) THEN argument
-            WHEN regexp_matches(argument, '^[a-z_][\w\[\]%-]{0,39}=') THEN split_part(argument, '=', 1) || '=..'
+            WHEN regexp_matches(argument, '^[a-z_][\w\[\]%-]{0,39}=') THEN text_before(argument, '=') || '=..'
             ELSE '..'
         END
     )), '&');

@@ -1,55 +1,75 @@
 -- A server numbers its messages, so in a 1:N sample the numbers are N apart on average, and more if some were lost.
-WITH timed AS (
-    SELECT day, event_time, filename, line_number, server, sample_rate, service, is_view, sequence_number,
-        lag(sequence_number) OVER (
-            PARTITION BY day, server, sample_rate ORDER BY event_time, filename, line_number
-        ) AS earlier
+WITH by_service AS (
+    SELECT day, hour(event_time) AS hour, server, sample_rate, filename, service, count(*) AS line_count,
+        sum(CASE WHEN is_view THEN 1 ELSE 0 END) AS views
     FROM requests
     WHERE NOT from_edits_log
+    GROUP BY day, hour(event_time), server, sample_rate, filename, service
+),
+
+-- Every line is sorted three times, which takes half as long by numbers as by names.
+streams AS (
+    SELECT day, server, sample_rate, filename,
+        CAST(dense_rank() OVER (ORDER BY day, server, sample_rate) AS INTEGER) AS stream,
+        CAST(dense_rank() OVER (ORDER BY filename) AS INTEGER) AS file_rank
+    FROM (SELECT DISTINCT day, server, sample_rate, filename FROM by_service) AS found
+),
+
+timed AS (
+    SELECT stream, event_time, file_rank, line_number, sequence_number,
+        lag(sequence_number) OVER (PARTITION BY stream ORDER BY event_time, file_rank, line_number) AS earlier
+    FROM requests
+    JOIN streams USING (day, server, sample_rate, filename)
 ),
 
 -- A counter that restarts or wraps falls below half, or crosses zero. A smaller step back is a line out of order.
 runs AS (
-    SELECT day, hour(event_time) AS hour, server, sample_rate, service, is_view, sequence_number,
-        sum(CASE
-            WHEN earlier >= 0 AND 2 * sequence_number < earlier OR earlier < 0 AND sequence_number >= 0 THEN 1 ELSE 0
+    SELECT stream, hour(event_time) AS hour, sequence_number,
+        count(CASE
+            WHEN earlier >= 0 AND 2 * sequence_number < earlier OR earlier < 0 AND sequence_number >= 0 THEN 1
         END) OVER (
-            PARTITION BY day, server, sample_rate ORDER BY event_time, filename, line_number
+            PARTITION BY stream ORDER BY event_time, file_rank, line_number
             ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
         ) AS restarts
     FROM timed
 ),
 
 stepped AS (
-    SELECT day, hour, server, sample_rate, service, is_view,
-        sequence_number - lag(sequence_number) OVER (
-            PARTITION BY day, server, sample_rate, restarts ORDER BY sequence_number, hour
-        ) AS step
+    SELECT stream, hour,
+        sequence_number - lag(sequence_number) OVER (PARTITION BY stream, restarts ORDER BY sequence_number, hour) AS gap
     FROM runs
 ),
 
 -- Neither a repeated line nor a leap beyond 32 bits tells of loss.
 gaps AS (
-    SELECT *, CASE WHEN step BETWEEN 1 AND 4294967295 THEN step END AS gap FROM stepped
+    SELECT stream, hour, count(*) AS gap_count, sum(gap) AS gap_sum,
+        sum(CAST(gap AS DECIMAL(19, 0)) * gap) AS gap_squares
+    FROM stepped
+    WHERE gap BETWEEN 1 AND 4294967295
+    GROUP BY stream, hour
 ),
 
-by_service AS (
-    SELECT day, hour, server, sample_rate, service, count(*) AS line_count,
-        sum(CASE WHEN is_view THEN 1 ELSE 0 END) AS views,
-        count(gap) AS gap_count, coalesce(sum(gap), 0) AS gap_sum,
-        sum(CAST(gap AS DECIMAL(19, 0)) * gap) AS gap_squares,
-        row_number() OVER (PARTITION BY day, hour, server, sample_rate ORDER BY count(*) DESC, service) AS place
-    FROM gaps
+ranked AS (
+    SELECT day, hour, server, sample_rate, service, sum(line_count) AS line_count, sum(views) AS views,
+        row_number() OVER (PARTITION BY day, hour, server, sample_rate ORDER BY sum(line_count) DESC, service) AS place
+    FROM by_service
     GROUP BY day, hour, server, sample_rate, service
 ),
 
-hours AS (
+counted AS (
     SELECT day, hour, server, sample_rate, max(CASE WHEN place = 1 THEN service END) AS role,
-        sum(line_count) AS line_count, sum(views) AS views, sum(gap_count) AS gap_count, sum(gap_sum) AS gap_sum,
-        CAST(sum(gap_sum) AS DOUBLE) / nullif(sum(gap_count), 0) AS mean_gap,
-        CAST(sum(gap_squares) AS DOUBLE) / nullif(sum(gap_count), 0) AS mean_square
-    FROM by_service
+        sum(line_count) AS line_count, sum(views) AS views
+    FROM ranked
     GROUP BY day, hour, server, sample_rate
+),
+
+hours AS (
+    SELECT day, hour, server, sample_rate, role, line_count, views,
+        coalesce(gap_count, 0) AS gap_count, coalesce(gap_sum, 0) AS gap_sum,
+        CAST(gap_sum AS DOUBLE) / gap_count AS mean_gap, CAST(gap_squares AS DOUBLE) / gap_count AS mean_square
+    FROM counted
+    JOIN (SELECT DISTINCT stream, day, server, sample_rate FROM streams) AS numbered USING (day, server, sample_rate)
+    LEFT JOIN gaps USING (stream, hour)
 )
 
 SELECT day, hour, server, role, sample_rate, gap_count, gap_sum,

@@ -6,8 +6,9 @@ WITH named AS (
         fields[1] AS server,
         fields[2] AS sequence_text,
         fields[3] AS time_text,
-        lower(split_part(fields[5], '|', 1)) AS client,
-        split_part(fields[5], '|', 2) AS country_tag,
+        fields[5] AS tagged_client,
+        lower(text_before(tagged_client, '|')) AS client,
+        CASE WHEN contains(tagged_client, '|') THEN split_part(tagged_client, '|', 2) ELSE '' END AS country_tag,
         fields[6] AS status,
         fields[8] AS method,
         lower(fields[9]) AS logged_url,
@@ -45,7 +46,7 @@ read AS (
 ),
 
 located AS (
-    SELECT *, coalesce(forwarded, client) AS address,
+    SELECT *, coalesce(forwarded, client) AS address, split_part(url, '/', 3) AS third_part,
         CASE
             WHEN action = '' OR is_terminator THEN false
             ELSE regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)')
@@ -85,7 +86,7 @@ SELECT origin,
             THEN replace(agent, address, '..')
         ELSE agent
     END AS logged_agent,
-    split_part(split_part(url, '/', 3), '?', 1) AS authority,
+    text_before(third_part, '?') AS authority,
     CASE
         WHEN referer = '-' THEN '-'
         WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)

@@ -1,10 +1,11 @@
 -- Everything that the reports count by. Each distinct agent, host and mime type is looked up once.
 WITH agents AS (
-    SELECT logged_agent, without_contacts(decoded) AS agent, is_bot_agent(decoded) AS is_bot,
+    SELECT logged_agent, agent, is_bot_agent(decoded) AS is_bot,
         contains(lower(decoded), 'google') AS names_google, contains(lower(decoded), 'googlebot') AS names_googlebot,
-        contains(decoded, 'WikipediaApp') AS is_wikipedia_app, describe_agent(without_contacts(decoded)) AS client
+        contains(decoded, 'WikipediaApp') AS is_wikipedia_app, describe_agent(agent) AS client
     FROM (
-        SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS decoded
+        SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS decoded,
+            without_contacts(decoded) AS agent
         FROM (SELECT DISTINCT logged_agent FROM kept)
     )
 ),
@@ -30,10 +31,10 @@ joined AS (
         agent, is_bot, names_google, names_googlebot, is_wikipedia_app, host, logged_mime,
         host = 'upload.wikimedia.org' AS is_upload,
         unnest(client), unnest(site), unnest(came_from),
-        substr(split_part(url, '?', 1), strpos(url, '/') + 2 + length(authority)) AS path,
-        CASE WHEN contains(url, '?') THEN substr(url, strpos(url, '?') + 1) ELSE '' END AS query,
+        substr(text_before(url, '?'), strpos(url, '/') + 2 + length(authority)) AS path,
+        text_after(url, '?') AS query,
         CASE
-            WHEN list_contains($google_first_octets::VARCHAR[], split_part(address, '.', 1))
+            WHEN regexp_matches(address, $google_first_octet)
             THEN in_networks(address, $google_networks::BIGINT[][]) ELSE false
         END AS at_google
     FROM kept
@@ -63,7 +64,7 @@ typed AS (
     SELECT *, CASE WHEN contains(file_name, '.') THEN split_part(file_name, '.', -1) END AS ending,
         -- A thumbnail is named 220px-Name.jpg, or page1-220px-Name.pdf.jpg.
         CASE WHEN is_upload AND contains(file_name, 'px-') THEN
-            CAST(try_cast(split_part(split_part(file_name, 'px-', 1), '-', -1) AS USMALLINT) AS INTEGER) // 20 * 20
+            CAST(try_cast(split_part(text_before(file_name, 'px-'), '-', -1) AS USMALLINT) AS INTEGER) // 20 * 20
         END AS least_width
     FROM named
 )

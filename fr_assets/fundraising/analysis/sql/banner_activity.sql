@@ -1,5 +1,13 @@
 WITH beacons AS (
-    SELECT date_trunc('minute', event_time) AS minute, campaign FROM banner_events WHERE feed = 'beacon'
+    SELECT DISTINCT date_trunc('minute', event_time) AS beacon_minute, campaign AS beacon_campaign
+    FROM banner_events
+    WHERE feed = 'beacon'
+),
+
+-- As one row, or DuckDB expects as many codes as events, and holds the events in memory to join them on one core.
+used AS (
+    SELECT array_agg(code) AS all_codes
+    FROM (SELECT status_code AS code FROM banner_events UNION SELECT first_status_code FROM banner_events) AS found
 ),
 
 -- A code is the number of a status, and perhaps that of a reason after a dot. There are few, so each is read once.
@@ -16,7 +24,7 @@ codes AS (
             code,
             try_cast(regexp_extract(code, '^([0-9]{1,3})([.]|$)', 1) AS INTEGER) AS status_number,
             try_cast(regexp_extract(code, '[.]([0-9]{1,3})$', 1) AS INTEGER) AS reason_number
-        FROM (SELECT status_code AS code FROM banner_events UNION SELECT first_status_code FROM banner_events) AS used
+        FROM (SELECT unnest(all_codes) AS code FROM used) AS listed
     ) AS numbered
 ),
 
@@ -29,11 +37,9 @@ requests AS (
         CAST(file_weight / coalesce(client_rate, 1) AS DECIMAL(24, 10)) AS weight
     FROM banner_events AS events
     JOIN codes ON code = status_code
+    LEFT JOIN beacons ON beacon_minute = date_trunc('minute', event_time) AND beacon_campaign = campaign
     -- Both feeds report the same page views. Where both cover a campaign's minute, the beacon alone counts.
-    WHERE NOT debug AND (feed = 'beacon' OR NOT EXISTS (
-        SELECT 1 FROM beacons
-        WHERE beacons.minute = date_trunc('minute', events.event_time) AND beacons.campaign = events.campaign
-    ))
+    WHERE NOT debug AND (feed = 'beacon' OR beacon_minute IS NULL)
 ),
 
 counted AS (
