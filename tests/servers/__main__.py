@@ -4,6 +4,7 @@ import argparse
 import shlex
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 from tests.servers import Cassandra, MariaDB, MySQL, UnavailableError, chromium
@@ -15,11 +16,13 @@ def say(message: str) -> None:
 
 
 def fetch() -> int:
-    missing = False
     programs = {"MariaDB": MariaDB().fetch, "MySQL": MySQL().fetch, "Cassandra": Cassandra().fetch}
-    for name, get in {**programs, "Chromium": chromium}.items():
+    with ThreadPoolExecutor() as pool:
+        downloads = {name: pool.submit(get) for name, get in {**programs, "Chromium": chromium}.items()}
+    missing = False
+    for name, download in downloads.items():
         try:
-            get()
+            download.result()
             say(f"{name} is ready.")
         except UnavailableError as error:
             missing = True
