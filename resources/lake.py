@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -61,6 +62,8 @@ class Lake:
         self.root = root
         self.ledger = book
         self._staging = root / ".staging"
+        # Holds off this process's commits. Unlike `reading`, it makes no other reader queue behind a waiting commit.
+        self.held_still = threading.Lock()
         self._check_format()
 
     def _check_format(self) -> None:
@@ -134,7 +137,7 @@ class Lake:
             if staged.table.private:
                 (self.root / staged.table.folder).mkdir(mode=0o700, exist_ok=True)
                 staged.file.chmod(0o600)
-        with self._swap_lock() as lock, lock.write_lock():
+        with self.held_still, self._swap_lock() as lock, lock.write_lock():
             self._finish_moves()
             with self.ledger.transaction() as connection:
                 touched = self._record(connection, change)

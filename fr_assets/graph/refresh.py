@@ -1,14 +1,14 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 
 import duckdb
 
 from fr_assets.graph.graph import Graph
+from fr_assets.graph.publisher import Publisher
 from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
 from fr_assets.home import Home
 from resources.errors import FrAssetsError
@@ -53,32 +53,17 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
                 f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}."
             )
             run = replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
-    stopping = threading.Event()
-
-    def progress_until_stopped(text: str) -> None:
-        if stopping.is_set():
-            raise KeyboardInterrupt
-        run.progress(text)
-
-    # Publishing mostly waits for a server, and nothing is made from it, so it goes on beside the lake's steps.
-    with ThreadPoolExecutor(1) as publisher:
-        try:
-            publishing = []
-            for step in graph.steps:
-                if not any(
-                    run.request.selects(table) and table.key not in run.report.held_up for table in step.outputs
-                ):
-                    continue
-                if step.outputs[0].store == "lake":
-                    yield from _carry_out(graph, step, run, on_bug)
-                else:
-                    _ = run.home.duckdb  # opened here, so that two threads do not both open it
-                    beside = replace(run, progress=progress_until_stopped)
-                    publishing.append(publisher.submit(list, _carry_out(graph, step, beside, on_bug)))
-            for each in publishing:
-                yield from each.result()
-        finally:
-            stopping.set()
+    with Publisher(graph.steps, run) as publisher:
+        publishing = []
+        for step in graph.steps:
+            if not step.is_due(run):
+                continue
+            if step.outputs[0].store == "lake":
+                yield from _carry_out(graph, step, replace(run, share_interim=publisher.work_ahead), on_bug)
+            else:
+                publishing.append(publisher.submit(partial(list, _carry_out(graph, step, publisher.run, on_bug))))
+        for each in publishing:
+            yield from each.result()
 
 
 def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:

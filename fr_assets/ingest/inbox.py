@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
-from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, Refused, filename_of, state_of
+from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, USUAL_EXPANSION, Refused, filename_of, state_of
 from fr_assets.ingest.source import NameFacts, Source
 from resources import ledger
 from resources.errors import FrAssetsError, UsageError
@@ -58,8 +58,11 @@ class Arrival:
         return Sighting(path, self.signature, outcome, cause=cause)
 
     @property
-    def size(self) -> int:
-        return max(each.st_size for each in self.copies.values())
+    def likely_text_bytes(self) -> int:
+        return max(
+            each.st_size * (USUAL_EXPANSION if path.endswith(COMPRESSION_SUFFIXES) else 1)
+            for path, each in self.copies.items()
+        )
 
 
 @dataclass

@@ -13,7 +13,9 @@ from fr_assets.ingest.bzip2 import ParallelBzip2
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 BLOCK_BYTES = 2 << 20
-# Real logs expand 5 to 20 times. A file is refused once it is past both of these.
+# Real logs expand 5 to 20 times.
+USUAL_EXPANSION = 10
+# A file is refused once it is past both of these.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 30
 # A bzip2 file above this size is worth decompressing on several cores.

@@ -25,7 +25,7 @@ from resources.sql import fingerprint
 from resources.table import Table
 
 # A batch is the work that a crash can lose, and the rows that DuckDB holds at once.
-BATCH_BYTES = 80 << 20
+BATCH_TEXT_BYTES = 200 << 20
 BATCH_FILES = 200
 
 
@@ -70,10 +70,14 @@ class Ingest(Step):
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
-        errors = []
+        errors, unshared_bytes = [], 0
         for source in self.sources.values():
             files = [each for each in to_read if each[0].source is source]
-            for batch in in_batches(files, lambda each: each[0].size, BATCH_BYTES, BATCH_FILES):
+            for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
+                if unshared_bytes > BATCH_TEXT_BYTES / 2:
+                    run.share_interim()
+                    unshared_bytes = 0
+                unshared_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
                 try:
                     yield from self._load(run, source, batch)
                 except Exception as error:

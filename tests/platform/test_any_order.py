@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from fr_assets.ingest import step as ingest
 from tests.platform.logs import MAKERS, lines_of
 from tests.platform.snapshot import snapshot
 from tests.site import Site
@@ -13,7 +14,7 @@ from tests.site import Site
     ("seed", "database", "keyspace"), [(4, None, None), (2, "mariadb_url", "cassandra_url"), (3, "mysql_url", None)]
 )
 def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
-    request, tmp_path, seed, database, keyspace
+    request, tmp_path, monkeypatch, seed, database, keyspace
 ):
     def new_site(name):
         urls = [fixture and request.getfixturevalue(fixture.removesuffix("_url")) for fixture in (database, keyspace)]
@@ -26,6 +27,8 @@ def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
     rng, site = random.Random(seed), new_site("busy")
     current, retracted = {}, {}
     for _ in range(7):
+        # A batch for each file has the earlier ones published while the later ones are read.
+        monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", rng.choice([1, 10**6]))
         for name in rng.sample(list(MAKERS), 4):
             for earlier in site.inbox.glob(f"{name}*"):
                 earlier.unlink()
@@ -42,6 +45,7 @@ def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
             retracted[name] = current.pop(name)
             site.run(retract=(name,))
 
+    monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 10**6)
     clean = new_site("clean")
     for name, version in current.items():
         clean.put(name, lines_of(name, version))

@@ -14,6 +14,7 @@ from fr_assets.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
+from fr_assets.ingest import step as ingest
 
 WRITERS = ("resources/lake.py", "resources/database.py", "ingest/parse.py", "ingest/step.py", "graph/derived.py")
 PUBLISHERS = (
@@ -27,6 +28,8 @@ PUBLISHERS = (
 
 def main(fatal=None):
     calls = Counter()
+    # About two of the tests' files, so that publishing goes on while others are read.
+    ingest.BATCH_TEXT_BYTES = 3000
 
     def watch(frame, event, _):
         caller = frame.f_back if event == "call" else frame if event == "c_call" else None

@@ -1,6 +1,7 @@
 """The step that keeps pgehres equal to the lake, file by file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import count
 from operator import attrgetter
@@ -39,6 +40,15 @@ MADE_FROM = {
 RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS: ("new_views", "winning_clicks")}
 
 
+@dataclass
+class Done:
+    """What has been written and is yet to be reported."""
+
+    filenames: set[str] = field(default_factory=set)
+    took_out: bool = False
+    days: dict[sa.Table, set[date]] = field(default_factory=lambda: {table: set() for table in schema.DAILY})
+
+
 class PublishPgehres(Step):
     """A file's rows in all the tables commit together, so the tables are one step and its work is files."""
 
@@ -49,6 +59,7 @@ class PublishPgehres(Step):
         self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
         # The files that the last run wrote, if it took none out. The checks can then keep to their minutes.
         self.only_added: set[str] = set()
+        self._done = Done()
         self._parameters = settings.model_dump()
         logic = {events: " ".join(sql(name).logic for name in names) for events, names in RULE_FILES.items()}
         self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
@@ -89,39 +100,46 @@ class PublishPgehres(Step):
         wanted = {name: self._wanted(record) for name, record in records.items() if name not in inherited}
         return stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
 
+    def work_ahead(self, run: Run) -> None:
+        with run.home.pgehres.writing() as connection:
+            self._publish(run, connection)
+
     def run(self, run: Run) -> Iterator[Written]:
-        home = run.home
+        with run.home.pgehres.writing() as connection:
+            self._publish(run, connection)
+            done, self._done = self._done, Done()
+            self.only_added = set() if done.took_out else done.filenames
+            if done.filenames:
+                yield from _row_counts(connection, done.days)
+
+    def _publish(self, run: Run, connection: sa.Connection) -> None:
+        home, done, database = run.home, self._done, run.home.pgehres
         records = self._records(home)
-        with home.pgehres.writing() as connection:
-            if not setup.is_ready(home.pgehres, connection):
-                setup.set_up(connection)
-            published, inherited = _stored_files(connection, records)
-            wanted = self._stale(home, run.request, records, published, inherited)
-            self.only_added = set(wanted) if published.keys().isdisjoint(wanted) else set()
-            current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
-            changed: dict[sa.Table, set[date]] = {table: set() for table in schema.DAILY}
-            changing = [records[name] for name in wanted]
-            for files in in_batches(changing, attrgetter("consumed"), EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
-                run.progress(f"Writing {files[-1].filename} to {home.pgehres.description}")
-                with home.duckdb.cursor() as cursor:
-                    incoming = [each.filename for each in files if wanted[each.filename] != EMPTY]
-                    outgoing = [published[each.filename][0] for each in files if each.filename in published]
-                    batch = Batch(
-                        home.pgehres, connection, cursor, home.lake, self._parameters, incoming, outgoing, current
-                    )
-                    self._write_files(batch, files, published)
-                    share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
-                    changed[schema.bannerimpressions] |= write_banners(batch)
-                    share_rows += _shares_of(connection, [current[name] for name in incoming])
-                    setup.record(connection, setup.SHARE_ROWS, share_rows)
-                    changed[schema.landingpageimpression_raw] |= write_views(batch)
-                    changed[schema.donatewiki_unique] |= write_clicks(batch)
-                # A predecessor's look-up tables list codes that nothing uses yet.
-                if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
-                    look_ups.drop_unused(connection)
-                connection.commit()
-            if wanted:
-                yield from _row_counts(connection, changed)
+        if not setup.is_ready(database, connection):
+            setup.set_up(connection)
+        published, inherited = _stored_files(connection, records)
+        wanted = self._stale(home, run.request, records, published, inherited)
+        done.filenames |= wanted.keys()
+        done.took_out |= not published.keys().isdisjoint(wanted)
+        current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
+        changing = [records[name] for name in wanted]
+        for files in in_batches(changing, attrgetter("consumed"), EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
+            run.progress(f"Writing {files[-1].filename} to {database.description}")
+            with home.duckdb.cursor() as cursor:
+                incoming = [each.filename for each in files if wanted[each.filename] != EMPTY]
+                outgoing = [published[each.filename][0] for each in files if each.filename in published]
+                batch = Batch(database, connection, cursor, home.lake, self._parameters, incoming, outgoing, current)
+                self._write_files(batch, files, published)
+                share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
+                done.days[schema.bannerimpressions] |= write_banners(batch)
+                share_rows += _shares_of(connection, [current[name] for name in incoming])
+                setup.record(connection, setup.SHARE_ROWS, share_rows)
+                done.days[schema.landingpageimpression_raw] |= write_views(batch)
+                done.days[schema.donatewiki_unique] |= write_clicks(batch)
+            # A predecessor's look-up tables list codes that nothing uses yet.
+            if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
+                look_ups.drop_unused(connection)
+            connection.commit()
 
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""

@@ -1,0 +1,69 @@
+"""In a large load, files are published while later ones are still being read."""
+
+from datetime import date
+
+import pytest
+
+from fr_assets.fundraising.pgehres import publish
+from fr_assets.ingest import step as ingest
+from resources.errors import StoreError
+from resources.table import Days
+from tests.events import banner, banner_file
+from tests.fundraising.helpers import Loader
+
+DAYS = [date(2025, 12, day) for day in (1, 2, 3)]
+NAMES = [banner_file(f"{day:%Y%m%d}-001500") for day in DAYS]
+
+
+@pytest.fixture
+def site(tmp_path, mariadb_url, monkeypatch):
+    monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 1)
+    site = Loader(tmp_path, mysql_url=mariadb_url)
+    for day, name in zip(DAYS, NAMES, strict=True):
+        site.put(name, [banner(f"{day}T00:01:00Z")])
+    return site
+
+
+@pytest.fixture
+def transactions(monkeypatch):
+    """The files of each."""
+    seen, write = [], publish.write_banners
+    monkeypatch.setattr(publish, "write_banners", lambda batch: seen.append(batch.incoming) or write(batch))
+    return seen
+
+
+def test_what_was_written_ahead_is_reported_and_checked_once(site, transactions):
+    report = site.run()
+    assert transactions == [[name] for name in NAMES]
+    assert site.cells("count") == [(10,)] * 3
+    written = [(each.partition, each.rows) for each in report.written if each.table.name == "bannerimpressions"]
+    assert written == [(day, 1) for day in DAYS]
+    assert [each.check.name for each in report.findings].count("totals_match_lake") == 1
+
+
+def test_a_backfill_writes_each_file_once(site, transactions):
+    site.run()
+    transactions.clear()
+    site.run(redo=Days())
+    assert transactions == [NAMES]
+
+
+def test_a_run_that_does_not_select_the_database_leaves_it_alone(site, transactions):
+    site.run(selection=frozenset({"banner_events", "rejected_lines"}))
+    assert site.rows("SELECT count(*) FROM banner_events") == [(3,)]
+    assert transactions == []
+
+
+@pytest.mark.parametrize(("failures", "reported", "cells"), [(1, [], 3), (9, ["Down."], 0)])
+def test_a_failure_ahead_is_tried_again_in_the_end(site, monkeypatch, failures, reported, cells):
+    errors, write = [StoreError("Down.")] * failures, publish.write_views
+
+    def fail_at_first(batch):
+        if errors:
+            raise errors.pop()
+        return write(batch)
+
+    monkeypatch.setattr(publish, "write_views", fail_at_first)
+    assert site.run(may_fail=True).failures == reported
+    assert site.rows("SELECT count(*) FROM banner_events") == [(3,)]
+    assert site.cells("count") == [(10,)] * cells
