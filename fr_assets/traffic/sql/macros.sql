@@ -51,7 +51,7 @@ CREATE TEMP MACRO host_of(authority) AS
 
 -- Values are what people typed or read, so only those that choose a function of the script stay.
 CREATE TEMP MACRO masked_arguments(query) AS
-    array_to_string(list_sort(list_transform(
+    concat_ws('&', list_sort(list_transform(
         list_filter(string_split(query, '&'), lambda argument: argument <> ''),
         lambda argument: CASE
             WHEN regexp_full_match(
@@ -60,4 +60,4 @@ CREATE TEMP MACRO masked_arguments(query) AS
             WHEN regexp_matches(argument, '^[a-z_][\w\[\]%-]{0,39}=') THEN text_before(argument, '=') || '=..'
             ELSE '..'
         END
-    )), '&');
+    )));

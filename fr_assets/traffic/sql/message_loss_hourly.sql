@@ -7,7 +7,7 @@ WITH by_service AS (
     GROUP BY day, hour(event_time), server, sample_rate, filename, service
 ),
 
--- Every line is sorted three times, which takes half as long by numbers as by names.
+-- Sorting the lines takes half as long by numbers as by names.
 streams AS (
     SELECT day, server, sample_rate, filename,
         CAST(dense_rank() OVER (ORDER BY day, server, sample_rate) AS INTEGER) AS stream,
@@ -23,15 +23,29 @@ timed AS (
 ),
 
 -- A counter that restarts or wraps falls below half, or crosses zero. A smaller step back is a line out of order.
+marked AS (
+    SELECT stream, event_time, file_rank, line_number, sequence_number,
+        earlier >= 0 AND 2 * sequence_number < earlier OR earlier < 0 AND sequence_number >= 0 AS is_restart
+    FROM timed
+),
+
+restarted AS (
+    SELECT DISTINCT stream FROM marked WHERE is_restart
+),
+
+-- Restarts are rare, and counting them takes another sort.
 runs AS (
+    SELECT stream, hour(event_time) AS hour, sequence_number, 0 AS restarts
+    FROM marked
+    WHERE stream NOT IN (SELECT stream FROM restarted)
+    UNION ALL
     SELECT stream, hour(event_time) AS hour, sequence_number,
-        count(CASE
-            WHEN earlier >= 0 AND 2 * sequence_number < earlier OR earlier < 0 AND sequence_number >= 0 THEN 1
-        END) OVER (
+        count(CASE WHEN is_restart THEN 1 END) OVER (
             PARTITION BY stream ORDER BY event_time, file_rank, line_number
             ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
         ) AS restarts
-    FROM timed
+    FROM marked
+    WHERE stream IN (SELECT stream FROM restarted)
 ),
 
 stepped AS (

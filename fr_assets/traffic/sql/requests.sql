@@ -20,7 +20,7 @@ origins AS (
     FROM (SELECT DISTINCT referer_authority FROM kept)
 ),
 
-types AS (
+types AS MATERIALIZED (
     SELECT content_type,
         coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
     FROM (SELECT DISTINCT content_type FROM kept)
@@ -55,7 +55,7 @@ named AS (
         -- An article is no file, even if it is called Node.js.
         CASE
             WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
-            ELSE split_part(path, '/', -1)
+            ELSE parse_filename(path, 'forward_slash')
         END AS file_name
     FROM joined
 ),
