@@ -34,6 +34,7 @@ OPENED_PACKAGES = (
     "jdk.management/com.sun.management.internal",
     "jdk.unsupported/sun.misc",
 )
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote")
 LOGBACK = """\
 <configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
@@ -50,7 +51,7 @@ class Cassandra(Server):
 
     def __init__(self, *, heap: str = "768m", quick_start: bool = True, config: Mapping[str, Any] | None = None):
         """`config` adds to cassandra.yaml. `quick_start` turns the optimising compiler off: not for benchmarks."""
-        self._java_options = [f"-Xmx{heap}", *(["-XX:TieredStopAtLevel=1"] if quick_start else [])]
+        self._java_options = [f"-Xmx{heap}", *(QUICK_START if quick_start else [])]
         self._config = dict(config or {})
 
     def fetch(self) -> None:
