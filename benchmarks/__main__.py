@@ -30,8 +30,8 @@ CASES = {
 def main(names: tuple[str, ...], scales: tuple[float, ...], peers: tuple[str, ...]) -> None:
     """Times each piece of work beside its baseline. Run nothing else meanwhile."""
     print("| Work | Time | Peak memory | Baseline | Times as fast |\n|---|---|---|---|---|")
-    for scale in scales:
-        for name in names or CASES:
+    for name in names or CASES:
+        for scale in scales:
             bench = Bench(scale, dict(peer.split("=", 1) for peer in peers))
             with bench.resources:
                 CASES[name](bench)

@@ -4,7 +4,10 @@ import json
 import sys
 
 from benchmarks.harness import Bench, Timing
+from fr_assets.catalog import Catalog
 from fr_assets.fundraising.samples import BANNER
+from fr_assets.graph.step import Request, Run
+from fr_assets.home import Home
 
 # The same text in Trino's SQL and in DuckDB's.
 QUERY = """
@@ -28,7 +31,9 @@ TRIES = 5
 def bench_backtrack(bench: Bench) -> None:
     """Start-up is the time of the same command for a query that returns no row."""
     home, folder = bench.folder(), bench.folder()
-    bench.fr_assets("run", bench.workload(BANNER, bench.scaled(9), 125_000), home=home)
+    events = Request(paths=(bench.days_of(BANNER, 8, 125_000),))
+    with Home(home) as opened, opened.lake.writing():
+        list(Catalog(opened.settings, home).ingest.run(Run(opened, events)))
 
     def task(name: str, query: str) -> Timing:
         (folder / name).write_text(json.dumps({"appid": "bench", "type": "event", "sql": query}))

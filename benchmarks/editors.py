@@ -112,8 +112,7 @@ def bench_cassandra_publish(bench: Bench) -> None:
         apart(workloads.fill_daily_views, folder, rows, 1)
         ours, our_cpu = with_cpu(update, f"cassandra/{tables.VIEWS_DAILY.name}", url=bench.cassandra.new_keyspace())
         work = f"{rows:,} rows published to Cassandra {our_cpu}"
-        if rows < bench.scaled(1_000_000):
-            bench.report(work, ours)
+        bench.report(work, ours)
     url = bench.cassandra.new_keyspace()
     theirs, their_cpu = with_cpu(baselines.plain_concurrent_inserts, url, url=url)
     bench.report(work, ours, f"`execute_concurrent_with_args` {their_cpu}", theirs)

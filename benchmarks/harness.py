@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from fr_assets.samples import Workload
+from xopen import xopen
+
+from fr_assets.samples import DAY, DEMO_START, Workload
 from tests.servers import Cassandra, MariaDB
 
 FR_ASSETS = [sys.executable, "-m", "fr_assets"]
@@ -23,6 +26,13 @@ class Timing:
     seconds: float
     # Of the largest process.
     peak_mib: float = 0
+
+    def times(self, factor: float) -> "Timing":
+        return Timing(self.seconds * factor)
+
+
+# A predecessor is timed once, for all scales.
+_peer_timings: dict[str, Timing] = {}
 
 
 @dataclass
@@ -55,15 +65,32 @@ class Bench:
             folder.with_suffix(".part").rename(folder)
         return folder
 
+    def days_of(self, workload: Workload, files: int, lines: int) -> Path:
+        """That many files for each unit of scale. Later days repeat the first, since writing them anew takes hours."""
+        days = round(self.scale)
+        if days <= 1:
+            return self.workload(workload, files, self.scaled(lines))
+        folder, first_day = CACHE / f"{workload.kind}-{days}x{files}x{lines}", self.workload(workload, files, lines)
+        if not folder.exists():
+            folder.with_suffix(".part").mkdir(exist_ok=True)
+            copies = [(file, folder.with_suffix(".part"), day) for file in first_day.iterdir() for day in range(days)]
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                list(pool.map(_copy_days_later, *zip(*copies, strict=True)))
+            folder.with_suffix(".part").rename(folder)
+        return folder
+
     def fr_assets(self, *arguments: object, home: Path | None = None, status: int = 0, **settings: str) -> Timing:
         variables = {f"FR_{name.upper()}": value for name, value in settings.items()}
         return self.time([*FR_ASSETS, *arguments], {"FR_HOME": str(home or self.folder()), **variables}, status)
 
-    def peer(self, name: str, folder: Path) -> Timing | None:
+    def peer(self, name: str, workload: Workload, files: int, lines: int) -> Timing | None:
+        """Predecessors are slow, so give them a part of the input, and scale their time up."""
         if name not in self.peers:
             return None
-        values = {"folder": folder, "url": self.mariadb.new_database()}
-        return self.time([word.format(**values) for word in shlex.split(self.peers[name])])
+        if name not in _peer_timings:
+            values = {"folder": self.workload(workload, files, lines), "url": self.mariadb.new_database()}
+            _peer_timings[name] = self.time([word.format(**values) for word in shlex.split(self.peers[name])])
+        return _peer_timings[name]
 
     def time(self, command: list[object], variables: dict[str, str] | None = None, status: int = 0) -> Timing:
         # Compiled modules are kept, as they are in any installation.
@@ -85,3 +112,16 @@ class Bench:
         memory = f"{ours.peak_mib:,.0f} MiB" if ours.peak_mib else ""
         against = f"{baseline}: {theirs.seconds:.1f} s | {theirs.seconds / ours.seconds:.2f}" if theirs else " | "
         print(f"| {work} | {ours.seconds:.2f} s | {memory} | {against} |", flush=True)
+
+
+def _copy_days_later(file: Path, folder: Path, days: int) -> None:
+    def moved(text: bytes, spelling: str) -> bytes:
+        # A file holds times of two days at most. The later goes first, so that none is moved twice.
+        for day in (DEMO_START + DAY, DEMO_START):
+            text = text.replace(day.strftime(spelling).encode(), (day + days * DAY).strftime(spelling).encode())
+        return text
+
+    name = moved(file.name.encode(), "%Y%m%d").decode()
+    with xopen(file, "rb", threads=0) as source, xopen(folder / name, "wb", compresslevel=6, threads=0) as target:
+        while block := source.read(1 << 22) + source.readline():
+            target.write(moved(block, "%Y-%m-%dT"))

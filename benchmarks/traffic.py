@@ -4,15 +4,14 @@ from benchmarks.harness import Bench
 from fr_assets.traffic.samples import SAMPLED
 
 LINES = 2_000_000
+PEER_LINES = 200_000
 
 
 def bench_traffic(bench: Bench) -> None:
-    lines = bench.scaled(LINES)
-    # Ten times the size is ten days' files, as it is in use.
-    files = max(1, round(lines / LINES))
-    folder, home = bench.workload(SAMPLED, files, lines // files), bench.folder()
-    ours = bench.fr_assets("run", folder, home=home)
+    lines, home = bench.scaled(LINES), bench.folder()
+    ours = bench.fr_assets("run", bench.days_of(SAMPLED, 1, LINES), home=home)
     work = f"{lines:,} request lines to the daily tables ({lines / ours.seconds:,.0f} a second)"
-    bench.report(work, ours, "Wikistats", bench.peer("wikistats", folder))
+    theirs = bench.peer("wikistats", SAMPLED, 1, PEER_LINES)
+    bench.report(work, ours, f"Wikistats, scaled from {PEER_LINES:,}", theirs and theirs.times(lines / PEER_LINES))
     export = bench.fr_assets("traffic", "export", "-d", "2025/12/01-2026/12/31", "--out", bench.folder(), home=home)
     bench.report("The export of those days", export)
