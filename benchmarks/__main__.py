@@ -29,6 +29,8 @@ CASES = {
 )
 def main(names: tuple[str, ...], scales: tuple[float, ...], peers: tuple[str, ...]) -> None:
     """Times each piece of work beside its baseline. Run nothing else meanwhile."""
+    if any(scale > 1 and not scale.is_integer() for scale in map(float, scales)):
+        raise click.BadParameter("above 1 it must be a whole number.", param_hint="--scale")
     print("| Work | Time | Peak memory | Baseline | Times as fast |\n|---|---|---|---|---|")
     for name in names or CASES:
         for scale in scales:

@@ -28,17 +28,17 @@ def bench_banner(bench: Bench) -> None:
     work = f"{bench.scaled(1_000_000):,} banner events into MariaDB"
     ours = bench.fr_assets("run", bench.days_of(BANNER, 8, 125_000), mysql_url=bench.mariadb.new_database())
     loop = bench.time([sys.executable, "-c", BARE_LOOP, bench.workload(BANNER, 8, 125_000)])
-    bench.report(work, ours, "a bare `json.loads` loop, scaled from 1,000,000", loop.times(bench.scale))
-    if theirs := bench.peer("fruec-banner", BANNER, 8, 125_000):
-        bench.report(work, ours, "FRUEC, scaled from 1,000,000", theirs.times(bench.scale))
+    bench.report(work, ours, "a bare `json.loads` loop, scaled from 1,000,000", Timing(loop.seconds * bench.scale))
+    if theirs := bench.peer("fruec-banner", BANNER, 8, 125_000, bench.scaled(1_000_000)):
+        bench.report(work, ours, "FRUEC, scaled from 1,000,000", theirs)
 
 
 def bench_landing(bench: Bench) -> None:
     work, url = f"{bench.scaled(400_000):,} landing events into MariaDB", bench.mariadb.new_database()
     ours = bench.fr_assets("run", bench.days_of(LANDING, 8, 50_000), mysql_url=url)
     bench.report(work, ours, "a bare `LOAD DATA` of the same rows", _bare_load(bench, url.rpartition("/")[2]))
-    if theirs := bench.peer("fruec-landing", LANDING, 8, 50_000):
-        bench.report(work, ours, "FRUEC, scaled from 400,000", theirs.times(bench.scale))
+    if theirs := bench.peer("fruec-landing", LANDING, 8, 50_000, bench.scaled(400_000)):
+        bench.report(work, ours, "FRUEC, scaled from 400,000", theirs)
 
 
 def _bare_load(bench: Bench, database: str) -> Timing:

@@ -1,6 +1,7 @@
 """What a benchmark is given: scratch space, servers, cached workloads, and timed commands."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from fr_assets.samples import DAY, DEMO_START, Workload
 from tests.servers import Cassandra, MariaDB
 
 FR_ASSETS = [sys.executable, "-m", "fr_assets"]
+FEW_LINES = 1000
+DONOR = re.compile(rb'(contact_id(?:=|": "))(?=\w)')
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fr-assets" / "workloads"
 
 
@@ -27,12 +30,9 @@ class Timing:
     # Of the largest process.
     peak_mib: float = 0
 
-    def times(self, factor: float) -> "Timing":
-        return Timing(self.seconds * factor)
-
 
 # A predecessor is timed once, for all scales.
-_peer_timings: dict[str, Timing] = {}
+_peer_seconds: dict[str, list[float]] = {}
 
 
 @dataclass
@@ -83,14 +83,20 @@ class Bench:
         variables = {f"FR_{name.upper()}": value for name, value in settings.items()}
         return self.time([*FR_ASSETS, *arguments], {"FR_HOME": str(home or self.folder()), **variables}, status)
 
-    def peer(self, name: str, workload: Workload, files: int, lines: int) -> Timing | None:
-        """Predecessors are slow, so give them a part of the input, and scale their time up."""
+    def peer(self, name: str, workload: Workload, files: int, lines: int, scaled_to: int) -> Timing | None:
+        """Predecessors are slow, so each is timed on a part of the input. Its start-up is not multiplied."""
         if name not in self.peers:
             return None
-        if name not in _peer_timings:
-            values = {"folder": self.workload(workload, files, lines), "url": self.mariadb.new_database()}
-            _peer_timings[name] = self.time([word.format(**values) for word in shlex.split(self.peers[name])])
-        return _peer_timings[name]
+        if name not in _peer_seconds:
+            _peer_seconds[name] = [
+                self._time_peer(name, self.workload(workload, *size)) for size in ((1, FEW_LINES), (files, lines))
+            ]
+        of_few, of_part = _peer_seconds[name]
+        return Timing(of_few + (of_part - of_few) * (scaled_to - FEW_LINES) / (files * lines - FEW_LINES))
+
+    def _time_peer(self, name: str, folder: Path) -> float:
+        values = {"folder": folder, "url": self.mariadb.new_database()}
+        return self.time([word.format(**values) for word in shlex.split(self.peers[name])]).seconds
 
     def time(self, command: list[object], variables: dict[str, str] | None = None, status: int = 0) -> Timing:
         # Compiled modules are kept, as they are in any installation.
@@ -124,4 +130,5 @@ def _copy_days_later(file: Path, folder: Path, days: int) -> None:
     name = moved(file.name.encode(), "%Y%m%d").decode()
     with xopen(file, "rb", threads=0) as source, xopen(folder / name, "wb", compresslevel=6, threads=0) as target:
         while block := source.read(1 << 22) + source.readline():
-            target.write(moved(block, "%Y-%m-%dT"))
+            # Each day has donors of its own, or their clicks would add no row.
+            target.write(DONOR.sub(rb"\g<1>%d-" % days, moved(block, "%Y-%m-%dT")))

@@ -17,8 +17,8 @@ def bench_landing_requests(bench: Bench) -> None:
 
 
 def _compare(bench: Bench, workload: Workload, what: str, peer: str) -> None:
-    theirs = bench.peer(peer, workload, 1, PEER_LINES)
     lines = bench.scaled(8 * LINES_PER_FILE)
+    theirs = bench.peer(peer, workload, 1, PEER_LINES, lines)
     ours = bench.fr_assets("run", bench.days_of(workload, 8, LINES_PER_FILE), mysql_url=bench.mariadb.new_database())
     baseline = f"DjangoBannerStats, scaled from {PEER_LINES:,}"
-    bench.report(f"{lines:,} {what} into MariaDB", ours, baseline, theirs and theirs.times(lines / PEER_LINES))
+    bench.report(f"{lines:,} {what} into MariaDB", ours, baseline, theirs)

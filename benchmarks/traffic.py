@@ -11,7 +11,7 @@ def bench_traffic(bench: Bench) -> None:
     lines, home = bench.scaled(LINES), bench.folder()
     ours = bench.fr_assets("run", bench.days_of(SAMPLED, 1, LINES), home=home)
     work = f"{lines:,} request lines to the daily tables ({lines / ours.seconds:,.0f} a second)"
-    theirs = bench.peer("wikistats", SAMPLED, 1, PEER_LINES)
-    bench.report(work, ours, f"Wikistats, scaled from {PEER_LINES:,}", theirs and theirs.times(lines / PEER_LINES))
+    theirs = bench.peer("wikistats", SAMPLED, 1, PEER_LINES, lines)
+    bench.report(work, ours, f"Wikistats, scaled from {PEER_LINES:,}", theirs)
     export = bench.fr_assets("traffic", "export", "-d", "2025/12/01-2026/12/31", "--out", bench.folder(), home=home)
     bench.report("The export of those days", export)
