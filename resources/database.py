@@ -102,13 +102,13 @@ class Database:
             raise StoreError(f"{self.description} failed: {_cause(error)}.") from None
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, wait_seconds: int = LOCK_SECONDS) -> Iterator[sa.Connection]:
         """A connection that is the only fr-assets writer of this database, whichever home the others use."""
         with self.connect() as connection:
             connection.detach()  # closing it releases the lock, and forgets what was set
             if not self.is_embedded:
                 name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
-                if not connection.scalar(sa.select(sa.func.get_lock(name, LOCK_SECONDS))):
+                if not connection.scalar(sa.select(sa.func.get_lock(name, wait_seconds))):
                     raise StoreError(f"Another fr-assets is still writing to {self.description}: try again later.")
                 connection.commit()
             yield connection

@@ -62,8 +62,7 @@ class Lake:
         self.root = root
         self.ledger = book
         self._staging = root / ".staging"
-        # Holds off this process's commits. Unlike `reading`, it makes no other reader queue behind a waiting commit.
-        self.held_still = threading.Lock()
+        self._committing = threading.Lock()
         self._check_format()
 
     def _check_format(self) -> None:
@@ -111,6 +110,12 @@ class Lake:
                 )
             yield
 
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """For a second thread of the writer. With `reading`, other readers would queue behind the waiting commit."""
+        with self._committing:
+            yield
+
     def has_writer(self) -> bool:
         try:
             with FileLock(self.root / ".writer.lock", blocking=False):
@@ -137,7 +142,7 @@ class Lake:
             if staged.table.private:
                 (self.root / staged.table.folder).mkdir(mode=0o700, exist_ok=True)
                 staged.file.chmod(0o600)
-        with self.held_still, self._swap_lock() as lock, lock.write_lock():
+        with self._committing, self._swap_lock() as lock, lock.write_lock():
             self._finish_moves()
             with self.ledger.transaction() as connection:
                 touched = self._record(connection, change)

@@ -1,6 +1,7 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -8,7 +9,7 @@ from functools import partial
 import duckdb
 
 from fr_assets.graph.graph import Graph
-from fr_assets.graph.publisher import Publisher
+from fr_assets.graph.publishing import PublishingThread
 from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
 from fr_assets.home import Home
 from resources.errors import FrAssetsError
@@ -53,17 +54,19 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
                 f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}."
             )
             run = replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
-    with Publisher(graph.steps, run) as publisher:
-        publishing = []
+    with PublishingThread(graph.steps, run) as beside:
+        publishing: list[Future[list[Written | Finding]]] = []
         for step in graph.steps:
             if not step.is_due(run):
                 continue
             if step.outputs[0].store == "lake":
-                yield from _carry_out(graph, step, replace(run, share_interim=publisher.work_ahead), on_bug)
+                yield from _carry_out(graph, step, replace(run, publish_ahead=beside.publish_ahead), on_bug)
             else:
-                publishing.append(publisher.submit(partial(list, _carry_out(graph, step, publisher.run, on_bug))))
+                publishing.append(beside.submit(partial(list, _carry_out(graph, step, beside.stoppable_run, on_bug))))
         for each in publishing:
             yield from each.result()
+    for bug in beside.bugs:
+        on_bug(bug)
 
 
 def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:

@@ -95,7 +95,7 @@ class Run:
     # Told what is going on, in words for a person who waits.
     progress: Callable[[str], None] = lambda _: None
     # Called by a step that has committed a large part of its work and has more to do, so that publishing can begin.
-    share_interim: Callable[[], None] = lambda: None
+    publish_ahead: Callable[[], None] = lambda: None
 
 
 class Step(ABC):
@@ -119,8 +119,8 @@ class Step(ABC):
     def run(self, run: Run) -> Iterator[Written]:
         """Does that work, as the only writer of the lake. Stopped at any point, it leaves the rest stale."""
 
-    def work_ahead(self, run: Run) -> None:  # noqa: B027
-        """A publisher may write what the lake holds so far. `run` follows, and reports and checks this work too."""
+    def publish_ahead(self, run: Run) -> None:  # noqa: B027
+        """May copy to a store what the lake holds so far. `run` follows, and reports and checks this work too."""
 
     def is_due(self, run: Run) -> bool:
         return any(run.request.selects(table) and table.key not in run.report.held_up for table in self.outputs)

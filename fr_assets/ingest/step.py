@@ -70,16 +70,16 @@ class Ingest(Step):
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
-        errors, unshared_bytes = [], 0
+        errors, unpublished_bytes = [], 0
         for source in self.sources.values():
             files = [each for each in to_read if each[0].source is source]
             for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
-                if unshared_bytes > BATCH_TEXT_BYTES / 2:
-                    run.share_interim()
-                    unshared_bytes = 0
-                unshared_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
+                if unpublished_bytes > BATCH_TEXT_BYTES / 2:
+                    run.publish_ahead()
+                    unpublished_bytes = 0
                 try:
                     yield from self._load(run, source, batch)
+                    unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
                 except Exception as error:
                     errors.append(error)
         if found.pending or found.departed:

@@ -1,5 +1,7 @@
 """In a large load, files are published while later ones are still being read."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
@@ -32,6 +34,17 @@ def transactions(monkeypatch):
     return seen
 
 
+def fail_at_first(monkeypatch, errors):
+    write = publish.write_views
+
+    def fail_or_write(batch):
+        if errors:
+            raise errors.pop()
+        return write(batch)
+
+    monkeypatch.setattr(publish, "write_views", fail_or_write)
+
+
 def test_what_was_written_ahead_is_reported_and_checked_once(site, transactions):
     report = site.run()
     assert transactions == [[name] for name in NAMES]
@@ -56,14 +69,26 @@ def test_a_run_that_does_not_select_the_database_leaves_it_alone(site, transacti
 
 @pytest.mark.parametrize(("failures", "reported", "cells"), [(1, [], 3), (9, ["Down."], 0)])
 def test_a_failure_ahead_is_tried_again_in_the_end(site, monkeypatch, failures, reported, cells):
-    errors, write = [StoreError("Down.")] * failures, publish.write_views
-
-    def fail_at_first(batch):
-        if errors:
-            raise errors.pop()
-        return write(batch)
-
-    monkeypatch.setattr(publish, "write_views", fail_at_first)
+    fail_at_first(monkeypatch, [StoreError("Down.")] * failures)
     assert site.run(may_fail=True).failures == reported
     assert site.rows("SELECT count(*) FROM banner_events") == [(3,)]
     assert site.cells("count") == [(10,)] * cells
+
+
+def test_a_bug_ahead_is_told_even_if_the_second_try_works(site, monkeypatch):
+    fail_at_first(monkeypatch, [KeyError("once")])
+    with pytest.raises(KeyError, match="once"):
+        site.run()
+    assert site.cells("count") == [(10,)] * 3
+
+
+def test_reading_goes_on_while_another_home_writes_to_the_database(site):
+    with site.open() as (other, _), ThreadPoolExecutor() as pool:
+        with other.pgehres.writing():
+            running = pool.submit(site.run)
+            deadline = time.monotonic() + 60
+            while len(other.ledger.files_named(NAMES)) < 3 and time.monotonic() < deadline:
+                time.sleep(0.1)
+            assert len(other.ledger.files_named(NAMES)) == 3
+        running.result()
+    assert site.cells("count") == [(10,)] * 3

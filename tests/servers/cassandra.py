@@ -34,7 +34,7 @@ OPENED_PACKAGES = (
     "jdk.management/com.sun.management.internal",
     "jdk.unsupported/sun.misc",
 )
-QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote")
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 LOGBACK = """\
 <configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender">

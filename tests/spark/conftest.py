@@ -14,8 +14,8 @@ spark.sql.shuffle.partitions 2
 spark.sql.adaptive.enabled false
 spark.sql.codegen.wholeStage false
 spark.sql.codegen.factoryMode NO_CODEGEN
-spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote \
-    -Duser.timezone=Pacific/Kiritimati
+spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Pacific/Kiritimati \
+    -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
 """
 
 

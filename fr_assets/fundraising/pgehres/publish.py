@@ -29,6 +29,8 @@ from resources.table import Table
 # A transaction is the work that a crash can lose, and that the server must be able to undo.
 EVENTS_PER_TRANSACTION = 1_000_000
 FILES_PER_TRANSACTION = 500
+# Reading waits for what is published ahead, so that does not wait long for another writer.
+AHEAD_WAIT_SECONDS = 2
 
 IMPRESSION_TYPES = {BANNER_EVENTS: "banner", LANDING_EVENTS: "landingpage"}
 MADE_FROM = {
@@ -42,7 +44,7 @@ RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS:
 
 @dataclass
 class Done:
-    """What has been written and is yet to be reported."""
+    """What has been committed and is yet to be reported."""
 
     filenames: set[str] = field(default_factory=set)
     took_out: bool = False
@@ -100,8 +102,8 @@ class PublishPgehres(Step):
         wanted = {name: self._wanted(record) for name, record in records.items() if name not in inherited}
         return stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
 
-    def work_ahead(self, run: Run) -> None:
-        with run.home.pgehres.writing() as connection:
+    def publish_ahead(self, run: Run) -> None:
+        with run.home.pgehres.writing(AHEAD_WAIT_SECONDS) as connection:
             self._publish(run, connection)
 
     def run(self, run: Run) -> Iterator[Written]:
@@ -119,8 +121,6 @@ class PublishPgehres(Step):
             setup.set_up(connection)
         published, inherited = _stored_files(connection, records)
         wanted = self._stale(home, run.request, records, published, inherited)
-        done.filenames |= wanted.keys()
-        done.took_out |= not published.keys().isdisjoint(wanted)
         current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
         changing = [records[name] for name in wanted]
         for files in in_batches(changing, attrgetter("consumed"), EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
@@ -131,15 +131,18 @@ class PublishPgehres(Step):
                 batch = Batch(database, connection, cursor, home.lake, self._parameters, incoming, outgoing, current)
                 self._write_files(batch, files, published)
                 share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
-                done.days[schema.bannerimpressions] |= write_banners(batch)
+                days = {schema.bannerimpressions: write_banners(batch)}
                 share_rows += _shares_of(connection, [current[name] for name in incoming])
                 setup.record(connection, setup.SHARE_ROWS, share_rows)
-                done.days[schema.landingpageimpression_raw] |= write_views(batch)
-                done.days[schema.donatewiki_unique] |= write_clicks(batch)
+                days[schema.landingpageimpression_raw] = write_views(batch)
+                days[schema.donatewiki_unique] = write_clicks(batch)
             # A predecessor's look-up tables list codes that nothing uses yet.
             if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
                 look_ups.drop_unused(connection)
             connection.commit()
+            done.filenames |= {each.filename for each in files}
+            done.took_out |= bool(outgoing)
+            done.days = {table: known | days[table] for table, known in done.days.items()}
 
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""

@@ -20,6 +20,7 @@ timed AS (
         lag(sequence_number) OVER (PARTITION BY stream ORDER BY event_time, file_rank, line_number) AS earlier
     FROM requests
     JOIN streams USING (day, server, sample_rate, filename)
+    WHERE NOT from_edits_log
 ),
 
 -- A counter that restarts or wraps falls below half, or crosses zero. A smaller step back is a line out of order.

@@ -46,7 +46,7 @@ read AS (
 ),
 
 located AS (
-    SELECT *, coalesce(forwarded, client) AS address, split_part(url, '/', 3) AS third_part,
+    SELECT *, coalesce(forwarded, client) AS address, split_part(url, '/', 3) AS after_scheme,
         CASE
             WHEN action = '' OR is_terminator THEN false
             ELSE regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)')
@@ -86,7 +86,7 @@ SELECT origin,
             THEN replace(agent, address, '..')
         ELSE agent
     END AS logged_agent,
-    text_before(third_part, '?') AS authority,
+    text_before(after_scheme, '?') AS authority,
     CASE
         WHEN referer = '-' THEN '-'
         WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)

@@ -20,6 +20,7 @@ origins AS (
     FROM (SELECT DISTINCT referer_authority FROM kept)
 ),
 
+-- Else DuckDB moves the pattern above the join, and matches it for every request.
 types AS MATERIALIZED (
     SELECT content_type,
         coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime

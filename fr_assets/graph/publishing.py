@@ -1,0 +1,63 @@
+"""The thread in which a run publishes.
+
+Publishing mostly waits for a server, and nothing is made from it, so it goes on beside the lake's steps.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Self, TypeVar
+
+from fr_assets.graph.step import Run, Step
+from resources.errors import FrAssetsError
+
+Outcome = TypeVar("Outcome")
+
+
+class PublishingThread:
+    def __init__(self, steps: Sequence[Step], run: Run) -> None:
+        # Work that is given this stops at its next word of progress, once the caller has left.
+        self.stoppable_run = replace(run, progress=self._progress_until_stopped)
+        # What went wrong in publishing ahead, other than a store's failure.
+        self.bugs: list[Exception] = []
+        self._steps, self._run = steps, run
+        self._thread = ThreadPoolExecutor(1)
+        self._stopping = False
+        # A backfill would redo its days each time.
+        self._may_publish_ahead = run.request.redo is None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping = True
+        self._thread.shutdown()
+
+    def submit(self, work: Callable[[], Outcome]) -> Future[Outcome]:
+        _ = self._run.home.duckdb  # opened here, so that two threads do not both open it
+        return self._thread.submit(work)
+
+    def publish_ahead(self) -> None:
+        """Starts publishing what the lake holds now. The next commit to the lake waits until that has ended."""
+        started = threading.Event()
+        self.submit(lambda: self._publish_ahead(started))
+        started.wait()
+
+    def _publish_ahead(self, started: threading.Event) -> None:
+        with self._run.home.lake.held_still():
+            started.set()
+            try:
+                for step in self._steps:
+                    if self._may_publish_ahead and step.is_due(self._run):
+                        step.publish_ahead(self.stoppable_run)
+            except Exception as error:
+                # The step tries again when its turn comes, and reports a failure that lasts.
+                self._may_publish_ahead = False
+                if not isinstance(error, FrAssetsError):
+                    self.bugs.append(error)
+
+    def _progress_until_stopped(self, text: str) -> None:
+        if self._stopping:
+            raise KeyboardInterrupt
+        self._run.progress(text)
