@@ -1,6 +1,7 @@
 """Gives the SQL of request logs its macros, and the look-ups that Python's libraries do."""
 
 import importlib.metadata
+import threading
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -16,6 +17,8 @@ from resources.sql import fingerprint, sql_beside
 MACROS = sql_beside(__file__)("macros")
 LIBRARIES = ("ua-parser-builtins", "publicsuffixlist")
 CACHED_ADDRESSES = 500_000
+# DuckDB's threads would each load a library's data, and then only take Python's lock from each other.
+_one_at_a_time = threading.Lock()
 
 
 @cache
@@ -42,7 +45,8 @@ def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
 
 def _register(cursor: duck.Connection, name: str, function: Callable[[str], object], result: pa.DataType) -> None:
     def for_each(values: pa.ChunkedArray) -> pa.Array:
-        return pa.array([None if value is None else function(value) for value in values.to_pylist()], result)
+        with _one_at_a_time:
+            return pa.array([None if value is None else function(value) for value in values.to_pylist()], result)
 
     # A function's name is taken for as long as the database lives, while a temporary macro goes with the cursor.
     unique = f"{name}_{uuid4().hex}"

@@ -26,13 +26,10 @@ SELECT
     left(
         CASE
             -- The order of the parts is that of the stored history. Appeal-JimmyQuote becomes JimmyQuote.
-            WHEN landingpage = 'Special:LandingPage' THEN array_to_string(
-                list_transform(
-                    [template, appeal_template, appeal, form_template, form_countryspecific],
-                    lambda part: coalesce(nullif(split_part(part, '-', -1), ''), 'default')
-                ),
-                '~'
-            )
+            WHEN landingpage = 'Special:LandingPage' THEN concat_ws('~', list_transform(
+                [template, appeal_template, appeal, form_template, form_countryspecific],
+                lambda part: coalesce(nullif(split_part(part, '-', -1), ''), 'default')
+            ))
             -- Language and country are subpages: Thank_You/ja/JP.
             ELSE regexp_replace(landingpage, '(/[^/]*){1,2}$', '')
         END,

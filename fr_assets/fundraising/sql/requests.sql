@@ -23,12 +23,12 @@ located AS (
 ),
 
 paired AS (
-    SELECT *, string_split(substr(url, length(location) + 2), '&') AS pairs FROM located
+    SELECT *, string_split(replace(substr(url, length(location) + 2), '+', ' '), '&') AS pairs FROM located
 )
 
 SELECT
     origin, sample_rate, address, location, pairs,
-    list_transform(pairs, lambda pair: lower(split_part(pair, '=', 1))) AS names,
+    list_transform(pairs, lambda pair: lower(substr(pair, 1, strpos(pair || '=', '=') - 1))) AS names,
     any_time(dt, $timestamp_formats) AS event_time,
     -- Without a sequence number, two requests in one second cannot be told from one that was delivered twice.
     CASE WHEN sequence NOT IN ('', '-') THEN concat_ws(chr(9), host, sequence, dt) END AS event_id,

@@ -1,12 +1,11 @@
 -- Reading a URL's parameters. Values are decoded once, after the query is split, so %26 splits nothing.
 
 -- A value that is not UTF-8 once decoded, such as M%E4rz, stays as it was sent.
-CREATE TEMP MACRO decoded(text) AS
-    CASE WHEN contains(text, '%') THEN coalesce(try(url_decode(text)), text) ELSE text END;
+CREATE TEMP MACRO decoded(text) AS coalesce(try(url_decode(text)), text);
 
 -- `names` are those of the `pairs`, in lower case. The first of a repeated name wins; an absent one is NULL.
 CREATE TEMP MACRO url_parameter(pairs, names, name) AS
-    decoded(replace(substr(pairs[list_position(names, name)], length(name) + 2), '+', ' '));
+    decoded(substr(pairs[list_position(names, name)], length(name) + 2));
 
 -- For names that stand in for each other: the first that has a value.
 CREATE TEMP MACRO either_parameter(pairs, names, best, other) AS
