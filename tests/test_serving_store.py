@@ -309,6 +309,7 @@ def test_settings_that_do_not_fit_the_cluster_are_named(connect, cassandra_url, 
         connect(cassandra_url, retries=0, **settings).prepare([VIEWS])
 
 
+@pytest.mark.xdist_group("strict")
 class TestOnAStrictServer:
     """A server of its own, with passwords, TLS and little patience for tombstones, that tests may stop."""
 

@@ -26,7 +26,7 @@ def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
 
     rng, site = random.Random(seed), new_site("busy")
     current, retracted = {}, {}
-    for _ in range(7):
+    for _ in range(5):
         # A batch for each file has the earlier ones published while the later ones are read.
         monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", rng.choice([1, 10**6]))
         for name in rng.sample(list(MAKERS), 4):

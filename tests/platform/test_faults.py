@@ -24,6 +24,8 @@ from tests.site import Site
 
 # `make faults` asks for 100.
 KILLS = int(os.environ.get("FR_TEST_KILLS", 3))
+# All on one worker, which then makes the clean runs once.
+pytestmark = pytest.mark.xdist_group("faults")
 
 
 @pytest.fixture(scope="module")

@@ -91,7 +91,7 @@ class MariaDB(MySQLFamily):
 class MySQL(MySQLFamily):
     """MySQL 8.4. As by default, it refuses LOAD DATA LOCAL."""
 
-    _own_options = ("--mysqlx=OFF",)
+    _own_options = ("--mysqlx=OFF", "--performance-schema=OFF")
 
     def fetch(self) -> None:
         self._program = install.mysqld()

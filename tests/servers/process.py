@@ -7,12 +7,13 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 HOST = "127.0.0.1"
 PATIENCE_SECONDS = 180
+SHUTDOWN_SECONDS = 20
 
 
 def free_port() -> int:
@@ -70,7 +71,11 @@ class Server(ABC):
         """Shut down for the length of the block, then come back on the same port with the same data."""
         assert self._process, "The server was not started."
         self._process.terminate()
-        self._process.wait(PATIENCE_SECONDS)
+        # Now and then Cassandra never ends its orderly shutdown. What it has acknowledged is in its commit log.
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(SHUTDOWN_SECONDS)
+        self._process.kill()
+        self._process.wait()
         try:
             yield
         finally:
