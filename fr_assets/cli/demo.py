@@ -78,13 +78,14 @@ def _install(samples: Path, home: Home) -> None:
 
 def _suggest_next(uses_servers: bool) -> None:
     installed = Path(sys.executable).with_name("fr-assets")
-    command = (
-        "fr-assets" if shutil.which("fr-assets") or not installed.exists() else shlex.quote(os.path.relpath(installed))
-    )
+    shortest = shlex.quote(min(os.path.relpath(installed), str(installed), key=len))
+    command = "fr-assets" if shutil.which("fr-assets") or not installed.exists() else shortest
     say()
     say("What to try next", "bold")
     say(f"  {command} up")
     say("It serves the report pages, and Dagster's lineage graph and sensors, and prints their addresses.")
+    say(f"  {command} status")
+    say("It lists the files and their counts. `--help` shows the other commands.")
     say("Give real logs a home of their own, with FR_HOME, so that they never mix with these.")
     if uses_servers:
         say(

@@ -38,7 +38,7 @@ def show_work(report: Report) -> None:
         print_table(["updated", "partitions", "rows"], rows)
         say()
     if any(file.invalid for file in report.loaded):
-        say('For the invalid lines: fr-assets sql "SELECT * FROM rejected_lines"')
+        say('For the invalid lines: fr-assets sql "SELECT filename, line_number, reason FROM rejected_lines"')
     for notice in report.notices:
         say(notice, "yellow")
 
