@@ -40,7 +40,18 @@ def confine(connection: Connection, folders: Sequence[Path]) -> None:
 
 
 def execute(connection: Connection, query: str, parameters: Mapping[str, object] | None = None) -> Connection:
-    return connection.execute(query, parameters_used(query, parameters or {}))
+    try:
+        return connection.execute(query, parameters_used(query, parameters or {}))
+    except RuntimeError:
+        # After Ctrl-C the other threads go on with the query, and closing the connection would wait for them.
+        connection.interrupt()
+        raise
+
+
+def raise_if_interrupted(error: Exception) -> None:
+    """DuckDB turns Ctrl-C during a query into an ordinary error, after which a run would go on."""
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        raise KeyboardInterrupt from None
 
 
 def batches(connection: Connection, query: str, size: int) -> Iterator[Any]:

@@ -12,6 +12,7 @@ from fr_assets.graph.graph import Graph
 from fr_assets.graph.publishing import PublishingThread
 from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
 from fr_assets.home import Home
+from resources import duck
 from resources.errors import FrAssetsError
 
 
@@ -76,6 +77,7 @@ def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception],
         for each in step.run(run):
             written[each.table, each.partition] = each
     except Exception as error:
+        duck.raise_if_interrupted(error)
         if not isinstance(error, FrAssetsError):
             on_bug(error)
         if (failure := explain(error, step)) not in run.report.failures:

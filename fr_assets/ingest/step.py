@@ -16,7 +16,7 @@ from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from resources import ledger
+from resources import duck, ledger
 from resources.batching import in_batches
 from resources.errors import FrAssetsError
 from resources.lake import Change
@@ -81,6 +81,7 @@ class Ingest(Step):
                     yield from self._load(run, source, batch)
                     unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
                 except Exception as error:
+                    duck.raise_if_interrupted(error)
                     errors.append(error)
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.

@@ -17,6 +17,11 @@ from fr_assets.orchestration.specs import source_specs
 from resources.errors import StoreError
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# A command's output is on the terminal. Capturing it takes four more processes, and two print tracebacks at Ctrl-C.
+NO_CAPTURE = {
+    "compute_logs": {"module": "dagster.core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+}
+INTERRUPTIONS = {"DagsterExecutionInterruptedError", "KeyboardInterrupt"}
 
 
 @contextmanager
@@ -25,7 +30,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     try:
         # Two processes that both find no tables would both create them.
         with FileLock(folder / ".lock"):
-            instance = dg.DagsterInstance.from_config(str(folder))
+            instance = dg.DagsterInstance.local_temp(str(folder), NO_CAPTURE)
             _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
         with instance:
             yield instance
@@ -45,6 +50,7 @@ def launch(
         result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     if not result.success and not order.report.failures:
         errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
-        causes = [(error.cause or error).message.strip() for error in errors if error]
+        roots = [error.cause or error for error in errors if error]
+        causes = [each.message.strip() for each in roots if each.cls_name not in INTERRUPTIONS]
         order.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
     return order.report
