@@ -2,12 +2,20 @@
 
 import json
 import sys
+import time
+from pathlib import Path
+from statistics import median
 
+from benchmarks.apart import apart
 from benchmarks.harness import Bench, Timing
+from fr_assets.backtrack.assets import Import
+from fr_assets.backtrack.tables import task_table_name
 from fr_assets.catalog import Catalog
 from fr_assets.fundraising.samples import BANNER
+from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
 from fr_assets.home import Home
+from fr_assets.samples import DEMO_START
 
 # The same text in Trino's SQL and in DuckDB's.
 QUERY = """
@@ -29,28 +37,34 @@ TRIES = 5
 
 
 def bench_backtrack(bench: Bench) -> None:
-    """Start-up is the time of the same command for a query that returns no row."""
-    home, folder = bench.folder(), bench.folder()
-    events = Request(paths=(bench.days_of(BANNER, 8, 125_000),))
-    with Home(home) as opened, opened.lake.writing():
-        list(Catalog(opened.settings, home).ingest.run(Run(opened, events)))
-
-    def task(name: str, query: str) -> Timing:
-        (folder / name).write_text(json.dumps({"appid": "bench", "type": "event", "sql": query}))
-        return bench.fr_assets("user_event_import", "-conf", folder / name, "--date", "2025-12-02", home=home)
-
-    def bare() -> Timing:
-        bench.time([sys.executable, "-c", BARE_QUERY, home / "lake", QUERY, folder / "bare"])
-        return Timing(float((folder / "bare").read_text().split()[0]))
-
-    tries = [(task("all.json", QUERY), task("none.json", f"{QUERY} LIMIT 0"), bare()) for _ in range(TRIES)]
-    ours, start_up, theirs = (min(each, key=lambda timing: timing.seconds) for each in zip(*tries, strict=True))
-    work = f"A backtrack task of {int((folder / 'bare').read_text().split()[1]):,} rows"
-    bench.report(f"{work}, with start-up", ours, "twice the bare query, plus start-up", _allowed(theirs, start_up))
-    # At a small scale the difference can be lost in the noise.
-    if (net := ours.seconds - start_up.seconds) > 0:
-        bench.report(f"{work}, without start-up", Timing(net), "the bare query writing Parquet", theirs)
+    """Start-up varies by more than the task takes, so the task is also timed in a process that has started."""
+    home, task = bench.folder(), bench.folder() / "task.json"
+    task.write_text(json.dumps({"appid": "bench", "type": "event", "sql": QUERY}))
+    apart(_load_events, home, bench.days_of(BANNER, 8, 125_000))
+    command = bench.fr_assets("user_event_import", "-conf", task, "--date", DEMO_START.date(), home=home)
+    ours, theirs, result = [], [], task.with_name("bare")
+    for _ in range(TRIES):
+        ours.append(apart(_run_task_again, home, task).timing.seconds)
+        bench.time([sys.executable, "-c", BARE_QUERY, home / "lake", QUERY, result])
+        seconds, rows = result.read_text().split()
+        theirs.append(float(seconds))
+    work = f"A backtrack task of {int(rows):,} rows"
+    bench.report(f"{work}, with start-up", command)
+    bench.report(f"{work}, without", Timing(median(ours)), "the bare query writing Parquet", Timing(median(theirs)))
 
 
-def _allowed(bare: Timing, start_up: Timing) -> Timing:
-    return Timing(2 * bare.seconds + start_up.seconds)
+def _load_events(home: Home, folder: Path) -> None:
+    with home.lake.writing():
+        list(Catalog(home.settings, home.folder).ingest.run(Run(home, Request(paths=(folder,)))))
+
+
+def _run_task_again(home: Home, task: Path) -> float:
+    """The seconds of the second time, from translating the query to checking the stored result."""
+    catalog = Catalog(home.settings, home.folder, Import([task], DEMO_START))
+    for _ in range(2):
+        started, run = time.perf_counter(), Run(home, Request(frozenset({task_table_name(task.name)}), load=False))
+        with home.lake.writing():
+            list(refresh(catalog, run, on_bug=print))
+        if run.report.failures or not any(each.rows for each in run.report.written):
+            raise RuntimeError(f"The task wrote no rows: {run.report.failures}")
+    return time.perf_counter() - started

@@ -1,50 +1,28 @@
 """The editors pipeline: loading dumps, the daily join, publishing to Cassandra, and the API. Needs Linux."""
 
 import http.client
-import multiprocessing
 import os
 import re
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from benchmarks import editor_baselines as baselines
 from benchmarks import editor_workloads as workloads
+from benchmarks.apart import MEMORY, apart
 from benchmarks.harness import FR_ASSETS, Bench, Timing
 from fr_assets.editors import tables
 from fr_assets.editors.assets import editors
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
-from fr_assets.settings import Settings
 
-MEMORY = "2GiB"
 PAIRS = 30_000_000
 ALL_HISTORY_DAYS = 24 * 365
 CLIENTS = 16
-
-
-class Measured(NamedTuple):
-    timing: Timing
-    cpu_seconds: float
-
-
-def apart(work: Callable[..., float | None], folder: Path, *arguments: object, url: str | None = None) -> Measured:
-    """Does work on a home in a process of its own, so that the peak memory is that of the work."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, work, folder, arguments, url).result()
-
-
-def _measure(work: Callable[..., float | None], folder: Path, arguments: Any, url: str | None) -> Measured:
-    with Home(folder, Settings(memory_limit=MEMORY, cassandra_url=url)) as home:
-        started, cpu = time.perf_counter(), time.process_time()
-        seconds = work(home, *arguments) or time.perf_counter() - started
-    peak_kib = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
-    return Measured(Timing(seconds, peak_kib / 1024), time.process_time() - cpu)
 
 
 def update(home: Home, key: str, partitions: int | None = None) -> None:
