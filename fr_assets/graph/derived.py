@@ -28,11 +28,17 @@ class Derived(Step):
     """
 
     def __init__(
-        self, table: Table, sql: Sql, inputs: Sequence[Table | Input], parameters: Mapping[str, object] | None = None
+        self,
+        table: Table,
+        sql: Sql,
+        inputs: Sequence[Table | Input],
+        parameters: Mapping[str, object] | None = None,
+        rows_per_query: int = ROWS_PER_QUERY,
     ) -> None:
         self.table = table
         self.outputs = (table,)
         self.sql = sql
+        self.rows_per_query = rows_per_query
         self.inputs = tuple(each if isinstance(each, Input) else Input(each) for each in inputs)
         self.parameters = parameters_used(sql.text, parameters or {})
         self.rules = fingerprint(sql.logic, self.parameters, table.layout)
@@ -113,4 +119,4 @@ class Derived(Step):
             for day, held in home.ledger.partitions(source.table).items():
                 if source.drives and (partition := self.table.grain.partition_of(day)) in sizes:
                     sizes[partition] += held.rows
-        return in_batches(partitions, sizes.__getitem__, ROWS_PER_QUERY, PARTITIONS_PER_QUERY)
+        return in_batches(partitions, sizes.__getitem__, self.rows_per_query, PARTITIONS_PER_QUERY)

@@ -34,7 +34,8 @@ STEPS = (
     _derived(tables.ORIGINS, tables.REQUESTS),
     _derived(tables.METHODS, tables.REQUESTS),
     _derived(tables.FILES, tables.REQUESTS),
-    _derived(tables.MESSAGE_LOSS, tables.REQUESTS),
+    # It sorts every line, which takes twice as long once they no longer fit in memory.
+    Derived(tables.MESSAGE_LOSS, sql(tables.MESSAGE_LOSS.name), [tables.REQUESTS], rows_per_query=3_000_000),
     _derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),
     _derived(tables.SERVER_LOAD, tables.MESSAGE_LOSS),
     _derived(tables.PROJECT_VIEWS_FOUND, tables.PROJECT_VIEWS_HOURLY),
