@@ -64,6 +64,8 @@ class Database:
             sa.event.listen(engine, "connect", _set_up_sqlite)
             return engine
         options: dict[str, object] = {
+            # Whether the driver's C extension loads depends on the system's OpenSSL. All machines get the tested code.
+            "use_pure": True,
             "charset": CHARSET,
             "collation": COLLATION,
             "connection_timeout": CONNECT_SECONDS,
