@@ -35,14 +35,14 @@ def transactions(monkeypatch):
 
 
 def fail_at_first(monkeypatch, errors):
-    write = publish.write_views
+    write = publish.write_landings
 
     def fail_or_write(batch):
         if errors:
             raise errors.pop()
         return write(batch)
 
-    monkeypatch.setattr(publish, "write_views", fail_or_write)
+    monkeypatch.setattr(publish, "write_landings", fail_or_write)
 
 
 def test_what_was_written_ahead_is_reported_and_checked_once(site, transactions):

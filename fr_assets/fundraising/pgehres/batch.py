@@ -21,8 +21,6 @@ ARROW_TYPES = {"int": pa.int64(), "Decimal": pa.int64(), "str": pa.string(), "da
 
 @dataclass
 class Batch:
-    """The cursor has `incoming` and `current` as the tables `batch_files` and `current_files`."""
-
     database: Database
     connection: sa.Connection
     cursor: duck.Connection
@@ -52,9 +50,11 @@ class Batch:
     def fetch_text_keys(self, texts: Iterable[str]) -> None:
         self.cursor.register("text_keys", self.database.text_keys(self.connection, set(texts)))
 
-    def register_files(self, name: str, filenames: list[str]) -> None:
-        ids = pa.array([self.current[filename] for filename in filenames], pa.int64())
-        self.cursor.register(name, pa.table({"filename": pa.array(filenames, pa.string()), "file_id": ids}))
+    def register_files(self) -> None:
+        """Gives the cursor `incoming` and `current` as the tables `batch_files` and `current_files`."""
+        for name, filenames in {"batch_files": self.incoming, "current_files": list(self.current)}.items():
+            ids = pa.array([self.current[filename] for filename in filenames], pa.int64())
+            self.cursor.register(name, pa.table({"filename": pa.array(filenames, pa.string()), "file_id": ids}))
 
     def last_id(self, *columns: sa.Column[int]) -> int:
         """Give the columns that refer to an id too: a row that outlived its parent must not attach to a new one."""

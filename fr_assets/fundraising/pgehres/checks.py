@@ -94,7 +94,9 @@ def _banner_totals(
 
 
 def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> str | None:
-    rows_by_file = sa.select(views.c.file_id, sa.func.count()).group_by(views.c.file_id)
+    # Grouping by the bare column tempts the server to walk its index, through the rows of every day.
+    file_id = (views.c.file_id + sa.literal_column("0")).label("file")
+    rows_by_file = sa.select(file_id, sa.func.count()).group_by(file_id)
     wrong = []
     with home.pgehres.connect() as connection, home.duckdb.cursor() as cursor:
         ids = _our_files(connection)

@@ -1,5 +1,7 @@
 """Writing a batch of files into `landingpageimpression_raw` and `donatewiki_unique`."""
 
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 
 import sqlalchemy as sa
@@ -13,8 +15,21 @@ from resources import duck
 from resources.table import Days
 
 
-def write_views(batch: Batch) -> set[date]:
-    """Returns the days that changed."""
+def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
+    """Returns the days that changed. The clicks are worked out while the server is busy with the views."""
+    new_days = {piece.partition for piece in batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)}
+    if not new_days and not batch.outgoing:
+        return {}
+    with batch.cursor.cursor() as cursor:
+        of_clicks = replace(batch, cursor=cursor)
+        of_clicks.register_files()
+        with ThreadPoolExecutor(1) as beside, batch.database.connect() as reader:
+            view_days = beside.submit(_write_views, batch)
+            _choose_clicks(replace(of_clicks, connection=reader), new_days)
+        return {views: view_days.result(), clicks: _write_clicks(of_clicks)}
+
+
+def _write_views(batch: Batch) -> set[date]:
     stored_days = sa.select(sa.func.date(views.c.timestamp, type_=sa.Date)).distinct()
     days = set(batch.connection.scalars(stored_days.where(views.c.file_id.in_(batch.outgoing))))
     batch.delete(views.c.file_id, batch.outgoing)
@@ -26,19 +41,14 @@ def write_views(batch: Batch) -> set[date]:
     return days | {piece.partition for piece in pieces}
 
 
-def write_clicks(batch: Batch) -> set[date]:
-    """Returns the days that changed."""
-    pieces = batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)
-    if not pieces and not batch.outgoing:
-        return set()
+def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
+    """Makes `outgoing_clicks` and `winning_clicks` in DuckDB, from the database as it was before this batch."""
     columns = (clicks.c.id, clicks.c.timestamp, clicks.c.utm_source, clicks.c.contact_id)
     batch.fetch("outgoing_clicks", sa.select(*columns), [clicks.c.file_id.in_(batch.outgoing)])
-    batch.delete(clicks.c.file_id, batch.outgoing)
-    days = set(batch.values("SELECT DISTINCT timestamp::DATE FROM outgoing_clicks"))
 
     # The successor of a click that goes may be on any day. A new click need only be compared with its own day's,
     # since the stored one is the earliest of the rest.
-    spans = [Days()] if days else [Days(day, day) for day in {piece.partition for piece in pieces}]
+    spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
     duck.attach(
         batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
     )
@@ -57,10 +67,15 @@ def write_clicks(batch: Batch) -> set[date]:
         for source, contacts in donors
         for some in chunks(contacts, 999)
     )
-    batch.fetch("fetched_clicks", stored, conditions)
+    staying = clicks.c.file_id.not_in(batch.outgoing) | clicks.c.file_id.is_(None)
+    batch.fetch("fetched_clicks", stored.where(staying), conditions)
     batch.fetch_text_keys(sources + batch.values("SELECT DISTINCT utm_source FROM fetched_clicks"))
     batch.compute("winning_clicks")
+
+
+def _write_clicks(batch: Batch) -> set[date]:
+    batch.delete(clicks.c.file_id, batch.outgoing)
     batch.delete(clicks.c.id, batch.values("SELECT beaten_id FROM winning_clicks WHERE beaten_id IS NOT NULL"))
     batch.insert(clicks, "SELECT * EXCLUDE (beaten_id, beaten_day) FROM winning_clicks ORDER BY utm_source, contact_id")
     changed = batch.values("SELECT DISTINCT unnest([timestamp::DATE, beaten_day]) FROM winning_clicks")
-    return days | set(filter(None, changed))
+    return {*batch.values("SELECT DISTINCT timestamp::DATE FROM outgoing_clicks"), *filter(None, changed)}

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from fr_assets.fundraising.pgehres import look_ups, schema, setup
 from fr_assets.fundraising.pgehres.banners import write_banners
 from fr_assets.fundraising.pgehres.batch import Batch, chunks, sql
-from fr_assets.fundraising.pgehres.landings import write_clicks, write_views
+from fr_assets.fundraising.pgehres.landings import write_landings
 from fr_assets.fundraising.settings import FundraisingSettings
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.graph.staleness import EMPTY, stale
@@ -134,15 +134,14 @@ class PublishPgehres(Step):
                 days = {schema.bannerimpressions: write_banners(batch)}
                 share_rows += _shares_of(connection, [current[name] for name in incoming])
                 setup.record(connection, setup.SHARE_ROWS, share_rows)
-                days[schema.landingpageimpression_raw] = write_views(batch)
-                days[schema.donatewiki_unique] = write_clicks(batch)
+                days |= write_landings(batch)
             # A predecessor's look-up tables list codes that nothing uses yet.
             if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
                 look_ups.drop_unused(connection)
             connection.commit()
             done.filenames |= {each.filename for each in files}
             done.took_out |= bool(outgoing)
-            done.days = {table: known | days[table] for table, known in done.days.items()}
+            done.days = {table: known | days.get(table, set()) for table, known in done.days.items()}
 
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""
@@ -171,8 +170,7 @@ class PublishPgehres(Step):
             mark = {"file_id": file_id, "filename": record.filename, "fingerprint": self._wanted(record)}
             batch.connection.execute(marks.insert(), mark)
             batch.current[record.filename] = file_id
-        batch.register_files("batch_files", batch.incoming)
-        batch.register_files("current_files", list(batch.current))
+        batch.register_files()
 
 
 def _stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:

@@ -4,9 +4,10 @@
 CREATE TEMP MACRO json_values(line, paths) AS
     CASE WHEN starts_with(line, '{') OR regexp_matches(line, '^\s+\{') THEN try(json_extract_string(line, paths)) END;
 
--- An object or an array comes as JSON text, so only text that starts like one needs a second look.
+-- An object or an array comes as JSON text, so only text that starts like one needs a second look. The ranges
+-- say that it starts with { or [, in a fraction of the time of starts_with.
 CREATE TEMP MACRO not_text(field, value, line, path) AS
-    CASE WHEN starts_with(value, '{') OR starts_with(value, '[') THEN
+    CASE WHEN (value >= '{' AND value < '|') OR (value >= '[' AND value < '\') THEN
         CASE WHEN json_type(line, path) <> 'VARCHAR' THEN field || ' is an object or array, not text' END
     END;
 
