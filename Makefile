@@ -1,5 +1,4 @@
 PYTHON ?= python3
-BENCH ?= --scale 1 --scale 10
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 

@@ -2,6 +2,8 @@
 
 import importlib
 import pkgutil
+import sys
+import traceback
 
 import click
 
@@ -15,11 +17,13 @@ CASES = {
     for name, case in vars(importlib.import_module(f"benchmarks.{module.name}")).items()
     if name.startswith("bench_")
 }
+# The main work of each pipeline, which is also timed at ten times its usual size.
+GROWING = ("banner", "landing", "editor_views", "traffic", "backtrack")
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(CASES)))
-@click.option("--scale", "scales", type=float, multiple=True, default=[1], help="Times the usual size; repeatable.")
+@click.option("--scale", "scales", type=float, multiple=True, help="Times the usual size; repeatable.")
 @click.option(
     "--peer",
     "peers",
@@ -28,15 +32,25 @@ CASES = {
     help="A predecessor to time too. In COMMAND, {folder} is the input and {url} an empty database.",
 )
 def main(names: tuple[str, ...], scales: tuple[float, ...], peers: tuple[str, ...]) -> None:
-    """Times each piece of work beside its baseline. Run nothing else meanwhile."""
-    if any(scale > 1 and not scale.is_integer() for scale in map(float, scales)):
+    """Times each piece of work beside its baseline. Run nothing else meanwhile.
+
+    Without --scale, all work runs at its usual size, and each pipeline's main work also at ten times it.
+    """
+    if any(scale > 1 and not scale.is_integer() for scale in scales):
         raise click.BadParameter("above 1 it must be a whole number.", param_hint="--scale")
     print("| Work | Time | Peak memory | Baseline | Times as fast |\n|---|---|---|---|---|")
-    for name in names or CASES:
-        for scale in scales:
+    failed = False
+    for name in names or sorted(CASES, key=lambda name: name not in GROWING):
+        for scale in scales or ((1, 10) if name in GROWING else (1,)):
             bench = Bench(scale, dict(peer.split("=", 1) for peer in peers))
-            with bench.resources:
-                CASES[name](bench)
+            try:
+                with bench.resources:
+                    CASES[name](bench)
+            except Exception:
+                # One failure should not cost the hour of figures that follow.
+                traceback.print_exc()
+                failed = True
+    sys.exit(failed)
 
 
 main()

@@ -24,6 +24,9 @@ PAIRS = 30_000_000
 ALL_HISTORY_DAYS = 24 * 365
 CLIENTS = 16
 
+# By scale. Spark takes minutes, so it is timed at the first scale alone.
+_spark_seconds: dict[float, float] = {}
+
 
 def update(home: Home, key: str, partitions: int | None = None) -> None:
     """Runs the step of one table, as a run does."""
@@ -43,18 +46,21 @@ def _one_days_views(bench: Bench, days: int) -> tuple[Path, str, Timing]:
 
 
 def bench_editor_views(bench: Bench) -> None:
-    for days in (30, ALL_HISTORY_DAYS):
-        folder, work, ours = _one_days_views(bench, days)
-        bench.report(work, ours)
+    folder, work, ours = _one_days_views(bench, ALL_HISTORY_DAYS)
+    if not _spark_seconds:
+        _spark_seconds[bench.scale] = apart(baselines.views_on_spark, folder).timing.seconds
+    [(scale, seconds)] = _spark_seconds.items()
+    scaled = "" if scale == bench.scale else f", scaled from {round(PAIRS * scale):,}"
+    bench.report(work, ours, f"Wikimedia's method on local Spark{scaled}", Timing(seconds * bench.scale / scale))
     edits = bench.scaled(1_200_000)
     apart(workloads.fill_next_day, folder, bench.scaled(PAIRS), edits)
     ours = apart(update, folder, tables.USER_EDITED_PAGES.key, 1).timing
     bench.report(f"A new day of {edits:,} edits into `user_edited_pages`, which rewrites one month", ours)
 
 
-def bench_editor_views_on_spark(bench: Bench) -> None:
-    folder, work, ours = _one_days_views(bench, ALL_HISTORY_DAYS)
-    bench.report(work, ours, "Wikimedia's method on local Spark", apart(baselines.views_on_spark, folder).timing)
+def bench_editor_views_of_a_short_history(bench: Bench) -> None:
+    _, work, ours = _one_days_views(bench, 30)
+    bench.report(work, ours)
 
 
 def bench_pageview_dump(bench: Bench) -> None:

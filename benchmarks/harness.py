@@ -22,6 +22,14 @@ FR_ASSETS = [sys.executable, "-m", "fr_assets"]
 FEW_LINES = 1000
 DONOR = re.compile(rb'(contact_id(?:=|": "))(?=\w)')
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fr-assets" / "workloads"
+BARE_LOOP = """
+import gzip, json, pathlib, sys
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        for line in file:
+            {statement}
+"""
+SPLIT_AT_TABS = "line.split('\\t')"
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,16 @@ class Bench:
     def fr_assets(self, *arguments: object, home: Path | None = None, status: int = 0, **settings: str) -> Timing:
         variables = {f"FR_{name.upper()}": value for name, value in settings.items()}
         return self.time([*FR_ASSETS, *arguments], {"FR_HOME": str(home or self.folder()), **variables}, status)
+
+    def bare_loop(self, statement: str, workload: Workload, files: int, lines: int) -> tuple[str, Timing]:
+        """A baseline that needs no predecessor: Python reads the usual size, and stores nothing."""
+        loop = self.time(
+            [sys.executable, "-c", BARE_LOOP.format(statement=statement), self.workload(workload, files, lines)]
+        )
+        return f"a bare loop of `{statement}`{self.scaled_from(files * lines)}", Timing(loop.seconds * self.scale)
+
+    def scaled_from(self, size: int) -> str:
+        return "" if self.scale == 1 else f", scaled from {size:,}"
 
     def peer(self, name: str, workload: Workload, files: int, lines: int, scaled_to: int) -> Timing | None:
         """Predecessors are slow, so each is timed on a part of the input. Its start-up is not multiplied."""

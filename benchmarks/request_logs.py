@@ -1,6 +1,6 @@
 """Beacon and landing page requests, from files into MariaDB, start-up included."""
 
-from benchmarks.harness import Bench
+from benchmarks.harness import SPLIT_AT_TABS, Bench
 from fr_assets.fundraising.request_samples import BEACON_TSV, LANDING_TSV
 from fr_assets.samples import Workload
 
@@ -18,7 +18,8 @@ def bench_landing_requests(bench: Bench) -> None:
 
 def _compare(bench: Bench, workload: Workload, what: str, peer: str) -> None:
     lines = bench.scaled(8 * LINES_PER_FILE)
-    theirs = bench.peer(peer, workload, 1, PEER_LINES, lines)
+    work = f"{lines:,} {what} into MariaDB"
     ours = bench.fr_assets("run", bench.days_of(workload, 8, LINES_PER_FILE), mysql_url=bench.mariadb.new_database())
-    baseline = f"DjangoBannerStats, scaled from {PEER_LINES:,}"
-    bench.report(f"{lines:,} {what} into MariaDB", ours, baseline, theirs)
+    bench.report(work, ours, *bench.bare_loop(SPLIT_AT_TABS, workload, 8, LINES_PER_FILE))
+    if theirs := bench.peer(peer, workload, 1, PEER_LINES, lines):
+        bench.report(work, ours, f"DjangoBannerStats, scaled from {PEER_LINES:,}", theirs)

@@ -23,6 +23,10 @@ from tests.servers import free_port
 FILES_IN_A_MONTH = 30 * 96
 
 
+def bench_help(bench: Bench) -> None:
+    bench.report("`fr-assets --help`", min((bench.fr_assets("--help") for _ in range(5)), key=lambda t: t.seconds))
+
+
 def bench_month(bench: Bench) -> None:
     lines, home, url = bench.scaled(100), bench.folder(), bench.mariadb.new_database()
     settings = {"inbox": str(home / "logs"), "mysql_url": url}
@@ -44,14 +48,19 @@ def _from_inbox_to_mysql(bench: Bench, home: Path, settings: dict[str, str]) -> 
     engine = sa.create_engine(parse_mysql_url(settings["mysql_url"]), isolation_level="AUTOCOMMIT")
     files = BANNER.write(bench.folder(), 6, 5000, start=DEMO_START + QUARTER_HOUR * FILES_IN_A_MONTH)
     command, waits = [*FR_ASSETS, "up", "--port", str(free_port())], []
-    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE) as up, engine.connect() as connection:
+    output = (home / "up.log").open("w")
+    with (
+        output,
+        subprocess.Popen(command, env=variables, stdout=output, stderr=output) as up,
+        engine.connect() as connection,
+    ):
         try:
             for number, file in enumerate(files):
                 started, stored = time.perf_counter(), sa.text("SELECT 1 FROM files WHERE filename = :name")
                 file.rename(home / "logs" / file.name)
                 while not connection.scalar(stored, {"name": file.stem}):
                     if up.poll() is not None or time.perf_counter() - started > 300:
-                        raise RuntimeError(f"{file.name} was never loaded")
+                        raise RuntimeError(f"{file.name} was never loaded:\n{(home / 'up.log').read_text()[-3000:]}")
                     time.sleep(0.1)
                 waits.append(time.perf_counter() - started)
                 # Lets the run end, and meets the sensor's cycle at another point each time.
