@@ -37,9 +37,7 @@ class Catalog(Graph):
         # The pipeline of each asset, by key. `rejected_lines` belongs to none.
         self.pipeline_of: dict[str, Pipeline] = {}
         for pipeline in self.pipelines:
-            tables = [table for source in pipeline.sources for table in source.outputs]
-            tables += [table for step in pipeline.steps for table in step.outputs]
-            self.pipeline_of |= {each.key: pipeline for each in tables}
+            self.pipeline_of |= {each.key: pipeline for each in pipeline.tables}
             self.pipeline_of |= {source.key: pipeline for source in pipeline.sources}
 
     def select(self, patterns: str) -> frozenset[str]:

@@ -27,6 +27,8 @@ class Home:
 
     def __init__(self, folder: Path | None = None, settings: Settings | None = None) -> None:
         self.folder = folder or home_folder()
+        if "\\" in self.folder.as_posix():
+            raise UsageError(f"Cannot use {self.folder} as the home, since DuckDB reads \\ as /: set FR_HOME.")
         self.settings = settings or load_settings(self.folder)
         self.inbox = (self.folder / self.settings.inbox.expanduser()).resolve()
         self._opened = ExitStack()

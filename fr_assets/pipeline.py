@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fr_assets.graph.step import Check, Step
 from fr_assets.ingest.source import Source
+from resources.table import Table
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,9 @@ class Pipeline:
     # Writes the demo's raw files into a folder, and its tasks into `backtrack` there, the same bytes every time.
     write_samples: Callable[[Path], None] = lambda _: None
     showcases: Sequence[Showcase] = ()
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for each in self.sources for table in each.outputs] + [
+            table for each in self.steps for table in each.outputs
+        ]

@@ -13,12 +13,14 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
+from resources.batching import chunks
 from resources.errors import StoreError, UsageError
 
 CHARSET = "utf8mb4"
 COLLATION = "utf8mb4_unicode_ci"
 CONNECT_SECONDS = 5
 LOCK_SECONDS = 600
+BESIDE_WRITER_SECONDS = 5
 # The driver would wait for ever on a server that hangs, and the run would hold the lake for as long.
 ANSWER_SECONDS = 1800
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
@@ -78,7 +80,10 @@ class Database:
             "ssl_verify_cert": "ssl_ca" in self._url.query,
         }
         # One connection is kept, since setting up TLS for each check would take longer than publishing a file.
-        engine = sa.create_engine(self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, connect_args=options)
+        # Closing has rolled back already. The pool's own rollback would log a traceback for a broken connection.
+        engine = sa.create_engine(
+            self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, pool_reset_on_return=None, connect_args=options
+        )
         weakref.finalize(self, engine.dispose)
         return engine
 
@@ -101,7 +106,7 @@ class Database:
             with connection:
                 yield connection
         except sa.exc.DBAPIError as error:
-            raise StoreError(f"{self.description} failed: {_cause(error)}.") from None
+            raise StoreError(f"{self.description} failed: {_cause(_earliest(error))}.") from None
 
     @contextmanager
     def writing(self, wait_seconds: int = LOCK_SECONDS) -> Iterator[sa.Connection]:
@@ -115,12 +120,25 @@ class Database:
                 connection.commit()
             yield connection
 
+    @contextmanager
+    def reading_beside_writer(self) -> Iterator[sa.Connection]:
+        """For a writer that reads on a second connection.
+
+        Someone's ALTER TABLE waits for the writer, and this reader behind it: a deadlock that the server cannot see.
+        """
+        with self.connect() as connection:
+            if not self.is_embedded:
+                connection.detach()
+                connection.exec_driver_sql(f"SET SESSION lock_wait_timeout = {BESIDE_WRITER_SECONDS}")
+                connection.exec_driver_sql("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
+                connection.commit()
+            yield connection
+
     def text_keys(self, connection: sa.Connection, texts: Collection[str]) -> pa.Table:
         """Each `text` with a number, its `key`, shared by the texts that this database takes for the same."""
         listed = sorted(texts)
         folded: list[object] = []
-        for start in range(0, len(listed), 500):
-            chunk = listed[start : start + 500]
+        for chunk in chunks(listed, 500):
             if self.is_embedded:
                 folded += map(fold, chunk)
             else:
@@ -146,13 +164,19 @@ class Database:
                 rows = rows.set_column(position, field.name, text)
         quote = connection.dialect.identifier_preparer.quote
         columns = ", ".join(map(quote, rows.column_names))
-        if not self.is_embedded and connection.exec_driver_sql("SELECT @@local_infile").scalar():
+        if self._can_load_files(connection):
             self._load_file(connection, quote(table.name), columns, rows)
             return
         marks = ", ".join(["?" if self.is_embedded else "%s"] * rows.num_columns)
         for batch in rows.to_batches(ROWS_PER_INSERT):
             values = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
             connection.exec_driver_sql(f"INSERT INTO {quote(table.name)} ({columns}) VALUES ({marks})", values)
+
+    def _can_load_files(self, connection: sa.Connection) -> bool:
+        # The driver reads the file's name back out of the statement, and undoes no escapes.
+        if self.is_embedded or any(character in str(self._scratch) for character in "'\"\n\r"):
+            return False
+        return bool(connection.exec_driver_sql("SELECT @@local_infile").scalar())
 
     def _load_file(self, connection: sa.Connection, table: str, columns: str, rows: pa.Table) -> None:
         import pyarrow.csv
@@ -184,6 +208,15 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.execute("PRAGMA cache_size = -65536")
 
 
+def _earliest(error: sa.exc.DBAPIError) -> sa.exc.DBAPIError:
+    """On a broken connection the rollback fails too, and its error says nothing of the cause."""
+    earlier = error.__context__
+    while earlier:
+        error = earlier if isinstance(earlier, sa.exc.DBAPIError) else error
+        earlier = earlier.__context__
+    return error
+
+
 def _cause(error: sa.exc.DBAPIError) -> str:
     """The driver's own words, without the statement and values that SQLAlchemy appends."""
-    return str(getattr(error.orig, "msg", None) or error.orig).rstrip(".")
+    return " ".join(str(getattr(error.orig, "msg", None) or error.orig).split()).rstrip(".")

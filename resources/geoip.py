@@ -1,6 +1,6 @@
 """Countries of addresses, from a database in MaxMind's format."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,8 @@ class GeoIp:
     def version(self) -> str | None:
         """A hash of the content, so that a copy or a move changes nothing. None if the file cannot be read."""
         try:
-            return xxhash.xxh3_128_hexdigest(self.path.read_bytes())
+            status = self.path.stat()
+            return _content(self.path, status.st_size, status.st_ctime_ns)
         except OSError:
             return None
 
@@ -36,6 +37,12 @@ class GeoIp:
         except (OSError, ValueError, maxminddb.InvalidDatabaseError) as error:
             cause = getattr(error, "strerror", None) or "it is not in MaxMind's format"
             raise UsageError(f"Cannot use {self.path} as the GeoIP database ({cause}): {HOW_TO_GET}.") from None
+
+
+@lru_cache(1)
+def _content(path: Path, *_state: int) -> str:
+    """Sensors ask every few seconds, and a database may have a hundred megabytes."""
+    return xxhash.xxh3_128_hexdigest(path.read_bytes())
 
 
 def country_of(database: "maxminddb.Reader", address: str) -> str | None:

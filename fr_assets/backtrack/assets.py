@@ -25,7 +25,7 @@ class Import:
 
 
 def backtrack(settings: Settings, home_folder: Path, others: Iterable[Pipeline], given: Import | None) -> Pipeline:
-    lake = _readable_tables(table for pipeline in others for table in _tables_of(pipeline))
+    lake = _readable_tables(table for pipeline in others for table in pipeline.tables)
     tasks = read_tasks(files_in(home_folder / TASKS_FOLDER), given.files if given else [], lake)
     peers = {task.table_name for task in tasks}
     steps = [
@@ -39,12 +39,6 @@ def backtrack(settings: Settings, home_folder: Path, others: Iterable[Pipeline],
         write_samples=write_samples,
         showcases=SHOWCASES,
     )
-
-
-def _tables_of(pipeline: Pipeline) -> list[Table]:
-    return [table for each in pipeline.sources for table in each.outputs] + [
-        table for each in pipeline.steps for table in each.outputs
-    ]
 
 
 def _readable_tables(tables: Iterable[Table]) -> dict[str, list[Table]]:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from fr_assets.backtrack.errors import TaskError
 from fr_assets.backtrack.registry import BASE, MAX_PROPERTIES, Registry
 from fr_assets.backtrack.tables import TA_PROPERTIES, TA_RECORDS
-from fr_assets.graph.checks import listed
 from fr_assets.graph.derived import Derived
 from fr_assets.graph.step import Run, Written
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import Source
+from fr_assets.sentences import listed
 from fr_assets.settings import Settings
 from resources import duck
 from resources.lake import Change

@@ -14,7 +14,7 @@ from resources.lake import Change
 
 def tasks_among(home: Home, filenames: Sequence[str]) -> list[str]:
     """Those of the names that are tasks with output, and not raw files."""
-    raw = home.ledger.files()
+    raw = home.ledger.files_named(filenames)
     return [
         name for name in filenames if name not in raw and receipts_of(home.ledger, task_table(task_table_name(name)))
     ]

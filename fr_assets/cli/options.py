@@ -9,10 +9,10 @@ class Day(click.ParamType[date]):
     name = "day"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        text = str(value).replace("/", "-")
         try:
-            return datetime.strptime(
-                str(value).replace("/", "-"), "%Y-%m-%d" if len(str(value)) > 8 else "%Y%m%d"
-            ).date()
+            # With fewer digits, 202512 would be the second of January.
+            return datetime.strptime(text, "%Y%m%d" if len(text) == 8 and text.isdigit() else "%Y-%m-%d").date()
         except ValueError:
             self.fail(f"{value} is not a day such as 2025-12-02.", param, ctx)
 

@@ -1,18 +1,15 @@
 """The editors pipeline."""
 
-from collections.abc import Sequence
-
 from fr_assets.editors import serving, tables
 from fr_assets.editors.publish import Serve
 from fr_assets.editors.samples import SHOWCASES, write_samples
 from fr_assets.editors.sources import SOURCES
 from fr_assets.graph.checks import sql_check
-from fr_assets.graph.derived import Derived
+from fr_assets.graph.derived import deriving
 from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
 from resources.sql import sql_beside
-from resources.table import Table
 
 sql = sql_beside(__file__)
 
@@ -22,12 +19,8 @@ REGULAR_WIKI_NAME = (
 
 
 def editors(settings: Settings) -> Pipeline:
-    parameters = {"top_k": settings.editors.top_k, "regular_name": REGULAR_WIKI_NAME}
-
-    def derived(table: Table, *inputs: Table | Input) -> Derived:
-        return Derived(table, sql(table.name), inputs, parameters)
-
-    lake: Sequence[Derived] = [
+    derived = deriving(sql, {"top_k": settings.editors.top_k, "regular_name": REGULAR_WIKI_NAME})
+    lake = [
         derived(tables.EDITS_PER_PAGE, tables.EDIT_EVENTS),
         derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
         derived(tables.USER_EDITED_PAGES, Input(tables.EDITS_PER_PAGE, before=None)),

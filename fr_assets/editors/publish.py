@@ -12,10 +12,10 @@ from datetime import date
 import pyarrow as pa
 
 from fr_assets.editors.serving import SERVED
-from fr_assets.graph.checks import listed
 from fr_assets.graph.staleness import EMPTY, in_days, label, stale
 from fr_assets.graph.step import Check, Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.sentences import listed
 from resources import duck
 from resources.serving import ServingTable
 from resources.sql import fingerprint, quote_name
@@ -33,7 +33,6 @@ class Serve(Step):
         self.table, self.served, self.constants = table, served, dict(constants or {})
         description = f"{table.description} Served from the table `{served.name}`."
         self.outputs = (replace(table, store="cassandra", description=description),)
-        self._key = (*served.partition_key, *served.clustering_key)
 
     def parents(self, table: Table) -> list[str]:
         return [self.table.key]
@@ -81,7 +80,7 @@ class Serve(Step):
             (folder / "new").replace(folder / f"{wanted}.parquet")
         store.mark(self.served, period, WRITING + before, has_rows=False)
 
-        key, columns = (", ".join(map(quote_name, names)) for names in (self._key, self.served.columns))
+        key, columns = (", ".join(map(quote_name, names)) for names in (self.served.primary_key, self.served.columns))
         with home.duckdb.cursor() as cursor:
             duck.attach(cursor, self.table, files, "new")
             duck.attach(cursor, self.table, receipts, "sent")
@@ -118,7 +117,7 @@ class Serve(Step):
             rows = [row for batch in duck.batches(cursor, sample, ROWS_READ_BACK) for row in batch.to_pylist()]
         wrong = []
         for row in rows:
-            day, editor = row[self.served.clustering_key[0]], {name: row[name] for name in self.served.partition_key}
+            day, editor = row[self.served.time_column], {name: row[name] for name in self.served.partition_key}
             if row not in home.serving.read(self.served, editor, day, day):
                 wrong.append(f"editor {row['user_central_id']} on {day}")
         return f"The store differs from the lake for {listed(wrong)}: backfill those days." if wrong else None

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from fr_assets.editors.columns import DelimitedColumns, ParquetColumns
 from fr_assets.editors.readers import GET_DAILY_DUMP, GET_HISTORY, DumpLines, EventLines, HistoryLines
 from fr_assets.editors.tables import EDIT_EVENTS, FIRST_DAY, PAGEVIEWS, WIKIS
+from fr_assets.ingest.columns import DelimitedColumns, ParquetColumns
 from fr_assets.ingest.source import Source
 from resources.sql import sql_beside
 

@@ -3,7 +3,7 @@
 from fr_assets.fundraising.pgehres.checks import pgehres_checks
 from fr_assets.fundraising.pgehres.inherit import Inherit
 from fr_assets.fundraising.pgehres.publish import PublishPgehres
-from fr_assets.fundraising.samples import SHOWCASES, write_samples
+from fr_assets.fundraising.samples import SHOWCASES
 from fr_assets.fundraising.sources import impression_sources, sql
 from fr_assets.fundraising.tables import BANNER_EVENTS
 from fr_assets.graph.checks import sql_check
@@ -27,6 +27,5 @@ def fundraising(settings: Settings) -> Pipeline:
         sources=sources,
         steps=[Inherit(sources), publish],
         checks=[ONE_FEED, *pgehres_checks(publish, settings.fundraising)],
-        write_samples=write_samples,
         showcases=SHOWCASES,
     )

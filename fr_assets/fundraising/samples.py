@@ -4,7 +4,6 @@ import json
 import random
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from fr_assets.pipeline import Showcase
@@ -91,13 +90,6 @@ def landing_events(rng: random.Random, start: datetime, lines: int) -> Iterator[
 
 BANNER = Workload("banner", banner_events, QUARTER_HOUR, "centralnotice-impressions-sampled10-%Y%m%d-%H%M%S.log.gz")
 LANDING = Workload("landing", landing_events, QUARTER_HOUR, "landingpage-impressions.%Y%m%d-%H%M%S.json.log.gz")
-
-
-def write_samples(folder: Path) -> None:
-    # Imported here, since the story is told with this module's capsules.
-    from fr_assets.fundraising.analysis.demo import Story
-
-    Story().write(folder)
 
 
 SHOWCASES = [

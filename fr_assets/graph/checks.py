@@ -7,17 +7,12 @@ from heapq import nlargest
 
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
+from fr_assets.sentences import listed
 from resources import duck
 from resources.sql import Sql
 from resources.table import Days, Table
 
 FILES_OPENED = 100
-
-
-def listed(items: Sequence[object], most: int = 5) -> str:
-    """The first few items, for a sentence."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + rest
 
 
 def files_match_ledger(table: Table) -> Check:

@@ -1,13 +1,13 @@
 """Lake tables that one SQL file derives from other lake tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from fr_assets.graph.checks import listed
 from fr_assets.graph.staleness import EMPTY, Input, in_days, label, purged_partitions, stale, wanted_fingerprints
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.sentences import listed
 from resources import duck
 from resources.batching import in_batches
 from resources.lake import Change
@@ -120,3 +120,8 @@ class Derived(Step):
                 if source.drives and (partition := self.table.grain.partition_of(day)) in sizes:
                     sizes[partition] += held.rows
         return in_batches(partitions, sizes.__getitem__, self.rows_per_query, PARTITIONS_PER_QUERY)
+
+
+def deriving(sql: Callable[[str], Sql], parameters: Mapping[str, object] | None = None) -> Callable[..., Derived]:
+    """Declares a pipeline's tables as `derived(table, *inputs)`, each made by the SQL file of its own name."""
+    return lambda table, *inputs, **options: Derived(table, sql(table.name), inputs, parameters, **options)

@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import pairwise
 
-from fr_assets.graph.checks import listed
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.sentences import listed
 from resources.ledger import FileRecord, FileState, Ledger, Outcome, files
 from resources.table import Table
 

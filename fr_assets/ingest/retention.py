@@ -8,6 +8,7 @@ from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.ingest.source import Exemption, Source
 from resources import duck
+from resources.batching import chunks
 from resources.lake import Change, StagedPiece
 from resources.ledger import Piece, Purge
 from resources.sql import fingerprint, quote_name
@@ -38,10 +39,10 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
     home, touched = run.home, set()
     due = list(expired(home, sources, [table for table in tables if run.request.selects(table)]))
     earlier = {(p.table_name, p.partition, p.owner): p.rows for table in tables for p in home.ledger.purges(table)}
-    for start in range(0, len(due), PIECES_PER_COMMIT):
+    for some in chunks(due, PIECES_PER_COMMIT):
         change = Change()
         with home.lake.staging() as staging:
-            for number, (table, piece, source) in enumerate(due[start : start + PIECES_PER_COMMIT]):
+            for number, (table, piece, source) in enumerate(some):
                 run.progress(f"Purging {table.name} of {piece.owner}")
                 exemption = _exemption(source, table)
                 kept = _exempt_rows(home, table, piece, exemption, staging / str(number)) if exemption else []

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import duckdb
 
-from fr_assets.graph.checks import listed
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.inbox import LOST, Arrival, Survey, signed, survey
@@ -16,6 +15,7 @@ from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.sentences import listed
 from resources import duck, ledger
 from resources.batching import in_batches
 from resources.errors import FrAssetsError

@@ -8,11 +8,11 @@ from datetime import date
 from functools import cached_property
 
 from fr_assets.fundraising.analysis.tables import PERFORMANCE_DAILY
-from fr_assets.graph.checks import listed
 from fr_assets.home import Home
 from fr_assets.reports import formats
 from fr_assets.reports.reader import Reader, Row, reading
 from fr_assets.reports.statistics import Arm, Comparison, Measure, Verdict, compare, split_is_uneven
+from fr_assets.sentences import listed
 from resources.errors import FrAssetsError, UsageError
 from resources.sql import sql_beside
 from resources.table import Days

@@ -3,7 +3,7 @@
 from datetime import date
 
 from fr_assets.graph.checks import sql_check
-from fr_assets.graph.derived import Derived
+from fr_assets.graph.derived import deriving
 from fr_assets.graph.staleness import Input
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
@@ -15,32 +15,28 @@ from fr_assets.traffic.sources import PROJECT_COUNTS, request_logs
 from resources import duck
 from resources.geoip import HOW_TO_GET
 from resources.sql import sql_beside
-from resources.table import Days, Table
+from resources.table import Days
 
 sql = sql_beside(__file__)
-
-
-def _derived(table: Table, *inputs: Table | Input) -> Derived:
-    return Derived(table, sql(table.name), inputs)
-
+derived = deriving(sql)
 
 STEPS = (
-    _derived(tables.REPEAT_EDITS, tables.PRIVATE_REQUESTS),
-    _derived(tables.LOG_SPANS, tables.REQUESTS),
-    _derived(tables.COUNTRIES, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
-    _derived(tables.EDITS, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
-    _derived(tables.CLIENTS, tables.REQUESTS),
-    _derived(tables.CRAWLERS, tables.REQUESTS),
-    _derived(tables.ORIGINS, tables.REQUESTS),
-    _derived(tables.METHODS, tables.REQUESTS),
-    _derived(tables.FILES, tables.REQUESTS),
+    derived(tables.REPEAT_EDITS, tables.PRIVATE_REQUESTS),
+    derived(tables.LOG_SPANS, tables.REQUESTS),
+    derived(tables.COUNTRIES, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
+    derived(tables.EDITS, tables.REQUESTS, Input(tables.REPEAT_EDITS, drives=False)),
+    derived(tables.CLIENTS, tables.REQUESTS),
+    derived(tables.CRAWLERS, tables.REQUESTS),
+    derived(tables.ORIGINS, tables.REQUESTS),
+    derived(tables.METHODS, tables.REQUESTS),
+    derived(tables.FILES, tables.REQUESTS),
     # It sorts every line, which takes twice as long once they no longer fit in memory.
-    Derived(tables.MESSAGE_LOSS, sql(tables.MESSAGE_LOSS.name), [tables.REQUESTS], rows_per_query=3_000_000),
-    _derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),
-    _derived(tables.SERVER_LOAD, tables.MESSAGE_LOSS),
-    _derived(tables.PROJECT_VIEWS_FOUND, tables.PROJECT_VIEWS_HOURLY),
-    _derived(tables.PROJECT_VIEW_COVERAGE, tables.PROJECT_VIEWS_FOUND),
-    _derived(
+    derived(tables.MESSAGE_LOSS, tables.REQUESTS, rows_per_query=3_000_000),
+    derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),
+    derived(tables.SERVER_LOAD, tables.MESSAGE_LOSS),
+    derived(tables.PROJECT_VIEWS_FOUND, tables.PROJECT_VIEWS_HOURLY),
+    derived(tables.PROJECT_VIEW_COVERAGE, tables.PROJECT_VIEWS_FOUND),
+    derived(
         tables.PROJECT_VIEWS_MONTHLY, tables.PROJECT_VIEWS_FOUND, Input(tables.PROJECT_VIEW_COVERAGE, drives=False)
     ),
 )

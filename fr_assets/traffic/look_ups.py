@@ -1,10 +1,11 @@
 """Gives the SQL of request logs its macros, and the look-ups that Python's libraries do."""
 
+import ast
 import importlib.metadata
+import inspect
 import threading
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
-from pathlib import Path
 from typing import Any, get_type_hints
 from uuid import uuid4
 
@@ -23,8 +24,8 @@ _one_at_a_time = threading.Lock()
 
 @cache
 def rules() -> str:
-    """Changes with the code of the look-ups, and with the data that their libraries bring."""
-    code = [Path(str(module.__file__)).read_text(encoding="utf-8") for module in (agents, hosts)]
+    """Changes with the code of the look-ups, less its comments, and with the data that their libraries bring."""
+    code = [ast.unparse(ast.parse(inspect.getsource(module))) for module in (agents, hosts)]
     return fingerprint(MACROS.logic, code, [importlib.metadata.version(name) for name in LIBRARIES])
 
 

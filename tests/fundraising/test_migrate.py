@@ -156,6 +156,14 @@ def test_contact_ids_that_are_not_text_stay_as_they_are(request, tmp_path, kind,
     assert site.stored(f"SELECT link_id FROM donatewiki_unique WHERE contact_id = {odd}") == [("odd",)]
 
 
+def test_tables_without_transactions_get_them(mariadb, tmp_path):
+    site = site_on(mariadb, tmp_path, [*DJANGO_BANNER_STATS, "ALTER TABLE squidlog ENGINE = Aria"])
+    migrate(site)
+    engine = "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = 'files'"
+    assert site.stored(engine) == [("InnoDB",)]
+    assert_only_history(site)
+
+
 CLASH = "INSERT INTO donatewiki_unique (utm_source, contact_id, file_id) VALUES ('ß', '1', 2), ('ss', '1', 2)"
 
 

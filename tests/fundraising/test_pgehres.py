@@ -7,8 +7,6 @@ import pytest
 from fr_assets.fundraising.pgehres import checks, schema
 from fr_assets.fundraising.samples import BANNER, LANDING
 from fr_assets.samples import DAY, DEMO_START
-from resources import database
-from resources.errors import StoreError
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
 from tests.site import problems, real_logs
@@ -127,16 +125,6 @@ def test_counts_without_their_shares_are_not_added_to(site):
     site.execute("DROP TABLE files_and_bannerimpressions")
     assert "lacks files_and_bannerimpressions" in site.run(may_fail=True).failures[0]
     assert site.cells() == [("B1", 10)]
-
-
-def test_a_server_that_does_not_answer_is_given_up(tmp_path, mariadb_url, monkeypatch):
-    monkeypatch.setattr(database, "ANSWER_SECONDS", 1)
-    server = database.Database(mariadb_url, tmp_path, tmp_path)
-    with pytest.raises(StoreError, match="failed"), server.connect() as connection:
-        connection.exec_driver_sql("SELECT SLEEP(3)")
-    server.wait_without_limit()
-    with server.connect() as connection:
-        assert connection.exec_driver_sql("SELECT SLEEP(1.5)").scalar() == 0
 
 
 @pytest.mark.parametrize("busy_day_events", [0, 100])

@@ -4,10 +4,14 @@ import csv
 import json
 import subprocess
 import sys
+from datetime import date
 
+import click
 import dagster as dg
 import pytest
 
+from fr_assets.cli.options import Day
+from fr_assets.home import Home
 from resources.errors import UsageError
 from tests.events import banner, banner_file
 
@@ -84,11 +88,24 @@ def test_a_wrong_setting_is_one_sentence_without_the_password(site, toml, cause)
     assert "hunter2" not in line
 
 
+@pytest.mark.parametrize("text", ["2025-01-02", "2025/01/02", "20250102", "2025-1-2", "2025/1/2"])
+def test_spellings_of_a_day(text):
+    assert Day().convert(text, None, None) == date(2025, 1, 2)
+
+
+@pytest.mark.parametrize("text", ["202512", "2025112", "2025-12", "02-01-2025", "2025-02-30"])
+def test_what_is_not_plainly_a_day_is_refused(text):
+    with pytest.raises(click.BadParameter, match="not a day"):
+        Day().convert(text, None, None)
+
+
 def test_wrong_usage_names_the_remedy(site):
     assert "after --to" in site.cli("backfill", "--from", "2025-12-02", "--to", "2025-12-01", status=2).stderr
     assert "fr-assets status" in site.cli("retract", "nothing.log", status=1).stderr
     with pytest.raises(UsageError, match="add --db pgehres"):
         site.rows("SELECT * FROM bannerimpressions")
+    with pytest.raises(UsageError, match="set FR_HOME"):
+        Home(site.folder / "back\\slash")
 
 
 def test_a_query_only_reads_and_only_the_lake(site, tmp_path):

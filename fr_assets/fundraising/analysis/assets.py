@@ -2,6 +2,7 @@
 
 from fr_assets.editors.tables import PAGEVIEWS
 from fr_assets.fundraising.analysis import tables
+from fr_assets.fundraising.analysis.demo import write_samples
 from fr_assets.fundraising.analysis.sources import analysis_sources
 from fr_assets.fundraising.analysis.statuses import STATUS_NAMES
 from fr_assets.fundraising.tables import (
@@ -10,12 +11,11 @@ from fr_assets.fundraising.tables import (
     INHERITED_LANDING_COUNTS,
     LANDING_EVENTS,
 )
-from fr_assets.graph.derived import Derived
+from fr_assets.graph.derived import deriving
 from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.settings import Settings
 from resources.sql import sql_beside
-from resources.table import Table
 
 sql = sql_beside(__file__)
 
@@ -29,10 +29,7 @@ def analysis(settings: Settings) -> Pipeline:
         "page_view_days": PAGE_VIEW_DAYS,
         "divide_by_client_rate": settings.fundraising.divide_by_client_rate,
     }
-
-    def derived(table: Table, *inputs: Table | Input) -> Derived:
-        return Derived(table, sql(table.name), inputs, parameters)
-
+    derived = deriving(sql, parameters)
     steps = [
         derived(tables.BANNER_ACTIVITY, BANNER_EVENTS),
         derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
@@ -52,4 +49,4 @@ def analysis(settings: Settings) -> Pipeline:
         derived(tables.EMAIL_CLICKS_DAILY, LANDING_EVENTS),
         derived(tables.EMAIL_LINK_CLICKS, Input(tables.EMAIL_CLICKS_DAILY, before=None)),
     ]
-    return Pipeline("fundraising", settings.first_day, analysis_sources(settings), steps)
+    return Pipeline("fundraising", settings.first_day, analysis_sources(settings), steps, write_samples=write_samples)

@@ -175,3 +175,7 @@ class Story:
         blob = {"i": log_id, "l": log, "n": len(log)} | ({"r": 0.01} if sampled else {})
         self.history[f"{at:%Y_%m_%d}"].append(json.dumps(blob))
         return log_id
+
+
+def write_samples(folder: Path) -> None:
+    Story().write(folder)

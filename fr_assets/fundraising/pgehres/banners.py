@@ -8,12 +8,13 @@ from datetime import date, datetime
 import pyarrow as pa
 import sqlalchemy as sa
 
-from fr_assets.fundraising.pgehres.batch import Batch, chunks, is_ours
+from fr_assets.fundraising.pgehres.batch import Batch, is_ours
 from fr_assets.fundraising.pgehres.look_ups import look_up
 from fr_assets.fundraising.pgehres.schema import bannerimpressions as cells
 from fr_assets.fundraising.pgehres.schema import files_and_bannerimpressions as shares
 from fr_assets.fundraising.tables import BANNER_EVENTS
 from resources import duck
+from resources.batching import chunks
 from resources.table import Days
 
 

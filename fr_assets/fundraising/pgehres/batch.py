@@ -1,21 +1,22 @@
 """One transaction's files, and the traffic between the database and DuckDB, where the rows are worked out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from fr_assets.fundraising.pgehres import schema
 from resources import duck
+from resources.batching import chunks
 from resources.database import Database
 from resources.lake import Lake
 from resources.sql import sql_beside
 
 sql = sql_beside(__file__)
 
-Item = TypeVar("Item")
+VALUES_PER_DELETE = 5000
 ARROW_TYPES = {"int": pa.int64(), "Decimal": pa.int64(), "str": pa.string(), "datetime": pa.timestamp("s")}
 
 
@@ -66,7 +67,7 @@ class Batch:
             self.database.insert(self.connection, table, pa.Table.from_batches([rows]))
 
     def delete(self, column: sa.Column[Any], values: Sequence[object]) -> None:
-        for chunk in chunks(values):
+        for chunk in chunks(values, VALUES_PER_DELETE):
             self.connection.execute(column.table.delete().where(column.in_(chunk)))
 
 
@@ -80,10 +81,6 @@ def fetch(
         if rows := connection.execute(query.where(condition)).all():
             parts.append(pa.table([list(column) for column in zip(*rows, strict=True)], schema=fields))
     return pa.concat_tables(parts)
-
-
-def chunks(items: Sequence[Item], size: int = 5000) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def is_ours(file_id: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:

@@ -11,9 +11,9 @@ from fr_assets.fundraising.pgehres.batch import sql
 from fr_assets.fundraising.pgehres.publish import PublishPgehres
 from fr_assets.fundraising.settings import FundraisingSettings
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
-from fr_assets.graph.checks import listed
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
+from fr_assets.sentences import listed
 from resources import duck
 from resources.table import Days, Table
 

@@ -6,12 +6,13 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from fr_assets.fundraising.pgehres.batch import Batch, chunks, is_ours
+from fr_assets.fundraising.pgehres.batch import Batch, is_ours
 from fr_assets.fundraising.pgehres.look_ups import look_up
 from fr_assets.fundraising.pgehres.schema import donatewiki_unique as clicks
 from fr_assets.fundraising.pgehres.schema import landingpageimpression_raw as views
 from fr_assets.fundraising.tables import LANDING_EVENTS
 from resources import duck
+from resources.batching import chunks
 from resources.table import Days
 
 
@@ -23,10 +24,14 @@ def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
     with batch.cursor.cursor() as cursor:
         of_clicks = replace(batch, cursor=cursor)
         of_clicks.register_files()
-        with ThreadPoolExecutor(1) as beside, batch.database.connect() as reader:
-            view_days = beside.submit(_write_views, batch)
-            _choose_clicks(replace(of_clicks, connection=reader), new_days)
-        return {views: view_days.result(), clicks: _write_clicks(of_clicks)}
+        with ThreadPoolExecutor(1) as beside:
+            writing = beside.submit(_write_views, batch)
+            try:
+                with batch.database.reading_beside_writer() as reader:
+                    _choose_clicks(replace(of_clicks, connection=reader), new_days)
+            finally:
+                view_days = writing.result()
+        return {views: view_days, clicks: _write_clicks(of_clicks)}
 
 
 def _write_views(batch: Batch) -> set[date]:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from fr_assets.fundraising.pgehres import schema, setup
 from fr_assets.fundraising.pgehres.reshape import Reshape
-from fr_assets.graph.checks import listed
+from fr_assets.sentences import listed
 from resources.database import Database
 from resources.errors import StoreError
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from fr_assets.fundraising.pgehres import look_ups, schema, setup
 from fr_assets.fundraising.pgehres.banners import write_banners
-from fr_assets.fundraising.pgehres.batch import Batch, chunks, sql
+from fr_assets.fundraising.pgehres.batch import Batch, sql
 from fr_assets.fundraising.pgehres.landings import write_landings
 from fr_assets.fundraising.settings import FundraisingSettings
 from fr_assets.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
@@ -21,7 +21,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, filename_of
 from fr_assets.ingest.source import Source
 from resources import ledger
-from resources.batching import in_batches
+from resources.batching import chunks, in_batches
 from resources.ledger import FileRecord, FileState
 from resources.sql import fingerprint, parameters_used
 from resources.table import Table
@@ -39,6 +39,7 @@ MADE_FROM = {
     schema.landingpageimpression_raw: [LANDING_EVENTS],
     schema.donatewiki_unique: [LANDING_EVENTS],
 }
+# A change to one of these has every file published again. The other SQL only works out what differs from the stored.
 RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS: ("new_views", "winning_clicks")}
 
 

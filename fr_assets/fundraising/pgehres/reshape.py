@@ -23,6 +23,7 @@ COLUMNS = """
 SELECT column_name, data_type, character_maximum_length, collation_name, is_nullable = 'YES', column_default IS NOT NULL
 FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = %s
 """
+ENGINE = "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = %s"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Reshape:
 
     def statements(self) -> list[str]:
         changes = [*filter(None, map(self._column, self._table.columns)), *self._keys()]
+        # A file's rows must commit together, which MyISAM and Aria cannot do.
+        if self._connection.exec_driver_sql(ENGINE, (self._name,)).scalar() != "InnoDB":
+            changes.append("ENGINE = InnoDB")
         return [f"ALTER TABLE {self._table.name}\n    " + ",\n    ".join(changes)] if changes else []
 
     def _column(self, column: sa.Column[object]) -> str | None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
-from fr_assets.graph.checks import listed
 from fr_assets.graph.staleness import label, purged_partitions
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
+from fr_assets.sentences import listed
 from fr_assets.traffic import tables
 from fr_assets.traffic.assets import STEPS
 from fr_assets.traffic.export import daily, monthly

@@ -11,6 +11,7 @@ from fr_assets.reports.formats import compact, count, moment, percent, plural
 from fr_assets.reports.reader import Row
 from fr_assets.web import charts
 from fr_assets.web.page import Field, Figure, Notice, Page, Section, View, total
+from resources import ledger
 from resources.ledger import FileRecord, FileState, Outcome
 
 SOURCE = Field("source", "Source")
@@ -19,11 +20,10 @@ REASONS = (Field("reason", "Reason"), Field("lines", "Lines", count), Field("sou
 
 
 def records(view: View) -> list[FileRecord]:
-    return list(view.reader.home.ledger.files().values())
+    return list(view.reader.home.ledger.files(None, ledger.files.c.state == FileState.LOADED).values())
 
 
 def files(view: View) -> list[Row]:
-    loaded = [record for record in view.once(records) if record.state == FileState.LOADED]
     return [
         {
             "filename": record.filename,
@@ -34,7 +34,7 @@ def files(view: View) -> list[Row]:
             "ignored": sum(record.ignored.values()),
             "invalid": sum(record.invalid.values()),
         }
-        for record in sorted(loaded, key=lambda each: (each.loaded_at, each.filename), reverse=True)
+        for record in sorted(view.once(records), key=lambda each: (each.loaded_at, each.filename), reverse=True)
     ]
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fr_assets.graph.checks import listed
 from fr_assets.reports import formats
 from fr_assets.reports.formats import MISSING, compact, count, moment, percent
+from fr_assets.sentences import listed
 from fr_assets.traffic import tables
 from fr_assets.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, MESSAGE_LOSS, METHODS, ORIGINS
 from fr_assets.web import charts

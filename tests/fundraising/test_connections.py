@@ -1,0 +1,78 @@
+"""What goes wrong between the publisher and its server ends soon, in one line that names the cause."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from fr_assets.fundraising.pgehres import landings
+from resources import database
+from resources.errors import StoreError
+from tests.events import banner, banner_file, landing, landing_file
+from tests.fundraising.helpers import Loader
+
+
+@pytest.fixture
+def site(tmp_path, mariadb_url):
+    return Loader(tmp_path, mysql_url=mariadb_url)
+
+
+def test_a_server_that_does_not_answer_is_given_up(tmp_path, mariadb_url, monkeypatch):
+    monkeypatch.setattr(database, "ANSWER_SECONDS", 1)
+    server = database.Database(mariadb_url, tmp_path, tmp_path)
+    with pytest.raises(StoreError, match="failed"), server.connect() as connection:
+        connection.exec_driver_sql("SELECT SLEEP(3)")
+    server.wait_without_limit()
+    with server.connect() as connection:
+        assert connection.exec_driver_sql("SELECT SLEEP(1.5)").scalar() == 0
+
+
+def test_a_broken_connection_tells_of_its_first_error_alone(tmp_path, mariadb_url, caplog):
+    server = database.Database(mariadb_url, tmp_path, tmp_path)
+    with pytest.raises(StoreError, match=r"missing\.csv") as raised, server.writing() as connection:
+        connection.exec_driver_sql("CREATE TABLE numbers (n INT)")
+        connection.exec_driver_sql(f"LOAD DATA LOCAL INFILE '{tmp_path}/missing.csv' INTO TABLE numbers")
+    assert "\n" not in str(raised.value)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("name", ["o'brien", 'a "b"', "100% é; #1 -- /* x"])
+def test_a_home_may_have_punctuation_in_its_name(tmp_path, mariadb_url, name):
+    site = Loader(tmp_path / name, mysql_url=mariadb_url)
+    site.put(banner_file(), [banner()])
+    site.run()
+    assert site.cells() == [("B1", 10)]
+
+
+def test_altering_a_table_in_mid_write_ends_the_run_instead_of_hanging_it(site, mariadb, monkeypatch):
+    site.run()
+    site.put(landing_file(), [landing(utm_source="sp1", contact_id="7", link_id="a")])
+    choose, altering = landings._choose_clicks, []
+
+    def choose_behind_an_alter(*arguments):
+        altering.append(pool.submit(site.execute, "ALTER TABLE donatewiki_unique ADD INDEX (link_id)"))
+        while not altering[0].done() and "metadata lock" not in str(mariadb.execute("SHOW PROCESSLIST")):
+            time.sleep(0.05)
+        choose(*arguments)
+
+    with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
+        patch.setattr(database, "BESIDE_WRITER_SECONDS", 1)
+        patch.setattr(database, "ANSWER_SECONDS", 30)
+        patch.setattr(landings, "_choose_clicks", choose_behind_an_alter)
+        assert "Lock wait timeout" in site.run(may_fail=True).failures[0]
+        altering[0].result()
+    site.run()
+    assert site.clicks() == [("7", "a")]
+
+
+def test_the_writers_error_comes_before_the_readers(site, monkeypatch):
+    def failing(message):
+        def fail(*_):
+            raise StoreError(message)
+
+        return fail
+
+    monkeypatch.setattr(landings, "_write_views", failing("The writer failed."))
+    monkeypatch.setattr(landings, "_choose_clicks", failing("The reader failed."))
+    site.put(landing_file(), [landing()])
+    assert site.run(may_fail=True).failures == ["The writer failed."]
