@@ -24,7 +24,8 @@ def send_alerts(home: Home, report: Report) -> None:
             subprocess.run(command, input="".join(news).encode(), timeout=PATIENCE_SECONDS, check=True)
         except (OSError, subprocess.SubprocessError) as error:
             # Not the error's own words, which repeat the arguments, and so perhaps a token.
-            report.notices.append(f"The alert_command failed ({type(error).__name__}); it is tried again next time.")
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            report.notices.append(f"The alert_command {command[0]} failed ({cause}); it is tried again next time.")
             return
     (home.scratch / memory.name).write_text(json.dumps(sent | found), encoding="utf-8")
     (home.scratch / memory.name).replace(memory)

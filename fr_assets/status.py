@@ -7,6 +7,8 @@ from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.checks import missing_slots
+from fr_assets.orchestration.instance import check_storage
+from resources.errors import StoreError
 from resources.ledger import Outcome
 
 
@@ -17,6 +19,10 @@ def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:
     outdated = waiting | {each.path for each in inbox.departed}
     sightings = [each for path, each in sorted(home.ledger.sightings().items()) if path not in outdated]
     work = plan(catalog, home, Request(), [step for step in catalog.steps if step is not catalog.ingest])
+    try:
+        check_storage(home)
+    except StoreError as error:
+        work.obstacles.append(str(error))
     return {
         "home": str(home.folder),
         "inbox": str(home.inbox),

@@ -15,6 +15,13 @@ OVERRIDES_FILE = "overrides.yaml"
 HEADER = f"# Written from the settings at every start. Put your own sections in {OVERRIDES_FILE}, beside this file.\n"
 
 
+def check_storage(home: Home) -> None:
+    """Raises `StoreError` if Dagster is to keep its runs in a MySQL that cannot be reached."""
+    if url := secret(home.settings.dagster_mysql_url):
+        with Database(url, home.folder, home.scratch, "FR_DAGSTER_MYSQL_URL").connect():
+            pass
+
+
 def prepare_instance(home: Home) -> Path:
     """Writes `dagster.yaml`, sets what it needs in the environment, and returns its folder."""
     folder = home.folder / "dagster"
@@ -30,8 +37,7 @@ def prepare_instance(home: Home) -> Path:
     }
     if url := secret(home.settings.dagster_mysql_url):
         # Dagster would retry for a while, and then print the URL.
-        with Database(url, folder, home.scratch, "FR_DAGSTER_MYSQL_URL").connect():
-            pass
+        check_storage(home)
         # By way of the environment, so that the password is neither in the file nor in the UI.
         os.environ[URL_VARIABLE] = parse_mysql_url(url).render_as_string(hide_password=False)
         config["storage"] = {"mysql": {"mysql_url": {"env": URL_VARIABLE}}}

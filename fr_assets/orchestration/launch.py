@@ -8,6 +8,7 @@ import dagster as dg
 import sqlalchemy as sa
 from filelock import FileLock
 
+from fr_assets.alerts import send_alerts
 from fr_assets.catalog import Catalog
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
@@ -46,8 +47,15 @@ def launch(
     definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources={RESOURCE: order})
     job = definitions.resolve_implicit_global_asset_job_def()
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
-    with open_instance(home) as instance:
-        result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
+    try:
+        with open_instance(home) as instance:
+            result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
+    except StoreError as error:
+        # A run sends its own alerts, but this one could not be recorded.
+        order.report.failures.append(str(error))
+        with home.lake.writing():
+            send_alerts(home, order.report)
+        return order.report
     if not result.success and not order.report.failures:
         errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
         roots = [error.cause or error for error in errors if error]
