@@ -147,6 +147,26 @@ def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_da
     assert "ids that country lacks" in found
 
 
+def test_the_checks_name_the_one_day_of_several_that_differs(site, monkeypatch):
+    monkeypatch.setattr(checks, "DAYS_PER_QUERY", 2)
+    times = [f"2025-12-0{day}T00:01:00Z" for day in (1, 2, 3, 4)]
+    site.put(banner_file("20251204-001500"), [banner(time) for time in times])
+    site.put(landing_file("20251204-001500"), [landing(time) for time in times])
+    site.run()
+    site.execute(
+        "UPDATE bannerimpressions SET count = 7 WHERE timestamp >= '2025-12-04'",
+        "DELETE FROM landingpageimpression_raw WHERE DATE(timestamp) = '2025-12-02'",
+    )
+    later = [time.replace(":01:", ":02:") for time in times]
+    site.put(banner_file("20251204-003000"), [banner(time) for time in later])
+    site.put(landing_file("20251204-003000"), [landing(time) for time in later])
+    findings = site.run(may_fail=True).findings
+    assert [each.problem for each in findings if each.check.name == "totals_match_lake"] == [
+        "The totals differ: the cells of 2025-12-04 hold 17, their files 20.",
+        f"The totals differ: {landing_file('20251204-001500')} has 0 on 2025-12-02, the lake 1.",
+    ]
+
+
 def test_the_real_files(site):
     folders = (real_logs("fundraising") / "central_notice", real_logs("fundraising") / "landing_page")
     site.run(paths=folders)

@@ -1,8 +1,10 @@
 """Checks that read pgehres back and compare it with the lake."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,6 +17,7 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.sentences import listed
 from resources import duck
+from resources.batching import chunks
 from resources.table import Days, Table
 
 cells, shares = schema.bannerimpressions, schema.files_and_bannerimpressions
@@ -22,6 +25,11 @@ views, marks = schema.landingpageimpression_raw, schema.published_files
 
 # Reading back a busy day whole after each new file would take far longer than writing the file.
 BUSY_DAY_EVENTS = 100_000
+# For a day that holds a tenth of a table the server reads all of it, so days are asked for together.
+DAYS_PER_QUERY = 100
+
+# A `start` and an `end` within one day.
+Span = dict[str, datetime]
 
 
 def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> Iterator[Check]:
@@ -48,8 +56,8 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
         yield Check(schema.ASSETS[table], "no_orphans", description, partial(_orphans, publish, table, columns))
 
 
-def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, added: set[str]) -> dict[str, datetime]:
-    """Makes a day's events readable, and gives the `start` and `end` of the minutes to compare."""
+def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, added: set[str]) -> Span:
+    """Makes a day's events readable, and gives the minutes to compare."""
     pieces = home.ledger.pieces(events, Days(day, day))
     new = [home.lake.root / piece.path for piece in pieces if piece.owner in added]
     first = datetime.combine(day, time())
@@ -61,8 +69,28 @@ def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, 
     return {"start": first, "end": last + timedelta(minutes=1)}
 
 
-def _during(table: sa.Table, span: Mapping[str, datetime]) -> sa.ColumnElement[bool]:
-    return (table.c.timestamp >= span["start"]) & (table.c.timestamp < span["end"])
+def _lake_totals(
+    home: Home, events: Table, query: str, parameters: Mapping[str, object], days: list[date], added: set[str]
+) -> tuple[list[Span], list[tuple[Any, ...]]]:
+    """The minutes to compare, and the query's rows for each day, with the day in front."""
+    spans, totals = [], []
+    with home.duckdb.cursor() as cursor:
+        for day in days:
+            spans.append(_attach_span(home, cursor, events, day, added))
+            rows = duck.execute(cursor, sql(query).text, {**parameters, **spans[-1]}).fetchall()
+            totals += [(day, *row) for row in rows]
+    return spans, totals
+
+
+def _stored_totals(
+    connection: sa.Connection, table: sa.Table, query: "sa.Select[*tuple[Any, ...]]", spans: list[Span]
+) -> Iterator[tuple[Any, ...]]:
+    """The query's rows for each span of the table's time, with the day in front."""
+    day = sa.func.date(table.c.timestamp, type_=sa.Date)
+    by_day = query.with_only_columns(day, *query.selected_columns).group_by(day)
+    for some in chunks(spans, DAYS_PER_QUERY):
+        during = ((table.c.timestamp >= span["start"]) & (table.c.timestamp < span["end"]) for span in some)
+        yield from map(tuple, connection.execute(by_day.where(sa.or_(*during))))
 
 
 def _banner_totals(
@@ -73,23 +101,29 @@ def _banner_totals(
         .join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
         .group_by(shares.c.file_id)
     )
-    wrong = []
-    with home.pgehres.connect() as connection, home.duckdb.cursor() as cursor:
-        ids = _our_files(connection)
+    spans, in_lake = _lake_totals(home, BANNER_EVENTS, "banner_totals", parameters, days, publish.only_added)
+    with home.pgehres.connect() as connection:
+        names = {file_id: filename for filename, file_id in _our_files(connection).items()}
         adopted = setup.ADOPTED_FROM in setup.facts(connection)
-        for day in days:
-            span = _attach_span(home, cursor, BANNER_EVENTS, day, publish.only_added)
-            during = _during(cells, span)
-            in_lake = duck.execute(cursor, sql("banner_totals").text, {**parameters, **span}).fetchall()
-            stored = {row[0]: (int(row[1] or 0), row[2]) for row in connection.execute(shares_by_file.where(during))}
-            for filename, weight, rounded in in_lake:
-                total, share_count = stored.get(ids.get(filename), (0, 0))
-                if abs(total - weight) > (share_count / 2 if rounded else 0) + 1e-3:
-                    wrong.append(f"{filename} has {total:,} on {day}, the lake {weight:,.0f}")
-            in_cells = connection.scalar(sa.select(sa.func.sum(cells.c.count)).where(during)) or 0
-            in_shares = sum(stored[file_id][0] for file_id in stored.keys() & ids.values())
-            if in_cells < in_shares or (in_cells > in_shares and not adopted):
-                wrong.append(f"the cells of {day} hold {in_cells:,}, their files {in_shares:,}")
+        stored = {
+            (day, names[file_id]): (int(total or 0), share_count)
+            for day, file_id, total, share_count in _stored_totals(connection, cells, shares_by_file, spans)
+            if file_id in names
+        }
+        cell_sums = sa.select(sa.func.sum(cells.c.count))
+        in_cells = {day: total or 0 for day, total in _stored_totals(connection, cells, cell_sums, spans)}
+    wrong = []
+    for day, filename, weight, rounded in in_lake:
+        total, share_count = stored.get((day, filename), (0, 0))
+        if abs(total - weight) > (share_count / 2 if rounded else 0) + 1e-3:
+            wrong.append(f"{filename} has {total:,} on {day}, the lake {weight:,.0f}")
+    in_shares = Counter[date]()
+    for (day, _), (total, _) in stored.items():
+        in_shares[day] += total
+    for day in days:
+        held = in_cells.get(day, 0)
+        if held < in_shares[day] or (held > in_shares[day] and not adopted):
+            wrong.append(f"the cells of {day} hold {held:,}, their files {in_shares[day]:,}")
     return f"The totals differ: {listed(wrong)}." if wrong else None
 
 
@@ -97,15 +131,18 @@ def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> st
     # Grouping by the bare column tempts the server to walk its index, through the rows of every day.
     file_id = (views.c.file_id + sa.literal_column("0")).label("file")
     rows_by_file = sa.select(file_id, sa.func.count()).group_by(file_id)
-    wrong = []
-    with home.pgehres.connect() as connection, home.duckdb.cursor() as cursor:
-        ids = _our_files(connection)
-        for day in days:
-            span = _attach_span(home, cursor, LANDING_EVENTS, day, publish.only_added)
-            stored = {file_id: rows for file_id, rows in connection.execute(rows_by_file.where(_during(views, span)))}
-            for filename, in_lake in duck.execute(cursor, sql("landing_totals").text, span).fetchall():
-                if (rows := stored.get(ids[filename], 0) if filename in ids else 0) != in_lake:
-                    wrong.append(f"{filename} has {rows:,} on {day}, the lake {in_lake:,}")
+    spans, in_lake = _lake_totals(home, LANDING_EVENTS, "landing_totals", {}, days, publish.only_added)
+    with home.pgehres.connect() as connection:
+        names = {file_id: filename for filename, file_id in _our_files(connection).items()}
+        stored = {
+            (day, names.get(file_id)): rows
+            for day, file_id, rows in _stored_totals(connection, views, rows_by_file, spans)
+        }
+    wrong = [
+        f"{filename} has {rows:,} on {day}, the lake {wanted:,}"
+        for day, filename, wanted in in_lake
+        if (rows := stored.get((day, filename), 0)) != wanted
+    ]
     return f"The totals differ: {listed(wrong)}." if wrong else None
 
 
