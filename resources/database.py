@@ -65,9 +65,9 @@ class Database:
             engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args={"timeout": LOCK_SECONDS})
             sa.event.listen(engine, "connect", _set_up_sqlite)
             return engine
+        from resources import mysql_driver
+
         options: dict[str, object] = {
-            # Whether the driver's C extension loads depends on the system's OpenSSL. All machines get the tested code.
-            "use_pure": True,
             "charset": CHARSET,
             "collation": COLLATION,
             "connection_timeout": CONNECT_SECONDS,
@@ -77,13 +77,13 @@ class Database:
             "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION",
             # The server may ask for the files that we wrote for it, and for no other.
             "allow_local_infile_in_path": str(self._scratch),
-            "ssl_verify_cert": "ssl_ca" in self._url.query,
         }
         # One connection is kept, since setting up TLS for each check would take longer than publishing a file.
         # Closing has rolled back already. The pool's own rollback would log a traceback for a broken connection.
         engine = sa.create_engine(
             self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, pool_reset_on_return=None, connect_args=options
         )
+        sa.event.listen(engine, "do_connect", mysql_driver.connect)
         weakref.finalize(self, engine.dispose)
         return engine
 

@@ -38,8 +38,9 @@ def prepare_instance(home: Home) -> Path:
     if url := secret(home.settings.dagster_mysql_url):
         # Dagster would retry for a while, and then print the URL.
         check_storage(home)
+        with_plugin = parse_mysql_url(url).update_query_dict({"plugin": "fr_assets"})
         # By way of the environment, so that the password is neither in the file nor in the UI.
-        os.environ[URL_VARIABLE] = parse_mysql_url(url).render_as_string(hide_password=False)
+        os.environ[URL_VARIABLE] = with_plugin.render_as_string(hide_password=False)
         config["storage"] = {"mysql": {"mysql_url": {"env": URL_VARIABLE}}}
     if (folder / OVERRIDES_FILE).exists():
         config |= yaml.safe_load((folder / OVERRIDES_FILE).read_text(encoding="utf-8")) or {}

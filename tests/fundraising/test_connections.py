@@ -1,11 +1,16 @@
 """What goes wrong between the publisher and its server ends soon, in one line that names the cause."""
 
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
 from fr_assets.fundraising.pgehres import landings
+from fr_assets.home import Home
+from fr_assets.orchestration import instance
+from fr_assets.settings import Settings
 from resources import database
 from resources.errors import StoreError
 from tests.events import banner, banner_file, landing, landing_file
@@ -76,3 +81,31 @@ def test_the_writers_error_comes_before_the_readers(site, monkeypatch):
     monkeypatch.setattr(landings, "_choose_clicks", failing("The reader failed."))
     site.put(landing_file(), [landing()])
     assert site.run(may_fail=True).failures == ["The writer failed."]
+
+
+def test_tls_trusts_the_authority_in_the_url_and_no_other(tmp_path, mysql, monkeypatch):
+    url, keys = mysql.new_database(), mysql.folder / "data"
+    # As if the system trusted the server's authority.
+    monkeypatch.setenv("SSL_CERT_FILE", str(keys / "ca.pem"))
+
+    def cipher(options):
+        with database.Database(url + options, tmp_path, tmp_path).connect() as connection:
+            return connection.exec_driver_sql("SHOW STATUS LIKE 'Ssl_cipher'").one()[1]
+
+    assert cipher("")
+    assert cipher(f"?ssl_ca={keys}/ca.pem&ssl_cert={keys}/client-cert.pem&ssl_key={keys}/client-key.pem")
+    with pytest.raises(StoreError, match="certificate verify failed"):
+        cipher(f"?ssl_ca={keys}/client-cert.pem")
+    with pytest.raises(StoreError, match=r"cannot use the files of ssl_ca.*No such file"):
+        cipher(f"?ssl_ca={keys}/missing.pem")
+
+
+def test_the_engines_that_dagster_makes_check_the_certificate_too(tmp_path, mysql, monkeypatch):
+    keys = mysql.folder / "data"
+    monkeypatch.setenv(instance.URL_VARIABLE, "")
+    with Home(tmp_path, Settings(dagster_mysql_url=f"{mysql.new_database()}?ssl_ca={keys}/ca.pem")) as home:
+        instance.prepare_instance(home)
+    url = sa.make_url(os.environ[instance.URL_VARIABLE])
+    sa.create_engine(url, poolclass=sa.NullPool).connect().close()
+    with pytest.raises(sa.exc.InterfaceError, match="certificate verify failed"):
+        sa.create_engine(url.update_query_dict({"ssl_ca": f"{keys}/client-cert.pem"})).connect()
