@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -28,6 +27,14 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     with gzip.open(path, "rt", encoding="utf-8") as file:
         for line in file:
             {statement}
+"""
+# A process starts with its parent's peak memory as its own, so the parent must be a small one.
+MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+sys.exit(status)
 """
 SPLIT_AT_TABS = "line.split('\\t')"
 
@@ -119,18 +126,11 @@ class Bench:
     def time(self, command: list[object], variables: dict[str, str] | None = None, status: int = 0) -> Timing:
         # Compiled modules are kept, as they are in any installation.
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FR_", "PYTHONDONTWRITEBYTECODE"))}
-        with tempfile.TemporaryFile("w+") as output:
-            started = time.perf_counter()
-            process = subprocess.Popen(
-                list(map(str, command)), env=inherited | (variables or {}), stdout=output, stderr=output
-            )
-            _, ending, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - started
-            process.returncode = os.waitstatus_to_exitcode(ending)
-            if process.returncode != status:
-                output.seek(0)
-                raise RuntimeError(f"{command} failed:\n{output.read()[-3000:]}")
-        return Timing(seconds, usage.ru_maxrss / 1024)
+        measured = [sys.executable, "-c", MEASURE, *map(str, command)]
+        done = subprocess.run(measured, env=inherited | (variables or {}), capture_output=True, text=True)
+        if done.returncode != status or not done.stdout:
+            raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
+        return Timing(*map(float, done.stdout.split()))
 
     def report(self, work: str, ours: Timing, baseline: str = "", theirs: Timing | None = None) -> None:
         memory = f"{ours.peak_mib:,.0f} MiB" if ours.peak_mib else ""
