@@ -11,6 +11,7 @@ from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
 from fr_assets.ingest.retention import expired
+from resources.arrow import spare_pandas_import
 
 
 class Session:
@@ -48,18 +49,19 @@ class Session:
 
     def carry_out(self, request: Request, command: str) -> int:
         """With nothing to do there is no run, and Dagster is not even imported."""
+        spare_pandas_import()
         with console(stderr=True).status("Looking for work") as spinner:
-            paths = self.catalog.ingest.survey(self.home, request).paths
+            inbox = self.catalog.ingest.survey(self.home, request)
             found = plan(self.catalog, self.home, request)
             report = Report(failures=found.obstacles)
             if found.selection:
                 spinner.update("Starting Dagster")
-                from fr_assets.orchestration.launch import launch
+                with self.catalog.ingest.getting_ahead(self.home, inbox):
+                    from fr_assets.orchestration.launch import launch
 
-                selection = found.selection | found.blocked
-                report = launch(
-                    self.home, self.catalog, request, selection, command, lambda text: spinner.update(printable(text))
-                )
+                    selection, progress = found.selection | found.blocked, lambda text: spinner.update(printable(text))
+                    report = launch(self.home, self.catalog, request, selection, command, progress)
+        paths = inbox.paths
         summary.show_work(report)
         sightings = [each for path, each in sorted(self.home.ledger.sightings().items()) if path in paths]
         refused = summary.show_files_left_out(self.home, sightings, request)

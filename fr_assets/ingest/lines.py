@@ -89,15 +89,10 @@ class TextLines:
 
 def _split(text: str) -> pa.StringArray:
     """As `str.split` at line feeds, but several times faster for making no object of each line."""
-    import numpy as np
+    import pyarrow.compute as pc
 
-    data = text.encode() if text.endswith("\n") else f"{text}\n".encode()
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    # Lines and line feeds take turns in an array that borrows the bytes; the lines are then copied out.
-    offsets = np.zeros(2 * len(ends) + 1, np.int32)
-    offsets[1::2], offsets[2::2] = ends, ends + 1
-    parts = pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(offsets), pa.py_buffer(data))
-    return parts.take(pa.arange(0, len(parts), 2))
+    lines = pc.split_pattern(pa.array([text]), "\n").values
+    return lines[:-1] if text.endswith("\n") else lines
 
 
 def _blocks(raw: RawFile) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """The step that loads, replaces and retracts raw files."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ import duckdb
 
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.ingest.head_start import HeadStart
 from fr_assets.ingest.inbox import LOST, Arrival, Survey, signed, survey
 from fr_assets.ingest.parse import Reading, parse
 from fr_assets.ingest.raw_file import Refused, content_of
@@ -28,6 +30,9 @@ from resources.table import Table
 BATCH_TEXT_BYTES = 200 << 20
 BATCH_FILES = 200
 
+# Files to read, each with the sightings of its copies so far.
+Files = list[tuple[Arrival, list[Sighting]]]
+
 
 class Ingest(Step):
     """Its work is labelled `source/filename`."""
@@ -39,6 +44,7 @@ class Ingest(Step):
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}
         self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
+        self._head_start: HeadStart | None = None
 
     def parents(self, table: Table) -> list[str]:
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
@@ -63,6 +69,23 @@ class Ingest(Step):
             *(table for name in names & self.sources.keys() for table in self.sources[name].outputs),
         ]
 
+    @contextmanager
+    def getting_ahead(self, home: Home, found: Survey) -> Iterator[None]:
+        """Starts parsing what a `run` within this block is likely to read first."""
+        likely = [each for each in found.pending if _needs_no_comparing(each)]
+        source = next((each for each in self.sources.values() if any(file.source is each for file in likely)), None)
+        # Another writer may be loading these very files.
+        if source is None or home.lake.has_writer():
+            yield
+            return
+        files = [each for each in likely if each.source is source]
+        first = next(in_batches(files, lambda each: each.likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES))
+        with closing(HeadStart(home, source, first)) as self._head_start:
+            try:
+                yield
+            finally:
+                self._head_start = None
+
     def run(self, run: Run) -> Iterator[Written]:
         found = self.survey(run.home, run.request)
         if run.request.retract:
@@ -71,23 +94,33 @@ class Ingest(Step):
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
         errors, unpublished_bytes = [], 0
-        for source in self.sources.values():
-            files = [each for each in to_read if each[0].source is source]
-            for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
-                if unpublished_bytes > BATCH_TEXT_BYTES / 2:
-                    run.publish_ahead()
-                    unpublished_bytes = 0
-                try:
-                    yield from self._load(run, source, batch)
-                    unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
-                except Exception as error:
-                    duck.raise_if_interrupted(error)
-                    errors.append(error)
+        for source, batch, head_start in self._batches(to_read):
+            if unpublished_bytes > BATCH_TEXT_BYTES / 2:
+                run.publish_ahead()
+                unpublished_bytes = 0
+            try:
+                yield from self._load(run, source, batch, head_start)
+                unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
+            except Exception as error:
+                duck.raise_if_interrupted(error)
+                errors.append(error)
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
         if errors:
             raise errors[0]
+
+    def _batches(self, to_read: Files) -> Iterator[tuple[Source, Files, HeadStart | None]]:
+        ahead, self._head_start = self._head_start, None
+        if ahead and ahead.still_holds(arrival for arrival, _ in to_read):
+            yield ahead.source, [each for each in to_read if each[0].filename in ahead.signatures], ahead
+            to_read = [each for each in to_read if each[0].filename not in ahead.signatures]
+        elif ahead:
+            ahead.close()
+        for source in self.sources.values():
+            files = [each for each in to_read if each[0].source is source]
+            for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
+                yield source, batch, None
 
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)
@@ -96,8 +129,8 @@ class Ingest(Step):
         run.report.retracted += run.request.retract
         yield from self._written(run.home, touched)
 
-    def _settle_without_reading(self, run: Run, found: Survey) -> list[tuple[Arrival, list[Sighting]]]:
-        """Records what needs no parsing, and returns the rest, each with the sightings of its copies so far."""
+    def _settle_without_reading(self, run: Run, found: Survey) -> Files:
+        """Records what needs no parsing, and returns the rest."""
         to_read, sightings = [], []
         records = [replace(each, rules=LOST + self.sources[each.source].rules) for each in found.lost]
         if found.lost:
@@ -120,16 +153,19 @@ class Ingest(Step):
             ledger.put(connection, ledger.files, map(asdict, records))
         return to_read
 
-    def _load(self, run: Run, source: Source, batch: list[tuple[Arrival, list[Sighting]]]) -> Iterator[Written]:
-        clock = datetime.now(UTC).replace(tzinfo=None)
+    def _load(self, run: Run, source: Source, batch: Files, head_start: HeadStart | None = None) -> Iterator[Written]:
+        clock = head_start.clock if head_start else datetime.now(UTC).replace(tzinfo=None)
         paths = [next(each.path for each in seen if each.outcome == Outcome.ACCEPTED) for _, seen in batch]
         readings = [
             Reading(each.filename, Path(path), each.facts) for (each, _), path in zip(batch, paths, strict=True)
         ]
         with run.home.lake.staging() as staging:
             try:
-                with run.home.duckdb.cursor() as cursor:
-                    parse(cursor, source, readings, clock, staging, run.progress)
+                if head_start:
+                    readings = head_start.finish(staging, run.progress)
+                else:
+                    with run.home.duckdb.cursor() as cursor:
+                        parse(cursor, source, readings, clock, staging, run.progress)
             except (duckdb.DataError, duckdb.InvalidInputException) as error:
                 # A value that the rules did not foresee must not hold up the other files.
                 if len(batch) > 1:
@@ -179,7 +215,7 @@ def _compare_copies(arrival: Arrival) -> list[Sighting]:
         return [arrival.turned_away(path) for path in paths]
     if record and record.state == FileState.INHERITED:
         return [Sighting(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
-    if len(paths) == 1 and (record is None or _must_parse(arrival, record.content)):
+    if _needs_no_comparing(arrival):
         return [Sighting(paths[0], signature, Outcome.ACCEPTED)]
     seen = []
     for path in paths:
@@ -192,6 +228,12 @@ def _compare_copies(arrival: Arrival) -> list[Sighting]:
             cause = f"it has the same name as {others[0]} but other content; remove the wrong one"
             seen[index] = replace(each, outcome=Outcome.REFUSED, cause=cause)
     return seen
+
+
+def _needs_no_comparing(arrival: Arrival) -> bool:
+    """Whether a file is to be parsed whatever it holds."""
+    record = arrival.record
+    return len(arrival.copies) == 1 and (record is None or _must_parse(arrival, record.content))
 
 
 def _must_parse(arrival: Arrival, content: str | None) -> bool:

@@ -13,6 +13,7 @@ from fr_assets.catalog import Catalog
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
 from fr_assets.orchestration.assets import RESOURCE, Order, assets_of_run, table_assets
+from fr_assets.orchestration.event_log import staying_connected
 from fr_assets.orchestration.instance import prepare_instance
 from fr_assets.orchestration.specs import source_specs
 from resources.errors import StoreError
@@ -48,7 +49,7 @@ def launch(
     job = definitions.resolve_implicit_global_asset_job_def()
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
     try:
-        with open_instance(home) as instance:
+        with open_instance(home) as instance, staying_connected(instance):
             result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     except StoreError as error:
         # A run sends its own alerts, but this one could not be recorded.

@@ -1,7 +1,8 @@
 """One transaction's files, and the traffic between the database and DuckDB, where the rows are worked out."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -33,6 +34,7 @@ class Batch:
     outgoing: list[int]
     # The id of every file whose rows in the database are those in the lake, once this batch is in.
     current: dict[str, int]
+    inserted: Counter[sa.Table] = field(default_factory=Counter)
 
     def compute(self, name: str, **parameters: object) -> None:
         """Makes a table in DuckDB from the SQL file of that name."""
@@ -65,6 +67,7 @@ class Batch:
     def insert(self, table: sa.Table, query: str) -> None:
         for rows in duck.batches(self.cursor, query, 500_000):
             self.database.insert(self.connection, table, pa.Table.from_batches([rows]))
+            self.inserted[table] += rows.num_rows
 
     def delete(self, column: sa.Column[Any], values: Sequence[object]) -> None:
         for chunk in chunks(values, VALUES_PER_DELETE):

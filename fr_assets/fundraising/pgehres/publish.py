@@ -133,7 +133,7 @@ class PublishPgehres(Step):
                 self._write_files(batch, files, published)
                 share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
                 days = {schema.bannerimpressions: write_banners(batch)}
-                share_rows += _shares_of(connection, [current[name] for name in incoming])
+                share_rows += batch.inserted[schema.files_and_bannerimpressions]
                 setup.record(connection, setup.SHARE_ROWS, share_rows)
                 days |= write_landings(batch)
             # A predecessor's look-up tables list codes that nothing uses yet.
