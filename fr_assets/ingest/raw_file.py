@@ -106,7 +106,7 @@ def _decompressed(path: Path, file: IO[bytes], size: int) -> Any:
     if path.suffix == ".bz2" and size > PARALLEL_BZIP2_BYTES:
         return io.BufferedReader(ParallelBzip2(file, size))
     # No subprocess: its exit status would be the only word of damage.
-    return io.BufferedReader(xopen(file, "rb", threads=0)) if path.name.endswith(COMPRESSION_SUFFIXES) else file
+    return xopen(file, "rb", threads=0) if path.name.endswith(COMPRESSION_SUFFIXES) else file
 
 
 @contextmanager

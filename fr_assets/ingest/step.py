@@ -93,17 +93,20 @@ class Ingest(Step):
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
         to_read = self._settle_without_reading(run, found)
-        errors, unpublished_bytes = [], 0
+        errors, unpublished_bytes, is_large = [], 0, False
         for source, batch, head_start in self._batches(to_read):
             if unpublished_bytes > BATCH_TEXT_BYTES / 2:
                 run.publish_ahead()
-                unpublished_bytes = 0
+                unpublished_bytes, is_large = 0, True
             try:
                 yield from self._load(run, source, batch, head_start)
                 unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
             except Exception as error:
                 duck.raise_if_interrupted(error)
                 errors.append(error)
+        if is_large:
+            # Publishing and its checks take longest of all that follows, so they do not wait their turn.
+            run.publish_ahead()
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
