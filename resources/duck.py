@@ -17,6 +17,10 @@ Connection = duckdb.DuckDBPyConnection
 
 # Bloom filters cost a fifth of the writing, and nothing here looks up single values.
 PARQUET = "FORMAT parquet, WRITE_BLOOM_FILTER false"
+# Up to this many pieces, reading a stored table once for each is faster than having DuckDB sort it into them.
+FEW_PIECES = 8
+# One thread writes a row group, and the usual size would hold all of a busy log file.
+SMALL_ROW_GROUP = 40_960
 
 
 def connect(memory_limit: str, spill_folder: Path) -> Connection:
@@ -100,6 +104,42 @@ def write(
     rows = partitioned_rows(table, query, ", file AS _owner" if owned else "")
     keys = "_partition, _owner" if owned else "_partition"
     execute(connection, f"COPY ({rows}) TO {quote_text(folder)} ({PARQUET}, PARTITION_BY ({keys}))", parameters)
+
+
+def write_partition(
+    connection: Connection, table: Table, query: str, parameters: Mapping[str, object], folder: Path, partition: date
+) -> None:
+    """As `write`, but only the rows of one partition, which spares sorting them."""
+    _write_piece(connection, partitioned_rows(table, query), parameters, folder, {"_partition": partition}, PARQUET)
+
+
+def write_stored(
+    connection: Connection, table: Table, query: str, parameters: Mapping[str, object], folder: Path
+) -> None:
+    """As `write` of owned pieces, for a query that is cheap to repeat."""
+    rows = partitioned_rows(table, query, ", file AS _owner")
+    pieces = execute(connection, f"SELECT DISTINCT _partition, _owner FROM ({rows})", parameters).fetchall()
+    if len(pieces) > FEW_PIECES:
+        write(connection, table, query, parameters, folder, owned=True)
+        return
+    for partition, owner in pieces:
+        keys = {"_partition": partition, "_owner": owner}
+        _write_piece(connection, rows, parameters, folder, keys, f"{PARQUET}, ROW_GROUP_SIZE {SMALL_ROW_GROUP}")
+
+
+def _write_piece(
+    connection: Connection,
+    rows: str,
+    parameters: Mapping[str, object],
+    folder: Path,
+    keys: Mapping[str, object],
+    options: str,
+) -> None:
+    place = folder.joinpath(*(f"{name}={value}" for name, value in keys.items()))
+    place.mkdir(parents=True)
+    matches = " AND ".join(f"{name} = {quote_text(value)}" for name, value in keys.items())
+    piece = f"SELECT * EXCLUDE ({', '.join(keys)}) FROM ({rows}) WHERE {matches}"
+    execute(connection, f"COPY ({piece}) TO {quote_text(place / 'data.parquet')} ({options})", parameters)
 
 
 def collect(connection: Connection, table: Table, folder: Path, owners: Sequence[str] = ()) -> list[StagedPiece]:

@@ -1,6 +1,7 @@
 """Engines run the SQL of derived tables over lake files."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Protocol
 
@@ -16,8 +17,12 @@ class Engine(Protocol):
         parameters: Mapping[str, object],
         inputs: Mapping[Table, Sequence[Path]],
         folder: Path,
+        only: date | None = None,
     ) -> None:
-        """Writes `duck.partitioned_rows` of the query as Parquet files in `folder/_partition=DAY/`."""
+        """Writes `duck.partitioned_rows` of the query as Parquet files in `folder/_partition=DAY/`.
+
+        If `only` one partition is wanted, the others may be left out.
+        """
 
 
 class DuckDbEngine:
@@ -31,8 +36,12 @@ class DuckDbEngine:
         parameters: Mapping[str, object],
         inputs: Mapping[Table, Sequence[Path]],
         folder: Path,
+        only: date | None = None,
     ) -> None:
         with self._connection.cursor() as cursor:
             for source, files in inputs.items():
                 duck.attach(cursor, source, files)
-            duck.write(cursor, table, query, parameters, folder)
+            if only:
+                duck.write_partition(cursor, table, query, parameters, folder, only)
+            else:
+                duck.write(cursor, table, query, parameters, folder)

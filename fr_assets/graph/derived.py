@@ -74,7 +74,8 @@ class Derived(Step):
                 if filled := [partition for partition in batch if wanted[partition] != EMPTY]:
                     days = {"first_day": filled[0], "last_day": table.grain.last_day(filled[-1])}
                     inputs = {each.table: self._files(home, each, filled) for each in self.inputs}
-                    home.engine.write(table, self.sql.text, self.parameters | days, inputs, staging / "rows")
+                    only = filled[0] if len(filled) == 1 else None
+                    home.engine.write(table, self.sql.text, self.parameters | days, inputs, staging / "rows", only)
                     pieces = duck.collect(home.duckdb, table, staging / "rows")
                     change.pieces = [piece for piece in pieces if piece.partition in filled]
                 home.lake.commit(change)

@@ -125,7 +125,10 @@ def parse(
         queries[REJECTED_LINES] = REJECTED
     pieces = defaultdict(list)
     for table, query in queries.items():
-        duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
+        if query == KEPT:
+            duck.write_stored(cursor, table, query, parameters, staging / table.name)
+        else:
+            duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
         for piece in duck.collect(cursor, table, staging / table.name, filenames):
             pieces[piece.owner].append(piece)
     for each in readings:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ class SparkEngine:
         parameters: Mapping[str, object],
         inputs: Mapping[Table, Sequence[Path]],
         folder: Path,
+        only: date | None = None,
     ) -> None:
         if self._obstacle:
             raise self._obstacle
