@@ -52,11 +52,11 @@ class Session:
         spare_pandas_import()
         with console(stderr=True).status("Looking for work") as spinner:
             inbox = self.catalog.ingest.survey(self.home, request)
-            found = plan(self.catalog, self.home, request)
-            report = Report(failures=found.obstacles)
-            if found.selection:
-                spinner.update("Starting Dagster")
-                with self.catalog.ingest.getting_ahead(self.home, inbox):
+            with self.catalog.ingest.getting_ahead(self.home, inbox):
+                found = plan(self.catalog, self.home, request)
+                report = Report(failures=found.obstacles)
+                if found.selection:
+                    spinner.update("Starting Dagster")
                     from fr_assets.orchestration.launch import launch
 
                     selection, progress = found.selection | found.blocked, lambda text: spinner.update(printable(text))
