@@ -1,19 +1,19 @@
 """The step that loads, replaces and retracts raw files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, replace
-from datetime import UTC, date, datetime
-from pathlib import Path
+from datetime import date, datetime
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.ingest.head_start import HeadStart
-from fr_assets.ingest.inbox import LOST, Arrival, Survey, signed, survey
-from fr_assets.ingest.parse import Reading, parse
-from fr_assets.ingest.raw_file import Refused, content_of
+from fr_assets.ingest.copies import compare_copies, must_parse, needs_no_comparing
+from fr_assets.ingest.inbox import LOST, Survey, signed, survey
+from fr_assets.ingest.parse import Reading
+from fr_assets.ingest.parsing import Files, Parsing
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -26,12 +26,9 @@ from resources.ledger import FileRecord, FileState, Outcome, Sighting
 from resources.sql import fingerprint
 from resources.table import Table
 
-# A batch is the work that a crash can lose, and the rows that DuckDB holds at once.
+# A batch is the rows that DuckDB holds at once. A crash can lose the work of two.
 BATCH_TEXT_BYTES = 200 << 20
 BATCH_FILES = 200
-
-# Files to read, each with the sightings of its copies so far.
-Files = list[tuple[Arrival, list[Sighting]]]
 
 
 class Ingest(Step):
@@ -44,7 +41,7 @@ class Ingest(Step):
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}
         self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
-        self._head_start: HeadStart | None = None
+        self._head_start: Parsing | None = None
 
     def parents(self, table: Table) -> list[str]:
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
@@ -71,20 +68,17 @@ class Ingest(Step):
 
     @contextmanager
     def getting_ahead(self, home: Home, found: Survey) -> Iterator[None]:
-        """Starts parsing what a `run` within this block is likely to read first."""
-        likely = [each for each in found.pending if _needs_no_comparing(each)]
-        source = next((each for each in self.sources.values() if any(file.source is each for file in likely)), None)
-        # Another writer may be loading these very files.
-        if source is None or home.lake.has_writer():
+        """Starts parsing what a `run` within this block is likely to read first, since Dagster starts on one core."""
+        likely = [(each, compare_copies(each)) for each in found.pending if each.source and needs_no_comparing(each)]
+        first = next(self._batches(likely), None)
+        with ExitStack() as started:
+            # Another writer may be loading these very files.
+            if first and not home.lake.has_writer():
+                # Not in the lake, which is the writer's alone.
+                folder = TemporaryDirectory(dir=home.scratch)
+                self._head_start = started.enter_context(closing(Parsing(home.duckdb, folder, *first)))
+                started.callback(setattr, self, "_head_start", None)
             yield
-            return
-        files = [each for each in likely if each.source is source]
-        first = next(in_batches(files, lambda each: each.likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES))
-        with closing(HeadStart(home, source, first)) as self._head_start:
-            try:
-                yield
-            finally:
-                self._head_start = None
 
     def run(self, run: Run) -> Iterator[Written]:
         found = self.survey(run.home, run.request)
@@ -92,38 +86,54 @@ class Ingest(Step):
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
-        to_read = self._settle_without_reading(run, found)
-        errors, unpublished_bytes, is_large = [], 0, False
-        for source, batch, head_start in self._batches(to_read):
-            if unpublished_bytes > BATCH_TEXT_BYTES / 2:
-                run.publish_ahead()
-                unpublished_bytes, is_large = 0, True
-            try:
-                yield from self._load(run, source, batch, head_start)
-                unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in batch)
-            except Exception as error:
-                duck.raise_if_interrupted(error)
-                errors.append(error)
-        if is_large:
-            # Publishing and its checks take longest of all that follows, so they do not wait their turn.
-            run.publish_ahead()
+        errors: list[Exception] = []
+        yield from self._load_all(run, self._settle_without_reading(run, found), errors)
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
         if errors:
             raise errors[0]
 
-    def _batches(self, to_read: Files) -> Iterator[tuple[Source, Files, HeadStart | None]]:
-        ahead, self._head_start = self._head_start, None
-        if ahead and ahead.still_holds(arrival for arrival, _ in to_read):
-            yield ahead.source, [each for each in to_read if each[0].filename in ahead.signatures], ahead
-            to_read = [each for each in to_read if each[0].filename not in ahead.signatures]
-        elif ahead:
-            ahead.close()
+    def _batches(self, to_read: Files) -> Iterator[tuple[Source, Files]]:
         for source in self.sources.values():
             files = [each for each in to_read if each[0].source is source]
             for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
-                yield source, batch, None
+                yield source, batch
+
+    def _parsings(self, run: Run, to_read: Files) -> Iterator[Parsing]:
+        """Each is started when it is asked for."""
+        ahead, self._head_start = self._head_start, None
+        if ahead and ahead.still_holds(to_read):
+            ahead.progress = run.progress
+            yield ahead
+            read = {reading.filename for reading in ahead.readings}
+            to_read = [each for each in to_read if each[0].filename not in read]
+        elif ahead:
+            ahead.close()
+        yield from (_start(run, source, batch) for source, batch in self._batches(to_read))
+
+    def _load_all(self, run: Run, to_read: Files, errors: list[Exception]) -> Iterator[Written]:
+        """While one batch is committed and published, the next is parsed."""
+        parsings, unpublished_bytes, is_large = self._parsings(run, to_read), 0, False
+        following = next(parsings, None)
+        try:
+            while current := following:
+                with closing(current):
+                    current.wait()
+                    following = next(parsings, None)
+                    try:
+                        yield from self._load(run, current)
+                        unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in current.files)
+                    except Exception as error:
+                        duck.raise_if_interrupted(error)
+                        errors.append(error)
+                # Publishing and its checks take longest of all that follows, so the last batch does not wait either.
+                if unpublished_bytes > BATCH_TEXT_BYTES / 2 if following else is_large:
+                    run.publish_ahead()
+                    unpublished_bytes, is_large = 0, True
+        finally:
+            if following:
+                following.close()
 
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)
@@ -141,9 +151,9 @@ class Ingest(Step):
             run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
         for arrival in found.pending:
             run.progress(f"Looking at {arrival.filename}")
-            seen = _compare_copies(arrival)
+            seen = compare_copies(arrival)
             usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], arrival.record
-            if usable and _must_parse(arrival, usable[0].content):
+            if usable and must_parse(arrival, usable[0].content):
                 to_read.append((arrival, seen))
                 continue
             sightings += seen
@@ -156,24 +166,17 @@ class Ingest(Step):
             ledger.put(connection, ledger.files, map(asdict, records))
         return to_read
 
-    def _load(self, run: Run, source: Source, batch: Files, head_start: HeadStart | None = None) -> Iterator[Written]:
-        clock = head_start.clock if head_start else datetime.now(UTC).replace(tzinfo=None)
-        paths = [next(each.path for each in seen if each.outcome == Outcome.ACCEPTED) for _, seen in batch]
-        readings = [
-            Reading(each.filename, Path(path), each.facts) for (each, _), path in zip(batch, paths, strict=True)
-        ]
+    def _load(self, run: Run, parsing: Parsing) -> Iterator[Written]:
+        source, batch, readings, clock = parsing.source, parsing.files, parsing.readings, parsing.clock
         with run.home.lake.staging() as staging:
             try:
-                if head_start:
-                    readings = head_start.finish(staging, run.progress)
-                else:
-                    with run.home.duckdb.cursor() as cursor:
-                        parse(cursor, source, readings, clock, staging, run.progress)
+                parsing.move_to(staging)
             except (duckdb.DataError, duckdb.InvalidInputException) as error:
                 # A value that the rules did not foresee must not hold up the other files.
                 if len(batch) > 1:
                     for each in batch:
-                        yield from self._load(run, source, [each])
+                        with closing(_start(run, source, [each])) as alone:
+                            yield from self._load(run, alone)
                     return
                 readings[0].refusal = f"it could not be parsed ({str(error).splitlines()[0]})"
             change = Change()
@@ -211,41 +214,8 @@ def check_retractable(home: Home, filenames: Sequence[str]) -> None:
             raise FrAssetsError(f"{filename} was loaded by a predecessor, so its rows cannot be taken out.")
 
 
-def _compare_copies(arrival: Arrival) -> list[Sighting]:
-    """A sighting for each copy. They are hashed only where that may spare parsing, or show that they differ."""
-    signature, record, paths = arrival.signature, arrival.record, sorted(arrival.copies)
-    if arrival.source is None:
-        return [arrival.turned_away(path) for path in paths]
-    if record and record.state == FileState.INHERITED:
-        return [Sighting(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
-    if _needs_no_comparing(arrival):
-        return [Sighting(paths[0], signature, Outcome.ACCEPTED)]
-    seen = []
-    for path in paths:
-        try:
-            seen.append(Sighting(path, signature, Outcome.ACCEPTED, content_of(Path(path))))
-        except Refused as refusal:
-            seen.append(Sighting(path, signed(signature, str(refusal)), Outcome.REFUSED, cause=str(refusal)))
-    for index, each in enumerate(seen):
-        if each.content and (others := [other.path for other in seen if other.content not in (None, each.content)]):
-            cause = f"it has the same name as {others[0]} but other content; remove the wrong one"
-            seen[index] = replace(each, outcome=Outcome.REFUSED, cause=cause)
-    return seen
-
-
-def _needs_no_comparing(arrival: Arrival) -> bool:
-    """Whether a file is to be parsed whatever it holds."""
-    record = arrival.record
-    return len(arrival.copies) == 1 and (record is None or _must_parse(arrival, record.content))
-
-
-def _must_parse(arrival: Arrival, content: str | None) -> bool:
-    record = arrival.record
-    if record is None or arrival.source is None or content != record.content:
-        return True
-    if record.state == FileState.LOADED:
-        return arrival.redo or record.rules != arrival.source.rules
-    return record.state == FileState.RETRACTED and arrival.named
+def _start(run: Run, source: Source, batch: Files) -> Parsing:
+    return Parsing(run.home.duckdb, run.home.lake.staging(), source, batch, run.progress)
 
 
 def _after_reading(sighting: Sighting, reading: Reading) -> Sighting:

@@ -16,7 +16,14 @@ from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.ingest import step as ingest
 
-WRITERS = ("resources/lake.py", "resources/database.py", "ingest/parse.py", "ingest/step.py", "graph/derived.py")
+WRITERS = (
+    "resources/lake.py",
+    "resources/database.py",
+    "ingest/parse.py",
+    "ingest/parsing.py",
+    "ingest/step.py",
+    "graph/derived.py",
+)
 PUBLISHERS = (
     "pgehres/publish.py",
     "pgehres/banners.py",
