@@ -29,8 +29,8 @@ for module in (load, look, services, migrate, editors, traffic, backtrack, repor
 
 
 def main() -> None:
-    # Importing Dagster makes millions of objects that stay; collecting as often as usual costs a tenth of a short run.
-    gc.set_threshold(100_000)
+    # Importing Dagster makes 400,000 objects that stay; collecting as often as usual costs a tenth of a short run.
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     try:
         cli()
