@@ -1,8 +1,11 @@
 """DuckDB, in memory: reading lake files as tables, and writing a query's rows as pieces for the lake."""
 
 import glob
+import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ from resources.table import Grain, Table
 
 Connection = duckdb.DuckDBPyConnection
 
+NICENESS = 5
 # Bloom filters cost a fifth of the writing, and nothing here looks up single values.
 PARQUET = "FORMAT parquet, WRITE_BLOOM_FILTER false"
 # Up to this many pieces, reading a stored table once for each is faster than having DuckDB sort it into them.
@@ -24,15 +28,17 @@ SMALL_ROW_GROUP = 40_960
 
 
 def connect(memory_limit: str, spill_folder: Path) -> Connection:
-    connection = duckdb.connect(
-        config={
-            "memory_limit": memory_limit,
-            "temp_directory": str(spill_folder),
-            "preserve_insertion_order": False,
-            "autoinstall_known_extensions": False,
-            "python_enable_replacements": False,
-        }
-    )
+    config: dict[str, Any] = {
+        "memory_limit": memory_limit,
+        "temp_directory": str(spill_folder),
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+    }
+    # The thread that asks works on its query too. DuckDB's own take this one's priority, and so give way to work
+    # that cannot be shared out, such as a bulk load. Only on Linux has each thread a priority to itself.
+    with ThreadPoolExecutor(1, initializer=os.nice if sys.platform == "linux" else None, initargs=(NICENESS,)) as low:
+        connection = low.submit(duckdb.connect, config=config).result()
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
 
