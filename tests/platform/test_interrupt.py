@@ -13,9 +13,11 @@ from tests.events import banner, banner_file, landing, landing_file
 MINUTES_LONG = "SELECT sum(hash(range)) FROM range(20000000000)"
 
 
-@pytest.mark.parametrize("table", ["banner_events", "banner_activity"])
-def test_inside_a_query(site, monkeypatch, table):
-    write = duck.write
+@pytest.mark.parametrize(
+    ("table", "writer"), [("banner_events", "write_stored"), ("banner_activity", "write_partition")]
+)
+def test_inside_a_query(site, monkeypatch, table, writer):
+    write = getattr(duck, writer)
 
     def write_until_interrupted(connection, written, *arguments, **options):
         if written.name == table:
@@ -31,7 +33,7 @@ def test_inside_a_query(site, monkeypatch, table):
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(duck, "write", write_until_interrupted)
+            patch.setattr(duck, writer, write_until_interrupted)
             site.run(may_fail=True)
     finally:
         signal.signal(signal.SIGINT, earlier)
@@ -46,7 +48,7 @@ def test_the_command_says_so_in_one_line(site):
     # A reader holds the first commit off, so the run cannot end before the signal.
     with site.open() as (home, _), site.start("run", start_new_session=True, preexec_fn=listen) as run:
         with home.lake.reading():
-            while run.poll() is None and not any(site.folder.glob("lake/.staging/*/*/*/*/*.parquet")):
+            while run.poll() is None and not any(site.folder.glob("lake/.staging/*/pieces/*/*/*/*.parquet")):
                 time.sleep(0.05)
             os.killpg(run.pid, signal.SIGINT)
         _, errors = run.communicate()

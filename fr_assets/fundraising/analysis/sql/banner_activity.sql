@@ -47,8 +47,8 @@ counted AS (
         day, minute, campaign, banner, project, language, country, region, device, bucket, logged_in, shown,
         status_code, reason, first_campaign, first_status_code,
         count(*) AS raw_requests,
-        -- Rounding the DECIMAL itself would take a third of this query's time.
-        round(CAST(sum(weight) AS DOUBLE), 6) AS requests
+        -- To six places. Rounding the DECIMAL itself would take a third of the whole query.
+        round(CAST(sum(weight) AS DOUBLE) * 1e6) / 1e6 AS requests
     FROM requests
     GROUP BY
         day, minute, campaign, banner, project, language, country, region, device, bucket, logged_in, shown,
