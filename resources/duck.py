@@ -35,12 +35,19 @@ def connect(memory_limit: str, spill_folder: Path) -> Connection:
         "autoinstall_known_extensions": False,
         "python_enable_replacements": False,
     }
-    # The thread that asks works on its query too. DuckDB's own take this one's priority, and so give way to work
-    # that cannot be shared out, such as a bulk load. Only on Linux has each thread a priority to itself.
-    with ThreadPoolExecutor(1, initializer=os.nice if sys.platform == "linux" else None, initargs=(NICENESS,)) as low:
-        connection = low.submit(duckdb.connect, config=config).result()
+    with ThreadPoolExecutor(1, initializer=_lower_own_priority) as thread:
+        connection = thread.submit(duckdb.connect, config=config).result()
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
+
+
+def _lower_own_priority() -> None:
+    """DuckDB's helper threads inherit this, and so give way to work that cannot be shared out, such as a bulk load.
+
+    The thread that asks keeps its priority, and works on its query too. Only Linux has a priority for each thread.
+    """
+    if sys.platform == "linux":
+        os.nice(NICENESS)
 
 
 def confine(connection: Connection, folders: Sequence[Path]) -> None:
@@ -119,7 +126,7 @@ def write_partition(
     _write_piece(connection, partitioned_rows(table, query), parameters, folder, {"_partition": partition}, PARQUET)
 
 
-def write_stored(
+def write_by_piece(
     connection: Connection, table: Table, query: str, parameters: Mapping[str, object], folder: Path
 ) -> None:
     """As `write` of owned pieces, for a query that is cheap to repeat."""

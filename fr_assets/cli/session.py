@@ -51,16 +51,19 @@ class Session:
         """With nothing to do there is no run, and Dagster is not even imported."""
         spare_pandas_import()
         with console(stderr=True).status("Looking for work") as spinner:
+
+            def show(text: str) -> None:
+                spinner.update(printable(text))
+
             inbox = self.catalog.ingest.survey(self.home, request)
             with self.catalog.ingest.getting_ahead(self.home, inbox):
                 found = plan(self.catalog, self.home, request)
                 report = Report(failures=found.obstacles)
                 if found.selection:
-                    spinner.update("Starting Dagster")
+                    show("Starting Dagster")
                     from fr_assets.orchestration.launch import launch
 
-                    selection, progress = found.selection | found.blocked, lambda text: spinner.update(printable(text))
-                    report = launch(self.home, self.catalog, request, selection, command, progress)
+                    report = launch(self.home, self.catalog, request, found.selection | found.blocked, command, show)
         paths = inbox.paths
         summary.show_work(report)
         sightings = [each for path, each in sorted(self.home.ledger.sightings().items()) if path in paths]

@@ -125,8 +125,8 @@ def parse(
         queries[REJECTED_LINES] = REJECTED
     pieces = defaultdict(list)
     for table, query in queries.items():
-        if query == KEPT:
-            duck.write_stored(cursor, table, query, parameters, staging / table.name)
+        if table in source.outputs and source.outputs[table] is None:
+            duck.write_by_piece(cursor, table, query, parameters, staging / table.name)
         else:
             duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
         for piece in duck.collect(cursor, table, staging / table.name, filenames):

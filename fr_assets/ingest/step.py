@@ -13,7 +13,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.copies import compare_copies, must_parse, needs_no_comparing
 from fr_assets.ingest.inbox import LOST, Survey, signed, survey
 from fr_assets.ingest.parse import Reading
-from fr_assets.ingest.parsing import Files, Parsing
+from fr_assets.ingest.parsing import Files, Parsing, one_ahead
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -86,8 +86,22 @@ class Ingest(Step):
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
-        errors: list[Exception] = []
-        yield from self._load_all(run, self._settle_without_reading(run, found), errors)
+        to_read = self._settle_without_reading(run, found)
+        errors, files_left, unpublished_bytes, has_published = [], len(to_read), 0, False
+        with closing(one_ahead(self._parsings(run, to_read))) as parsings:
+            for parsing in parsings:
+                try:
+                    yield from self._load(run, parsing)
+                    unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in parsing.files)
+                except Exception as error:
+                    duck.raise_if_interrupted(error)
+                    errors.append(error)
+                files_left -= len(parsing.files)
+                # Publishing and its checks take longest of all that follows a large load, so they go first.
+                ends_large_load = has_published and not files_left
+                if ends_large_load or (files_left and unpublished_bytes > BATCH_TEXT_BYTES / 2):
+                    run.publish_ahead()
+                    unpublished_bytes, has_published = 0, True
         if found.pending or found.departed:
             # Written even if no line was rejected, since its checks are what reports on whole files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
@@ -103,37 +117,16 @@ class Ingest(Step):
     def _parsings(self, run: Run, to_read: Files) -> Iterator[Parsing]:
         """Each is started when it is asked for."""
         ahead, self._head_start = self._head_start, None
-        if ahead and ahead.still_holds(to_read):
+        if ahead:
             ahead.progress = run.progress
-            yield ahead
-            read = {reading.filename for reading in ahead.readings}
-            to_read = [each for each in to_read if each[0].filename not in read]
-        elif ahead:
-            ahead.close()
+            # One that failed is done again: the cause may have passed, or lie with its scratch folder.
+            if ahead.still_holds(to_read) and ahead.succeeds():
+                yield ahead
+                read = {reading.filename for reading in ahead.readings}
+                to_read = [each for each in to_read if each[0].filename not in read]
+            else:
+                ahead.close()
         yield from (_start(run, source, batch) for source, batch in self._batches(to_read))
-
-    def _load_all(self, run: Run, to_read: Files, errors: list[Exception]) -> Iterator[Written]:
-        """While one batch is committed and published, the next is parsed."""
-        parsings, unpublished_bytes, is_large = self._parsings(run, to_read), 0, False
-        following = next(parsings, None)
-        try:
-            while current := following:
-                with closing(current):
-                    current.wait()
-                    following = next(parsings, None)
-                    try:
-                        yield from self._load(run, current)
-                        unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in current.files)
-                    except Exception as error:
-                        duck.raise_if_interrupted(error)
-                        errors.append(error)
-                # Publishing and its checks take longest of all that follows, so the last batch does not wait either.
-                if unpublished_bytes > BATCH_TEXT_BYTES / 2 if following else is_large:
-                    run.publish_ahead()
-                    unpublished_bytes, is_large = 0, True
-        finally:
-            if following:
-                following.close()
 
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)

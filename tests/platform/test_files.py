@@ -5,11 +5,12 @@ import gzip
 import json
 import lzma
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
 from fr_assets.ingest import inbox, raw_file
+from fr_assets.ingest import step as ingest
 from fr_assets.ingest.lines import TextLines
 from tests.events import banner, banner_file
 from tests.site import problems
@@ -167,6 +168,21 @@ def test_a_source_that_fails_holds_up_no_other(site):
     site.put(NAME, content(2))
     assert "absent.mmdb" in site.run(may_fail=True).failures[0]
     assert impressions(site) == 20
+
+
+def test_a_batch_that_finds_no_room_holds_up_no_other(site, monkeypatch):
+    start, rooms = ingest.Parsing, []
+
+    def start_with_room_for_all_but_the_second(database, folder, *arguments):
+        rooms.append(MagicMock(__enter__=Mock(side_effect=OSError(28, "No space"))) if len(rooms) == 1 else folder)
+        return start(database, rooms[-1], *arguments)
+
+    monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 1)
+    monkeypatch.setattr(ingest, "Parsing", start_with_room_for_all_but_the_second)
+    for lines, stamp in enumerate(("20251202-001500", "20251202-003000", "20251202-004500"), 1):
+        site.put(banner_file(stamp), content(lines))
+    assert "No space" in site.run(may_fail=True).failures[0]
+    assert impressions(site) == 40
 
 
 def test_a_link_that_leads_nowhere_holds_up_no_file(site):

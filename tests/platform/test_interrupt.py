@@ -14,7 +14,7 @@ MINUTES_LONG = "SELECT sum(hash(range)) FROM range(20000000000)"
 
 
 @pytest.mark.parametrize(
-    ("table", "writer"), [("banner_events", "write_stored"), ("banner_activity", "write_partition")]
+    ("table", "writer"), [("banner_events", "write_by_piece"), ("banner_activity", "write_partition")]
 )
 def test_inside_a_query(site, monkeypatch, table, writer):
     write = getattr(duck, writer)

@@ -90,6 +90,21 @@ def test_a_file_counts_as_it_is_when_the_run_begins(site, parsed, meanwhile, exp
     assert impressions(site) == expected
 
 
+def test_a_failure_before_the_run_is_not_the_runs(site, monkeypatch):
+    errors = [OSError("Passing.")]
+
+    def fail_once(*arguments):
+        if errors:
+            raise errors.pop()
+        parse.parse(*arguments)
+
+    monkeypatch.setattr(parsing, "parse", fail_once)
+    site.put(NAME, [banner()])
+    with head_start(site) as run:
+        run()
+    assert (errors, impressions(site)) == ([], 10)
+
+
 def test_without_a_run_it_is_stopped_and_leaves_nothing(site, monkeypatch, parsed):
     def parse_for_ever(cursor, *arguments):
         parse.parse(cursor, *arguments)
