@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,7 +12,8 @@ import xxhash
 
 from fr_assets.ingest.bzip2 import ParallelBzip2
 
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+FIRST_BYTES = {".gz": rb"\x1f\x8b", ".bz2": rb"BZh\d1AY&SY", ".xz": rb"\xfd7zXZ", ".zst": rb"\x28\xb5\x2f\xfd"}
+COMPRESSION_SUFFIXES = tuple(FIRST_BYTES)
 BLOCK_BYTES = 2 << 20
 # Real logs expand 5 to 20 times.
 USUAL_EXPANSION = 10
@@ -85,6 +87,7 @@ def open_raw(path: Path) -> Iterator[RawFile]:
             before = os.fstat(file.fileno())
             if not before.st_size and path.name.endswith(COMPRESSION_SUFFIXES):
                 raise EOFError
+            _refuse_wrong_suffix(path, file.peek())
             stream = opened.enter_context(_decompressed(path, file, before.st_size))
         try:
             yield RawFile(path, stream, before.st_size)
@@ -98,6 +101,13 @@ def open_raw(path: Path) -> Iterator[RawFile]:
 def content_of(path: Path) -> str:
     with open_raw(path) as raw:
         return raw.content()
+
+
+def _refuse_wrong_suffix(path: Path, start: bytes) -> None:
+    """Read as text, a compressed file is all invalid lines, which would replace its good ones."""
+    for suffix, pattern in FIRST_BYTES.items():
+        if re.match(pattern, start) and not path.name.endswith(suffix):
+            raise Refused(f"it is compressed as {suffix}, so its name must end in {suffix}")
 
 
 def _decompressed(path: Path, file: IO[bytes], size: int) -> Any:

@@ -185,6 +185,17 @@ def test_a_batch_that_finds_no_room_holds_up_no_other(site, monkeypatch):
     assert impressions(site) == 40
 
 
+@pytest.mark.parametrize(("real", "named"), [(".gz", ""), (".bz2", ""), (".xz", ""), (".zst", ""), (".xz", ".bz2")])
+def test_a_compressed_file_with_the_wrong_suffix_is_refused_and_the_earlier_rows_stay(site, real, named):
+    earlier = site.put(NAME, content(2))
+    site.run()
+    earlier.unlink()
+    site.put(NAME + real, [banner()]).rename(site.inbox / (NAME + named))
+    site.run()
+    assert impressions(site) == 20
+    assert list(refusals(site).values()) == [f"it is compressed as {real}, so its name must end in {real}"]
+
+
 def test_a_link_that_leads_nowhere_holds_up_no_file(site):
     (site.inbox / "loop").symlink_to("loop")
     site.put(NAME, content(2))
