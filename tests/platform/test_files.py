@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import MagicMock, Mock
 
 import pytest
+from xopen import xopen
 
 from fr_assets.ingest import inbox, raw_file
 from fr_assets.ingest import step as ingest
@@ -190,7 +191,8 @@ def test_a_compressed_file_with_the_wrong_suffix_is_refused_and_the_earlier_rows
     earlier = site.put(NAME, content(2))
     site.run()
     earlier.unlink()
-    site.put(NAME + real, [banner()]).rename(site.inbox / (NAME + named))
+    with xopen(site.inbox / (NAME + named), "wb", format=real[1:], threads=0) as file:
+        file.write(content(1))
     site.run()
     assert impressions(site) == 20
     assert list(refusals(site).values()) == [f"it is compressed as {real}, so its name must end in {real}"]
