@@ -31,7 +31,8 @@ def analysis(settings: Settings) -> Pipeline:
     }
     derived = deriving(sql, parameters)
     steps = [
-        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS),
+        # It may have nearly as many groups as events, and takes twice as long once they no longer fit in memory.
+        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000),
         derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
         derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY, Input(PAGEVIEWS, drives=False)),
         derived(tables.DONATIONS, tables.DONATION_ROWS),
