@@ -72,7 +72,7 @@ class Session:
         if found.selection and not report.failures and (report.written or report.notices):
             say(f"Done in {time.monotonic() - self._started:.1f} s.")
         elif not report.failures:
-            say(_nothing_to_do(request))
+            say("Nothing else to do." if refused else _nothing_to_do(request))
         return int(refused or failed)
 
 

@@ -24,6 +24,7 @@ def test_run_backfill_and_retract_leave_their_runs_in_dagster(site):
     assert "Would read" in site.cli("run", "--dry-run").stdout
     assert site.status()["files"] == []
     assert "003000.log.gz: it is truncated" in site.cli("run", status=1).stderr
+    assert site.cli("run", status=1).stdout.strip() == "Nothing else to do."
     (file,) = json.loads(site.cli("status", "--format", "json").stdout)["files"]
     assert (file["filename"], file["consumed"], file["invalid"]) == (NAME, 2, 1)
     site.cli("backfill", "--from", "2025-11-03", "--to", "2025-11-03", "--select", "bannerimpressions")
