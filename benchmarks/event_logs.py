@@ -1,15 +1,24 @@
 """Banner and landing events, from files into MariaDB, start-up included."""
 
 import time
+from statistics import median
 
 from benchmarks.harness import Bench, Timing
 from fr_assets.fundraising.samples import BANNER, LANDING
 
+# A shared host changes its speed from one run to the next by more than we differ from the loop.
+BANNER_ROUNDS = 9
+
 
 def bench_banner(bench: Bench) -> None:
     work = f"{bench.scaled(1_000_000):,} banner events into MariaDB"
-    ours = bench.fr_assets("run", bench.days_of(BANNER, 8, 125_000), mysql_url=bench.mariadb.new_database())
-    bench.report(work, ours, *bench.bare_loop("json.loads(line)", BANNER, 8, 125_000))
+    runs, loops = [], []
+    for _ in range(BANNER_ROUNDS if bench.scale == 1 else 1):
+        runs.append(bench.fr_assets("run", bench.days_of(BANNER, 8, 125_000), mysql_url=bench.mariadb.new_database()))
+        baseline, loop = bench.bare_loop("json.loads(line)", BANNER, 8, 125_000)
+        loops.append(loop.seconds)
+    ours = Timing(median(run.seconds for run in runs), max(run.peak_mib for run in runs))
+    bench.report(work, ours, baseline, Timing(median(loops)))
     if theirs := bench.peer("fruec-banner", BANNER, 8, 125_000, bench.scaled(1_000_000)):
         bench.report(work, ours, f"FRUEC{bench.scaled_from(1_000_000)}", theirs)
 
