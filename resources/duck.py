@@ -131,7 +131,9 @@ def write_by_piece(
 ) -> None:
     """As `write` of owned pieces, for a query that is cheap to repeat."""
     rows = partitioned_rows(table, query, ", file AS _owner")
-    pieces = execute(connection, f"SELECT DISTINCT _partition, _owner FROM ({rows})", parameters).fetchall()
+    # As text, since Python has no date for some of DuckDB's, and the rows of such a piece would be left out.
+    keys_found = f"SELECT CAST(_partition AS VARCHAR), _owner FROM (SELECT DISTINCT _partition, _owner FROM ({rows}))"
+    pieces = execute(connection, keys_found, parameters).fetchall()
     if len(pieces) > FEW_PIECES:
         write(connection, table, query, parameters, folder, owned=True)
         return

@@ -94,7 +94,7 @@ class Run:
     report: Report = field(default_factory=Report)
     # Told what is going on, in words for a person who waits.
     progress: Callable[[str], None] = lambda _: None
-    # Called by a step that has committed a large part of its work and has more to do, so that publishing can begin.
+    # Called by a step that has committed a large part of its work, so that publishing can begin.
     publish_ahead: Callable[[], None] = lambda: None
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from fr_assets.ingest.inbox import Arrival
 from fr_assets.ingest.parse import Reading, parse
+from fr_assets.ingest.raw_file import UNREADABLE
 from fr_assets.ingest.source import Source
 from resources import duck
 from resources.ledger import Outcome, Sighting
@@ -55,6 +56,9 @@ class Parsing:
         error = self._parsed.exception()
         self._cursor.close()
         return error is None
+
+    def met_unreadable_file(self) -> bool:
+        return any((each.refusal or "").startswith(UNREADABLE) for each in self.readings)
 
     def move_to(self, staging: Path) -> None:
         """Waits, and puts the readings' pieces where the lake can commit them. Raises what parsing raised."""

@@ -120,7 +120,7 @@ class Ingest(Step):
         if ahead:
             ahead.progress = run.progress
             # One that failed is done again: the cause may have passed, or lie with its scratch folder.
-            if ahead.still_holds(to_read) and ahead.succeeds():
+            if ahead.still_holds(to_read) and ahead.succeeds() and not ahead.met_unreadable_file():
                 yield ahead
                 read = {reading.filename for reading in ahead.readings}
                 to_read = [each for each in to_read if each[0].filename not in read]

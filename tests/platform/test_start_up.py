@@ -105,6 +105,16 @@ def test_a_failure_before_the_run_is_not_the_runs(site, monkeypatch):
     assert (errors, impressions(site)) == ([], 10)
 
 
+def test_a_file_that_could_not_be_read_before_the_run_is_tried_again(site, monkeypatch, parsed):
+    open_raw = parse.open_raw
+    monkeypatch.setattr(parse, "open_raw", lambda path: open_raw(path if parsed.is_set() else path / "gone"))
+    site.put(NAME, [banner()])
+    with head_start(site) as run:
+        assert parsed.wait(60)
+        run()
+    assert impressions(site) == 10
+
+
 def test_without_a_run_it_is_stopped_and_leaves_nothing(site, monkeypatch, parsed):
     def parse_for_ever(cursor, *arguments):
         parse.parse(cursor, *arguments)
