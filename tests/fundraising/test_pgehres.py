@@ -1,12 +1,14 @@
 """The same behaviour on SQLite, on MariaDB with LOAD DATA, and on MySQL with `local_infile` off."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from fr_assets.fundraising.pgehres import checks, schema
 from fr_assets.fundraising.samples import BANNER, LANDING
 from fr_assets.samples import DAY, DEMO_START
+from resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
 from tests.site import problems, real_logs
@@ -162,9 +164,26 @@ def test_the_checks_name_the_one_day_of_several_that_differs(site, monkeypatch):
     site.put(landing_file("20251204-003000"), [landing(time) for time in later])
     findings = site.run(may_fail=True).findings
     assert [each.problem for each in findings if each.check.name == "totals_match_lake"] == [
-        "The totals differ: the cells of 2025-12-04 hold 17, their files 20.",
-        f"The totals differ: {landing_file('20251204-001500')} has 0 on 2025-12-02, the lake 1.",
+        f"The totals differ: the cells of 2025-12-04 hold 17, their files 20. {checks.REMEDY}",
+        f"The totals differ: {landing_file('20251204-001500')} has 0 on 2025-12-02, the lake 1. {checks.REMEDY}",
     ]
+    site.run(redo=Days())
+    assert site.cells("count") == [(10,)] * 8
+    assert site.stored("SELECT COUNT(*) FROM landingpageimpression_raw") == [(8,)]
+
+
+def test_counts_that_no_file_explains_stay_until_their_day_is_deleted(site):
+    site.put(banner_file(FIRST), [banner("2025-12-01T23:59:00Z"), banner("2025-12-02T00:01:00Z")])
+    site.run()
+    day = Days(date(2025, 12, 2), date(2025, 12, 2))
+    site.execute("UPDATE bannerimpressions SET count = 13 WHERE timestamp >= '2025-12-02'")
+    findings = site.run(may_fail=True, redo=day).findings
+    assert [each.problem for each in findings if each.check.name == "totals_match_lake" and each.problem] == [
+        f"The totals differ: the cells of 2025-12-02 hold 13, their files 10. {checks.SURPLUS_REMEDY}"
+    ]
+    site.execute("DELETE FROM bannerimpressions WHERE timestamp >= '2025-12-02'")
+    site.run(redo=day)
+    assert site.cells("count") == [(10,), (10,)]
 
 
 def test_the_real_files(site):

@@ -28,6 +28,12 @@ BUSY_DAY_EVENTS = 100_000
 # For a day that holds a tenth of a table the server reads all of it, so days are asked for together.
 DAYS_PER_QUERY = 100
 
+REMEDY = "`fr-assets backfill` writes those days again."
+SURPLUS_REMEDY = (
+    "Counts that none of our files explains are kept, since another program may have written them. To drop them, "
+    "delete those days from bannerimpressions and use `fr-assets backfill`."
+)
+
 # A `start` and an `end` within one day.
 Span = dict[str, datetime]
 
@@ -124,7 +130,8 @@ def _banner_totals(
         held = in_cells.get(day, 0)
         if held < in_shares[day] or (held > in_shares[day] and not adopted):
             wrong.append(f"the cells of {day} hold {held:,}, their files {in_shares[day]:,}")
-    return f"The totals differ: {listed(wrong)}." if wrong else None
+    surplus = not adopted and any(held > in_shares[day] for day, held in in_cells.items())
+    return f"The totals differ: {listed(wrong)}. {SURPLUS_REMEDY if surplus else REMEDY}" if wrong else None
 
 
 def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> str | None:
@@ -143,7 +150,7 @@ def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> st
         for day, filename, wanted in in_lake
         if (rows := stored.get((day, filename), 0)) != wanted
     ]
-    return f"The totals differ: {listed(wrong)}." if wrong else None
+    return f"The totals differ: {listed(wrong)}. {REMEDY}" if wrong else None
 
 
 def _orphans(
