@@ -58,6 +58,8 @@ def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height
             )
         chart = chart.encode(_times(time, rows), _amounts(value, rows))
         area = chart.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
+        if len(rows) == 1:
+            area = chart.mark_circle(color=colour, size=70, opacity=1)  # an area of one point would not show
         return area + _pointer(chart, color=colour)
 
     return Drawing(draw, title)

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from fr_assets.web.pages import PAGES, PUBLIC
+from tests.events import banner, banner_file
 from tests.reports.conftest import serving
 from tests.reports.logs import ADDRESS, BOLD, MARKUP, MARKUP_AGENT, SECRET
 from tests.reports.test_commands import run
@@ -35,7 +36,8 @@ def visit(browser, site, width=1280):
 
 def assert_charts_drawn(tab):
     expect(tab.locator(".chart:not(.drawn)")).to_have_count(0)
-    marks = "charts => charts.map(chart => [...chart.querySelectorAll('.role-mark path')].map(e => e.getBBox().width))"
+    seen = """.role-mark:not([class*="voronoi"]) path:not([opacity="0"])"""
+    marks = f"charts => charts.map(chart => [...chart.querySelectorAll('{seen}')].map(e => e.getBBox().width))"
     widths = tab.eval_on_selector_all(".chart", marks)
     assert widths, tab.url
     assert all(max(each, default=0) > 2 for each in widths), tab.url
@@ -58,6 +60,14 @@ def test_the_demo_fills_every_page_and_fits_a_phone(browser, demo):
     assert set(empty) <= {"refused"}
     assert "_match brings more gifts than the control" in said
     assert "lost by cp3002" in said
+
+
+def test_a_single_hour_shows_in_its_charts(browser, site):
+    site.put(banner_file(), [banner()])
+    site.run()
+    with serving(site) as client, visit(browser, client.base_url) as tab:
+        tab.goto("campaigns")
+        assert_charts_drawn(tab)
 
 
 def test_filters_links_and_downloads(browser, client):
