@@ -110,4 +110,4 @@ def _no_missing_slots(sources: Sequence[Source], home: Home, partitions: list[da
             for day in partitions
         )
     ]
-    return f"No file is stamped {listed(gaps)}." if gaps else None
+    return f"These time slots have no file: {listed(gaps)}." if gaps else None
