@@ -8,14 +8,15 @@ from statistics import median
 
 from benchmarks.apart import apart
 from benchmarks.harness import Bench, Timing
-from fr_assets.backtrack.assets import Import
-from fr_assets.backtrack.tables import task_table_name
-from fr_assets.catalog import Catalog
-from fr_assets.fundraising.samples import BANNER
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
 from fr_assets.home import Home
-from fr_assets.samples import DEMO_START
+from fr_assets.ingest.samples import DEMO_START
+from fr_assets.pipelines.backtrack.assets import pipeline
+from fr_assets.pipelines.backtrack.hooks import Import
+from fr_assets.pipelines.backtrack.tables import task_table_name
+from fr_assets.pipelines.fundraising.samples.events import BANNER
 
 # The same text in Trino's SQL and in DuckDB's.
 QUERY = """
@@ -60,7 +61,7 @@ def _load_events(home: Home, folder: Path) -> None:
 
 def _run_task_again(home: Home, task: Path) -> float:
     """The seconds of the second time, from translating the query to checking the stored result."""
-    catalog = Catalog(home.settings, home.folder, Import([task], DEMO_START))
+    catalog = Catalog(home.settings, home.folder, replacing=pipeline(home.settings, Import([task], DEMO_START)))
     for _ in range(2):
         started, run = time.perf_counter(), Run(home, Request(frozenset({task_table_name(task.name)}), load=False))
         with home.lake.writing():

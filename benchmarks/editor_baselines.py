@@ -5,11 +5,11 @@ import sys
 import time
 
 from benchmarks.editor_workloads import DAY
-from fr_assets.editors import serving, tables
 from fr_assets.home import Home
-from resources import duck
-from resources.serving.settings import parse_url
-from resources.sql import quote_text
+from fr_assets.pipelines.editors import serving, tables
+from fr_assets.resources import duck
+from fr_assets.resources.serving.settings import parse_url
+from fr_assets.resources.sql import quote_text
 
 # Wikimedia's table of edits also holds the editor's name and the wiki's other names.
 WIDE_EDITS = """

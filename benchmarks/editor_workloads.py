@@ -9,12 +9,12 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.harness import CACHE
-from fr_assets.editors import tables
 from fr_assets.home import Home
-from resources import duck
-from resources.lake import Change
-from resources.sql import quote_text
-from resources.table import Table
+from fr_assets.pipelines.editors import tables
+from fr_assets.resources import duck
+from fr_assets.resources.lake import Change
+from fr_assets.resources.sql import quote_text
+from fr_assets.resources.table import Table
 
 ROWS_PER_STREAM = 500_000
 

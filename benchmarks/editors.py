@@ -15,10 +15,10 @@ from benchmarks import editor_baselines as baselines
 from benchmarks import editor_workloads as workloads
 from benchmarks.apart import MEMORY, apart
 from benchmarks.harness import FR_ASSETS, Bench, Timing
-from fr_assets.editors import tables
-from fr_assets.editors.assets import editors
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
+from fr_assets.pipelines.editors import tables
+from fr_assets.pipelines.editors.assets import editors
 
 PAIRS = 30_000_000
 ALL_HISTORY_DAYS = 24 * 365

@@ -4,7 +4,7 @@ import time
 from statistics import median
 
 from benchmarks.harness import Bench, Timing
-from fr_assets.fundraising.samples import BANNER, LANDING
+from fr_assets.pipelines.fundraising.samples.events import BANNER, LANDING
 
 # A shared host changes its speed from one run to the next by more than we differ from the loop.
 BANNER_ROUNDS = 9

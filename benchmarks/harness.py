@@ -14,7 +14,7 @@ from pathlib import Path
 
 from xopen import xopen
 
-from fr_assets.samples import DAY, DEMO_START, Workload
+from fr_assets.ingest.samples import DAY, DEMO_START, Workload
 from tests.servers import Cassandra, MariaDB
 
 FR_ASSETS = [sys.executable, "-m", "fr_assets"]

@@ -10,12 +10,12 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from benchmarks.harness import FR_ASSETS, Bench, Timing
-from fr_assets.fundraising.analysis import tables as fundraising
 from fr_assets.home import Home
-from fr_assets.traffic import tables as traffic
-from resources import duck
-from resources.lake import Change
-from resources.table import Column, Table
+from fr_assets.pipelines.fundraising.analysis import tables as fundraising
+from fr_assets.pipelines.traffic import tables as traffic
+from fr_assets.resources import duck
+from fr_assets.resources.lake import Change
+from fr_assets.resources.table import Column, Table
 
 FIRST_DAY, DAYS = date(2026, 1, 1), 31
 FILE_EVERY = timedelta(minutes=15)

@@ -1,8 +1,8 @@
 """Beacon and landing page requests, from files into MariaDB, start-up included."""
 
 from benchmarks.harness import SPLIT_AT_TABS, Bench
-from fr_assets.fundraising.request_samples import BEACON_TSV, LANDING_TSV
-from fr_assets.samples import Workload
+from fr_assets.ingest.samples import Workload
+from fr_assets.pipelines.fundraising.samples.requests import BEACON_TSV, LANDING_TSV
 
 LINES_PER_FILE = 125_000
 PEER_LINES = 25_000

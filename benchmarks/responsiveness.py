@@ -11,13 +11,13 @@ from statistics import median
 import sqlalchemy as sa
 
 from benchmarks.harness import FR_ASSETS, Bench, Timing
-from fr_assets.catalog import Catalog
-from fr_assets.fundraising.samples import BANNER
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
-from fr_assets.samples import DEMO_START, QUARTER_HOUR
-from resources.database import parse_mysql_url
+from fr_assets.ingest.samples import DEMO_START, QUARTER_HOUR
+from fr_assets.pipelines.fundraising.samples.events import BANNER
+from fr_assets.resources.database import parse_mysql_url
 from tests.servers import free_port
 
 FILES_IN_A_MONTH = 30 * 96

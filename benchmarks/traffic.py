@@ -1,7 +1,7 @@
 """A sampled request log, from the file to all daily and monthly tables, start-up included."""
 
 from benchmarks.harness import SPLIT_AT_TABS, Bench
-from fr_assets.traffic.samples import SAMPLED
+from fr_assets.pipelines.traffic.samples import SAMPLED
 
 LINES = 2_000_000
 PEER_LINES = 200_000

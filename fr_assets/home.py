@@ -10,16 +10,17 @@ from typing import Self
 from filelock import FileLock, Timeout
 from pydantic import ByteSize, TypeAdapter
 
-from fr_assets.setting_types import settings_template
-from fr_assets.settings import SETTINGS_FILE, Settings, home_folder, load_settings, secret
-from resources import duck
-from resources.database import Database
-from resources.engine import DuckDbEngine, Engine
-from resources.errors import UsageError
-from resources.lake import Lake
-from resources.ledger import Ledger
-from resources.serving import ServingStore, open_serving_store
-from resources.spark.url import SparkUrl
+from fr_assets.discovery import home_folder
+from fr_assets.resources import duck
+from fr_assets.resources.database import Database
+from fr_assets.resources.engine import DuckDbEngine, Engine
+from fr_assets.resources.errors import UsageError
+from fr_assets.resources.lake import Lake
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.serving import ServingStore, open_serving_store
+from fr_assets.resources.spark.url import SparkUrl
+from fr_assets.settings import SETTINGS_FILE, Settings, load_settings, secret
+from fr_assets.settings.sections import settings_template
 
 
 class Home:
@@ -44,7 +45,7 @@ class Home:
         file = self.folder / SETTINGS_FILE
         if not file.exists():
             file.touch(mode=0o600)  # it may come to hold passwords
-            file.write_text(settings_template(Settings), encoding="utf-8")
+            file.write_text(settings_template(type(self.settings)), encoding="utf-8")
 
     def __enter__(self) -> Self:
         return self
@@ -84,8 +85,8 @@ class Home:
         settings = self.settings
         if settings.engine == "duckdb":
             return DuckDbEngine(self.duckdb)
-        from resources.spark.engine import SparkEngine
-        from resources.spark.session import Session
+        from fr_assets.resources.spark.engine import SparkEngine
+        from fr_assets.resources.spark.session import Session
 
         url = SparkUrl.parse(secret(settings.spark_url) or "local[*]")
         memory_mib = TypeAdapter(ByteSize).validate_python(settings.memory_limit) // 2**20

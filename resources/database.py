@@ -13,8 +13,8 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from resources.batching import chunks
-from resources.errors import StoreError, UsageError
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.errors import StoreError, UsageError
 
 CHARSET = "utf8mb4"
 COLLATION = "utf8mb4_unicode_ci"
@@ -65,7 +65,7 @@ class Database:
             engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args={"timeout": LOCK_SECONDS})
             sa.event.listen(engine, "connect", _set_up_sqlite)
             return engine
-        from resources import mysql_driver
+        from fr_assets.resources import mysql_driver
 
         options: dict[str, object] = {
             "charset": CHARSET,

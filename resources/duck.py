@@ -1,24 +1,20 @@
 """DuckDB, in memory: reading lake files as tables, and writing a query's rows as pieces for the lake."""
 
 import glob
-import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from resources.lake import DIGEST_RANGE, StagedPiece
-from resources.sql import parameters_used, quote_name, quote_text
-from resources.table import Grain, Table
+from fr_assets.resources.lake import DIGEST_RANGE, StagedPiece
+from fr_assets.resources.sql import parameters_used, quote_name, quote_text
+from fr_assets.resources.table import Grain, Table
 
 Connection = duckdb.DuckDBPyConnection
 
-NICENESS = 5
 # Bloom filters cost a fifth of the writing, and nothing here looks up single values.
 PARQUET = "FORMAT parquet, WRITE_BLOOM_FILTER false"
 # Up to this many pieces, reading a stored table once for each is faster than having DuckDB sort it into them.
@@ -28,26 +24,21 @@ SMALL_ROW_GROUP = 40_960
 
 
 def connect(memory_limit: str, spill_folder: Path) -> Connection:
-    config: dict[str, Any] = {
-        "memory_limit": memory_limit,
-        "temp_directory": str(spill_folder),
-        "preserve_insertion_order": False,
-        "autoinstall_known_extensions": False,
-        "python_enable_replacements": False,
-    }
-    with ThreadPoolExecutor(1, initializer=_lower_own_priority) as thread:
-        connection = thread.submit(duckdb.connect, config=config).result()
+    return _open(
+        ":memory:", memory_limit, spill_folder, preserve_insertion_order=False, python_enable_replacements=False
+    )
+
+
+def connect_read_only(file: Path, memory_limit: str, spill_folder: Path) -> Connection:
+    """For a user's program, which keeps DuckDB's usual order of rows and can query its own data frames by name."""
+    return _open(file, memory_limit, spill_folder, access_mode="read_only")
+
+
+def _open(database: Path | str, memory_limit: str, spill_folder: Path, **config: Any) -> Connection:
+    config |= {"memory_limit": memory_limit, "temp_directory": str(spill_folder), "autoinstall_known_extensions": False}
+    connection = duckdb.connect(database, config=config)
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
-
-
-def _lower_own_priority() -> None:
-    """DuckDB's helper threads inherit this, and so give way to work that cannot be shared out, such as a bulk load.
-
-    The thread that asks keeps its priority, and works on its query too. Only Linux has a priority for each thread.
-    """
-    if sys.platform == "linux":
-        os.nice(NICENESS)
 
 
 def confine(connection: Connection, folders: Sequence[Path]) -> None:
@@ -81,10 +72,28 @@ def scan(table: Table, files: Sequence[Path]) -> str:
     if not files:
         nulls = ", ".join(f"NULL::{column.type} AS {quote_name(column.name)}" for column in table.columns)
         return f"SELECT {nulls} WHERE false"
-    hive = "hive_partitioning = false"
-    if table.grain is not Grain.WHOLE:
-        hive = f"hive_partitioning = true, hive_types = {{{quote_text(table.partition_column)}: DATE}}"
-    return f"SELECT {', '.join(map(quote_name, table.column_names))} FROM read_parquet({_listed(files)}, {hive})"
+    return f"SELECT {_columns(table)} FROM read_parquet({_listed(files)}, {_hive_options(table)})"
+
+
+def scan_folder(table: Table, lake: Path) -> str:
+    """A query for the rows of whichever files the table's folder holds when it runs, which may be none."""
+    files = f"read_parquet({quote_text(folder_pattern(table, lake))}, {_hive_options(table)}, allow_empty = true)"
+    # Without a file, DuckDB would know no columns.
+    return f"SELECT {_columns(table)} FROM ({scan(table, [])} UNION ALL BY NAME FROM {files})"
+
+
+def folder_pattern(table: Table, lake: Path) -> str:
+    return glob.escape(str(lake / table.folder)) + ("/*.parquet" if table.grain is Grain.WHOLE else "/*/*.parquet")
+
+
+def _columns(table: Table) -> str:
+    return ", ".join(map(quote_name, table.column_names))
+
+
+def _hive_options(table: Table) -> str:
+    if table.grain is Grain.WHOLE:
+        return "hive_partitioning = false"
+    return f"hive_partitioning = true, hive_types = {{{quote_text(table.partition_column)}: DATE}}"
 
 
 def attach(connection: Connection, table: Table, files: Sequence[Path], name: str | None = None) -> None:

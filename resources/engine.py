@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import Protocol
 
-from resources import duck
-from resources.table import Table
+from fr_assets.resources import duck
+from fr_assets.resources.table import Table
 
 
 class Engine(Protocol):

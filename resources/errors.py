@@ -9,5 +9,9 @@ class UsageError(FrAssetsError):
     """A command, query or setting is wrong."""
 
 
+class DeclarationError(FrAssetsError):
+    """A pipeline is declared in a way that cannot work. The message is a clause, to follow the pipeline's name."""
+
+
 class StoreError(FrAssetsError):
     """A store cannot be reached, or cannot be used as it is."""

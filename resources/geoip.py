@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import xxhash
 
-from resources.errors import UsageError
+from fr_assets.resources.errors import UsageError
 
 if TYPE_CHECKING:
     import maxminddb

@@ -19,11 +19,11 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, ReadWriteLock, Timeout
 
-from resources import ledger
-from resources.errors import StoreError
-from resources.ledger import FileRecord, Ledger, Piece, Purge, Sighting
-from resources.sql import fingerprint
-from resources.table import Days, Grain, Table
+from fr_assets.resources import ledger
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.ledger import FileRecord, Ledger, Piece, Purge, SeenPath
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Days, Grain, Table
 
 FORMAT_VERSION = 1
 DIGEST_RANGE = 2**64
@@ -48,7 +48,7 @@ class Change:
     files: list[FileRecord] = field(default_factory=list)
     # Derived partitions whose earlier piece goes, each with its new fingerprint.
     partitions: dict[tuple[Table, date], str] = field(default_factory=dict)
-    sightings: list[Sighting] = field(default_factory=list)
+    seen_paths: list[SeenPath] = field(default_factory=list)
     # Single pieces that go.
     removed: list[Piece] = field(default_factory=list)
     # Pieces that stay although their file or partition is listed above.
@@ -171,7 +171,7 @@ class Lake:
         ledger.put(connection, ledger.pieces, map(asdict, new + change.spared))
         ledger.put(connection, ledger.purges, map(asdict, change.purges))
         ledger.put(connection, ledger.files, map(asdict, change.files))
-        ledger.put(connection, ledger.sightings, map(asdict, change.sightings))
+        ledger.put(connection, ledger.seen_paths, map(asdict, change.seen_paths))
         touched = {(piece.table_name, piece.partition) for piece in old + new} | set(fingerprints)
         sums = [_sum_of_pieces(connection, *key, fingerprints.get(key)) for key in touched]
         ledger.put(connection, ledger.partitions, map(asdict, sums))

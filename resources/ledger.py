@@ -11,8 +11,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from resources.errors import StoreError
-from resources.table import Days, Table
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.table import Days, Table
 
 FORMAT_VERSION = 1
 
@@ -75,7 +75,7 @@ files = sa.Table(
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class SeenPath:
     """What came of the last look at a path. While its signature holds, the file is not read again."""
 
     path: str
@@ -85,7 +85,7 @@ class Sighting:
     cause: str | None = None
 
 
-sightings = sa.Table(
+seen_paths = sa.Table(
     "sightings",
     schema,
     sa.Column("path", sa.Text, primary_key=True),
@@ -224,8 +224,8 @@ class Ledger:
         counting = (files.c.source == source) & files.c.stamp.is_not(None) & (files.c.state != FileState.RETRACTED)
         return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(counting))]
 
-    def sightings(self, **equal: str) -> dict[str, Sighting]:
-        return {row[0]: Sighting(*row) for row in self.select(sightings.select().filter_by(**equal))}
+    def seen_paths(self, **equal: str) -> dict[str, SeenPath]:
+        return {row[0]: SeenPath(*row) for row in self.select(seen_paths.select().filter_by(**equal))}
 
     def pieces(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Piece]:
         query = pieces.select().where(pieces.c.table_name == table.name).order_by(pieces.c.partition, pieces.c.owner)

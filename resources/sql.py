@@ -31,7 +31,7 @@ class Sql:
 
 
 def sql_beside(module_file: str) -> Callable[[str], Sql]:
-    """Finds SQL files by name in the `sql` folder beside a module."""
+    """`sql = sql_beside(__file__)` makes `sql("daily")` stand for the file `sql/daily.sql` beside the module."""
     folder = Path(module_file).parent / "sql"
     return lambda name: Sql(folder / f"{name}.sql")
 

@@ -1,9 +1,13 @@
 """The declaration of a table, from which its storage, its asset and its documentation all come."""
 
 import calendar
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
+
+# Marks a field of a public declaration that only the built-in pipelines may set.
+INTERNAL = {"internal": True}
 
 
 class Grain(Enum):
@@ -41,6 +45,8 @@ class Days:
 
 @dataclass(frozen=True)
 class Column:
+    """`type` is one of DuckDB's, such as `VARCHAR`, `BIGINT` or `DECIMAL(18, 2)`."""
+
     name: str
     type: str
     description: str
@@ -48,21 +54,27 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Tables are the same table when store and name are equal."""
+    """A table of the lake. Its Parquet files, its asset and its documentation all come from this.
+
+    - `grain`: how it is cut into partitions, by the date in its `partition_column`.
+    - `day_column`: where one partition holds many days, the column with each row's day.
+    - `private`: it holds personal data. Only the owner of the lake can read it, and retention purges it.
+    """
 
     name: str
     description: str = field(compare=False)
-    columns: tuple[Column, ...] = field(compare=False)
+    columns: Sequence[Column] = field(compare=False)
     grain: Grain = field(default=Grain.DAY, compare=False)
-    store: str = "lake"
+    # Two declarations mean the same table when store and name are equal.
+    store: str = field(default="lake", metadata=INTERNAL)
     # The Hive key of a partition's folder. It need not be one of the columns.
     partition_column: str = field(default="day", compare=False)
-    # Set where one partition holds many days, so that readers can depend on single days of it.
     day_column: str | None = field(default=None, compare=False)
     # Set where tables are parts of one, as in "pageviews_per_editor/granularity=daily".
-    location: str | None = field(default=None, compare=False)
-    # Holds personal data: readable by the owner of the lake alone.
+    location: str | None = field(default=None, compare=False, metadata=INTERNAL)
     private: bool = field(default=False, compare=False)
+    # False if its columns differ between partitions, so that it has no view of its own.
+    queryable: bool = field(default=True, compare=False, metadata=INTERNAL)
 
     @property
     def key(self) -> str:
@@ -72,6 +84,11 @@ class Table:
     @property
     def folder(self) -> str:
         return self.location or self.name
+
+    @property
+    def top_folder(self) -> str:
+        """For a part of a table, the name of the whole."""
+        return self.folder.partition("/")[0]
 
     @property
     def resolution(self) -> Grain:

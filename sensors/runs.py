@@ -1,4 +1,4 @@
-"""What the Dagster instance says of earlier runs, allowing for those that were killed without a word."""
+"""Looking up earlier runs in the Dagster instance, including those that were killed and never marked as failed."""
 
 import time
 from collections.abc import Iterator
@@ -33,13 +33,13 @@ def failed_attempts(instance: dg.DagsterInstance, sensor: str, signature: str, m
 
 
 @contextmanager
-def signed_in(instance: dg.DagsterInstance, run: dg.DagsterRun, note: Path) -> Iterator[None]:
-    """Notes which run holds the lake's lock. A note that was left is of a dead run, which would show as running."""
-    previous = instance.get_run_by_id(note.read_text()) if note.exists() else None
+def mark_lock_holder(instance: dg.DagsterInstance, run: dg.DagsterRun, file: Path) -> Iterator[None]:
+    """Writes the id of the run that holds the lake's lock to a file. An id left there is a dead run's: it is failed."""
+    previous = instance.get_run_by_id(file.read_text()) if file.exists() else None
     if previous and not previous.is_finished:
         instance.report_run_failed(previous, "Its process died. The next run finishes its work.")
-    note.write_text(run.run_id)
+    file.write_text(run.run_id)
     try:
         yield
     finally:
-        note.unlink(missing_ok=True)
+        file.unlink(missing_ok=True)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import dagster as dg
 
-from resources.errors import FrAssetsError
-from sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_launching
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_launching
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.cli import cli
-from fr_assets.setting_types import described
+from fr_assets.resources.table import Grain
 from fr_assets.settings import Settings
-from resources.table import Grain
+from fr_assets.settings.sections import described
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 NOTICE = "<!-- Written by `make docs`: change the code, not this page. -->"
@@ -52,7 +52,7 @@ def sources(catalog):
 
 
 def tables(catalog):
-    private = ", ".join(f"[`{table.name}`](#{table.name})" for table in catalog.lake_tables if table.private)
+    private = ", ".join(f"[`{table.name}`](#{table.name})" for table in catalog.queryable_tables if table.private)
     yield f"A name without a prefix is a lake table. These are [private](../operations.md#retention): {private}."
     for key, table in catalog.tables.items():
         parents = ", ".join(f"`{parent}`" for parent in catalog.parents[key])

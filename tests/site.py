@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
+from fr_assets.health.status import status_of
 from fr_assets.home import Home
-from fr_assets.query import query_frames
-from fr_assets.samples import write_lines
-from fr_assets.settings import Settings
-from fr_assets.status import status_of
+from fr_assets.ingest.samples import write_lines
+from fr_assets.query.statements import query_frames
+from fr_assets.settings import settings_model
 
 ROOT = Path(__file__).parent.parent
 
@@ -42,7 +42,7 @@ class Site:
 
     @contextmanager
     def open(self):
-        with Home(self.folder, Settings(**self.settings)) as home:
+        with Home(self.folder, settings_model(self.folder)(**self.settings)) as home:
             yield home, Catalog(home.settings, self.folder)
 
     def run(self, may_fail=False, **request):

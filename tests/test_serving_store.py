@@ -13,9 +13,9 @@ import pyarrow as pa
 import pytest
 from fastapi.testclient import TestClient
 
+from fr_assets.resources.errors import StoreError, UsageError
+from fr_assets.resources.serving import CassandraSettings, ServingTable, check_url, open_serving_store
 from fr_assets.web.app import create_app
-from resources.errors import StoreError, UsageError
-from resources.serving import CassandraSettings, ServingTable, check_url, open_serving_store
 from tests.servers import Cassandra, UnavailableError, free_port, java, unavailable
 from tests.servers.fixtures import available
 from tests.site import Site
@@ -256,8 +256,8 @@ def test_a_closed_port_is_told_in_one_sentence_and_logs_nothing():
     port = free_port()
     code = f"""
 import logging
-from resources.errors import StoreError
-from resources.serving import CassandraSettings, open_serving_store
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.serving import CassandraSettings, open_serving_store
 logging.basicConfig(level=logging.DEBUG)
 try:
     open_serving_store("cassandra://me:secret@127.0.0.1:{port}/k", None, CassandraSettings()).prepare([])

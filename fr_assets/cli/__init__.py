@@ -7,11 +7,12 @@ import sys
 
 import click
 
-from fr_assets.cli import backtrack, editors, load, look, migrate, reports, services, traffic
-from resources.errors import FrAssetsError, UsageError
+from fr_assets.cli import load, migrate, new, read, reports, services
+from fr_assets.cli.group import GroupWithPipelines
+from fr_assets.resources.errors import FrAssetsError, UsageError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.group(cls=GroupWithPipelines, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="fr-assets")
 def cli() -> None:
     """Turns Wikimedia-style log files into tables that people can trust.
@@ -23,7 +24,7 @@ def cli() -> None:
     """
 
 
-for module in (load, look, services, migrate, editors, traffic, backtrack, reports):
+for module in (load, read, services, migrate, new, reports):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -56,7 +56,7 @@ def backfill(first: date, last: date, selected: tuple[str, ...]) -> None:
     """
     from fr_assets.cli.session import Session
     from fr_assets.graph.step import Request
-    from resources.table import Days
+    from fr_assets.resources.table import Days
 
     options.check_order(first, last)
     with Session() as session:
@@ -73,7 +73,6 @@ def retract(filenames: tuple[str, ...]) -> None:
     The same content stays out, even in the inbox, until its own path is given to `run`. The name of a backtrack task
     takes out what the task wrote.
     """
-    from fr_assets.backtrack.retract import retract_tasks, tasks_among
     from fr_assets.cli.session import Session
     from fr_assets.graph.step import Request
     from fr_assets.ingest.raw_file import filename_of
@@ -81,12 +80,13 @@ def retract(filenames: tuple[str, ...]) -> None:
 
     names = tuple(dict.fromkeys(map(filename_of, filenames)))
     with Session() as session:
-        tasks = tasks_among(session.home, names)
-        names = tuple(name for name in names if name not in tasks)
+        claimed = {hooks: hooks.retractable(session.home, names) for hooks in session.catalog.hooks}
+        names = tuple(name for name in names if not any(name in each for each in claimed.values()))
         check_retractable(session.home, names)
-        if tasks:
-            retract_tasks(session.home, tasks)
-            click.echo(f"Retracted what {', '.join(tasks)} wrote.")
+        for hooks, own in claimed.items():
+            if own:
+                hooks.retract(session.home, own)
+                click.echo(f"Retracted what {', '.join(own)} wrote.")
         sys.exit(session.carry_out(Request(retract=names, load=False), "retract"))
 
 

@@ -13,7 +13,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from fr_assets.spreadsheet import csv_text
+from fr_assets.text.spreadsheet import csv_text
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fr_assets.cli.output import print_table, say
-from fr_assets.sentences import listed
+from fr_assets.text.sentences import listed
 
 MOST = 20
 

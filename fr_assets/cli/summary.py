@@ -10,8 +10,8 @@ from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.ingest.tables import REJECTED_LINES
-from resources import ledger
-from resources.ledger import FileState, Outcome, Sighting
+from fr_assets.resources import ledger
+from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 
 
 def show_work(report: Report) -> None:
@@ -43,13 +43,13 @@ def show_work(report: Report) -> None:
         say(notice, "yellow")
 
 
-def show_files_left_out(home: Home, sightings: list[Sighting], request: Request) -> bool:
+def show_files_left_out(home: Home, seen_paths: list[SeenPath], request: Request) -> bool:
     """Returns whether any was refused. One that matches no source counts as refused if it was given by name."""
-    refused = [each for each in sightings if each.outcome == Outcome.REFUSED]
-    unrecognised = [each for each in sightings if each.outcome == Outcome.UNRECOGNISED]
+    refused = [each for each in seen_paths if each.outcome == Outcome.REFUSED]
+    unrecognised = [each for each in seen_paths if each.outcome == Outcome.UNRECOGNISED]
     refused += [each for each in unrecognised if Path(each.path) in request.paths]
     taken_out = home.ledger.files(None, ledger.files.c.state == FileState.RETRACTED)
-    accepted = [each.path for each in sightings if each.outcome == Outcome.ACCEPTED]
+    accepted = [each.path for each in seen_paths if each.outcome == Outcome.ACCEPTED]
     retracted = [path for path in accepted if filename_of(path) in taken_out]
     show_list("Retracted, and left out until given to `fr-assets run` by name", retracted)
     show_list("Matching no source, so not loaded", [each.path for each in unrecognised if each not in refused])
@@ -60,7 +60,7 @@ def show_files_left_out(home: Home, sightings: list[Sighting], request: Request)
 
 def show_problems(report: Report) -> bool:
     """Returns whether any is worse than a warning."""
-    failed = bool(report.failures)
+    failed = bool(report.failures or report.load_errors)
     for finding in report.findings:
         check = finding.check
         # The warnings of `rejected_lines` are about whole files, which have been listed.
@@ -68,6 +68,6 @@ def show_problems(report: Report) -> bool:
             kind, style = ("Warning", "yellow") if check.warning else ("Error", "red")
             say(f"{kind} from the check {check.name} of {check.table.key}: {finding.problem}", style, stderr=True)
             failed |= not check.warning
-    for failure in report.failures:
+    for failure in (*report.load_errors, *report.failures):
         say(f"Error: {failure}", "red", stderr=True)
     return failed

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -9,18 +10,24 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import click
 import yaml
 
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.discovery import DEFS_FOLDER, PIPELINES_FOLDER
 from fr_assets.home import Home
 from fr_assets.orchestration.launch import open_instance
-from fr_assets.settings import SETTINGS_FILE, TASKS_FOLDER
-from resources.errors import FrAssetsError, UsageError
+from fr_assets.query.views import update_views_file
+from fr_assets.resources.errors import FrAssetsError, UsageError
+from fr_assets.settings import SETTINGS_FILE
 
 HOST = "127.0.0.1"
 LOCATION = {"module_name": "fr_assets.definitions", "attribute": "defs", "location_name": "fr_assets"}
+WORKSPACE_HEADER = "# Add your own code locations to this list. `fr-assets up` reads it when it starts.\n"
+PAGES_SERVER = "The server of the pages"
 STOP_SECONDS = 30
 RELOAD = 'mutation { reloadRepositoryLocation(repositoryLocationName: "fr_assets") { __typename } }'
 
@@ -34,33 +41,55 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
         raise UsageError("--port and --pages-port must differ.")
     pages_port = pages_port or next(filter(_is_free, [*range(port + 1, 65536), *range(8000, port)]))
     with open_instance(home):
-        folder = home.folder / "dagster"
-    # Not the project's own workspace.yaml, which an installed package does not have.
-    workspace = folder / "workspace.yaml"
-    workspace.write_text(yaml.safe_dump({"load_from": [{"python_module": LOCATION}]}), encoding="utf-8")
-    dagster = ["dagster", "dev", "-w", str(workspace), "--host", HOST, "--port", str(port)]
+        workspaces = _workspace_files(home.folder / "dagster")
+    catalog = Catalog(home.settings, home.folder)
+    update_views_file(home, catalog)
+    watched = [SETTINGS_FILE, PIPELINES_FOLDER, DEFS_FOLDER, *(name for each in catalog.hooks for name in each.folders)]
+    dagster = ["dagster", "dev", *(f"--workspace={file}" for file in workspaces), "--host", HOST, "--port", str(port)]
     dagster += ["--log-level", "warning", "--code-server-log-level", "warning"]
+    pages = ["fr_assets", "serve", "--port", str(pages_port)]
 
     # A shell ignores SIGINT in a background job. The servers would inherit that, and could then not be stopped.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as running:
-        servers = {
-            "Dagster": running.enter_context(_started(home, dagster, sys.stderr.fileno())),
-            "The server of the pages": running.enter_context(
-                _started(home, ["fr_assets", "serve", "--port", str(pages_port)], subprocess.DEVNULL)
-            ),
-        }
-        loaded = _definition_files(home)
+    with suppress(KeyboardInterrupt), _started(home, dagster, sys.stderr.fileno()) as dagster_server:
         click.echo("Starting...", err=True)
-        while not (_is_listening(port) and _is_listening(pages_port)):
-            _pause(servers)
-        click.echo(f"Reports   http://{HOST}:{pages_port}/\nDagster   http://{HOST}:{port}/asset-groups")
-        click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
-        while True:
-            _pause(servers)
-            if (present := _definition_files(home)) != loaded and _reload(port):
-                loaded = present
+        loaded = _change_times(home, watched)
+        with ExitStack() as running:
+            servers = {
+                "Dagster": dagster_server,
+                PAGES_SERVER: running.enter_context(_started(home, pages, subprocess.DEVNULL)),
+            }
+            while not (_is_listening(port) and _is_listening(pages_port)):
+                _pause(servers)
+            click.echo(f"Reports   http://{HOST}:{pages_port}/\nDagster   http://{HOST}:{port}/asset-groups")
+            click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
+            while True:
+                _pause(servers)
+                if (present := _change_times(home, watched)) != loaded and _reload(port):
+                    loaded = present
+                    # The pages' server would not start on wrong settings, so the old one stays until they are mended.
+                    if _settings_load(home):
+                        running.close()
+                        servers[PAGES_SERVER] = running.enter_context(_started(home, pages, subprocess.DEVNULL))
+
+
+def _workspace_files(folder: Path) -> list[Path]:
+    """`workspace.yaml` is written once, and is then the user's. Our location is added if they have taken it out."""
+    theirs, ours = folder / "workspace.yaml", folder / "fr_assets.workspace.yaml"
+    text = yaml.safe_dump({"load_from": [{"python_module": LOCATION}]})
+    if not theirs.exists():
+        theirs.write_text(WORKSPACE_HEADER + text, encoding="utf-8")
+    if re.search(rf"(?m)^[^#\n]*{re.escape(LOCATION['module_name'])}", theirs.read_text(encoding="utf-8")):
+        return [theirs]
+    ours.write_text(text, encoding="utf-8")
+    return [ours, theirs]
+
+
+def _settings_load(home: Home) -> bool:
+    """Asks a new process, since this one has the pipelines' modules as they were when it started."""
+    command = [sys.executable, "-P", "-c", "from fr_assets.home import Home; Home()"]
+    return subprocess.run(command, env=os.environ | {"FR_HOME": str(home.folder)}, capture_output=True).returncode == 0
 
 
 @contextmanager
@@ -86,12 +115,13 @@ def _pause(servers: "dict[str, subprocess.Popen[bytes]]") -> None:
             raise FrAssetsError(f"{name} stopped by itself, with status {process.returncode}: see its messages above.")
 
 
-def _definition_files(home: Home) -> dict[str, int]:
-    """The files that decide which assets there are, each with the time of its last change."""
+def _change_times(home: Home, watched: list[str]) -> dict[Path, int]:
+    """The files that decide which assets and pages there are, each with the time of its last change."""
     found = {}
-    for file in (home.folder / SETTINGS_FILE, *(home.folder / TASKS_FOLDER).rglob("*")):
+    for file in (each for name in watched for each in (home.folder / name, *(home.folder / name).rglob("[!.]*"))):
         with suppress(OSError):
-            found[str(file)] = file.stat().st_ctime_ns
+            if file.is_file() and "__pycache__" not in file.parts:
+                found[file] = file.stat().st_ctime_ns
     return found
 
 

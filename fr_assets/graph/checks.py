@@ -7,17 +7,18 @@ from heapq import nlargest
 
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
-from fr_assets.sentences import listed
-from resources import duck
-from resources.sql import Sql
-from resources.table import Days, Table
+from fr_assets.resources import duck
+from fr_assets.resources.sql import Sql
+from fr_assets.resources.table import Days, Table
+from fr_assets.text.sentences import listed
 
+FILES_MATCH_LEDGER = "files_match_ledger"
 FILES_OPENED = 100
 
 
 def files_match_ledger(table: Table) -> Check:
     description = "The Parquet files in each partition's folder are those in the ledger; the newest have as many rows."
-    return Check(table, "files_match_ledger", description, partial(_compare_with_ledger, table))
+    return Check(table, FILES_MATCH_LEDGER, description, partial(_compare_with_ledger, table))
 
 
 def _compare_with_ledger(table: Table, home: Home, partitions: list[date]) -> str | None:
@@ -43,7 +44,10 @@ def sql_check(
     parameters: Mapping[str, object] | None = None,
     warning: bool = True,
 ) -> Check:
-    """A check named for its SQL file, which reads the days just written and selects a phrase for each problem."""
+    """A check that is named for its SQL file. The query selects a phrase for each problem, and no row if all is well.
+
+    It sees the tables in `reads`, cut to the partitions of `table` that were just written.
+    """
 
     def find_problem(home: Home, partitions: list[date]) -> str | None:
         spans = [Days(day, table.grain.last_day(day)) for day in partitions]

@@ -1,19 +1,21 @@
 """Lake tables that one SQL file derives from other lake tables."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
+from typing import Self
 
 from fr_assets.graph.staleness import EMPTY, Input, in_days, label, purged_partitions, stale, wanted_fingerprints
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.sentences import listed
-from resources import duck
-from resources.batching import in_batches
-from resources.lake import Change
-from resources.ledger import Purge
-from resources.sql import Sql, fingerprint, parameters_used
-from resources.table import Days, Table
+from fr_assets.resources import duck
+from fr_assets.resources.batching import in_batches
+from fr_assets.resources.lake import Change
+from fr_assets.resources.ledger import Purge
+from fr_assets.resources.sql import Sql, fingerprint, parameters_used
+from fr_assets.resources.table import Days, Table
+from fr_assets.text.sentences import listed
 
 # Small partitions share a query, which spares its fixed cost; large ones go alone, which bounds the spill.
 ROWS_PER_QUERY = 20_000_000
@@ -21,17 +23,21 @@ PARTITIONS_PER_QUERY = 100
 
 
 class Derived(Step):
-    """The SQL makes all partitions from `$first_day` to `$last_day` at once, reading each input by its name.
+    """A table that one query makes from others. A partition is made again when its inputs or the query change.
 
-    An input holds at least the days of its window. Rows for partitions that were not asked for are dropped.
-    When input rows are purged, a private table loses them too, and a public one is frozen as it stands.
+    The query reads each input by its name, and makes the partitions from `$first_day` to `$last_day` at once. An
+    input holds at least the days that those need, and rows for other partitions are dropped. When input rows are
+    purged, a private table loses them too, and a public one is frozen as it stands.
+
+    - `parameters`: the values of the query's other `$names`.
+    - `rows_per_query`: partitions share a query until their inputs have this many rows.
     """
 
     def __init__(
         self,
         table: Table,
         sql: Sql,
-        inputs: Sequence[Table | Input],
+        inputs: Sequence[Table | Input | str],
         parameters: Mapping[str, object] | None = None,
         rows_per_query: int = ROWS_PER_QUERY,
     ) -> None:
@@ -45,6 +51,17 @@ class Derived(Step):
 
     def parents(self, table: Table) -> list[str]:
         return [each.table.key for each in self.inputs]
+
+    def with_inputs_from(self, tables: Mapping[str, Table]) -> Self:
+        linked = copy.copy(self)
+        linked.inputs = tuple(
+            Input(tables[each.table.key], each.before, each.after, each.drives) for each in self.inputs
+        )
+        return linked
+
+    @property
+    def rule_files(self) -> list[Path]:
+        return [self.sql.path]
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         return {label(partition, self.table.grain): value for partition, value in self._stale(home, request).items()}

@@ -6,11 +6,13 @@ from datetime import date
 from fr_assets.graph.checks import files_match_ledger
 from fr_assets.graph.step import Check, Step
 from fr_assets.home import Home
-from resources.table import Grain, Table
+from fr_assets.resources.table import Grain, Table
 
 
 class Graph:
-    def __init__(self, steps: Sequence[Step], checks: Sequence[Check]) -> None:
+    def __init__(self, steps: Sequence[Step], checks: Sequence[Check], load_errors: Sequence[str] = ()) -> None:
+        # A sentence for each pipeline that is broken, and so is missing here.
+        self.load_errors = list(load_errors)
         self.tables = {table.key: table for step in steps for table in step.outputs}
         self.parents = {table.key: step.parents(table) for step in steps for table in step.outputs}
         self.steps = self._in_order(steps)

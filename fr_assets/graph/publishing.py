@@ -1,6 +1,7 @@
 """The thread in which a run publishes.
 
-Publishing mostly waits for a server, and nothing is made from it, so it goes on beside the lake's steps.
+Publishing mostly waits for a server, and no table is made from it, so it runs while the lake's steps do. In a large
+load it also starts before ingest has ended, on the batches that are committed: that is publishing ahead.
 """
 
 import threading
@@ -10,21 +11,21 @@ from dataclasses import replace
 from typing import Self, TypeVar
 
 from fr_assets.graph.step import Run, Step
-from resources.errors import FrAssetsError
+from fr_assets.resources.errors import FrAssetsError
 
 Outcome = TypeVar("Outcome")
 
 
 class PublishingThread:
     def __init__(self, steps: Sequence[Step], run: Run) -> None:
-        # Work that is given this stops at its next word of progress, once the caller has left.
+        # Cancels the background work at its next progress report if the run has ended.
         self.stoppable_run = replace(run, progress=self._progress_until_stopped)
         # What went wrong in publishing ahead, other than a store's failure.
         self.bugs: list[Exception] = []
         self._steps, self._run = steps, run
         self._thread = ThreadPoolExecutor(1)
         self._stopping = False
-        # A backfill would redo its days each time.
+        # Not in a backfill, which would publish its days again after every batch.
         self._may_publish_ahead = run.request.redo is None
 
     def __enter__(self) -> Self:

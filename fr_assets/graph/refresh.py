@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
-import duckdb
-
+from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.publishing import PublishingThread
 from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
 from fr_assets.home import Home
-from resources import duck
-from resources.errors import FrAssetsError
+from fr_assets.resources import duck
+from fr_assets.resources.errors import FrAssetsError
 
 
 @dataclass
@@ -46,8 +45,9 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
 
 def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
     """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables."""
+    run.report.load_errors = graph.load_errors
     if run.request.purge:
-        # What is still to be made from the private rows is made before they go.
+        # Tables that are made from private rows are brought up to date before those rows are deleted.
         yield from refresh(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
         private = [key for key, table in graph.tables.items() if table.private]
         if needed := {key for key in private if graph.with_descendants([key]) & run.report.held_up}:
@@ -55,18 +55,18 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
                 f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}."
             )
             run = replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
-    with PublishingThread(graph.steps, run) as beside:
+    with PublishingThread(graph.steps, run) as thread:
         publishing: list[Future[list[Written | Finding]]] = []
         for step in graph.steps:
             if not step.is_due(run):
                 continue
             if step.outputs[0].store == "lake":
-                yield from _carry_out(graph, step, replace(run, publish_ahead=beside.publish_ahead), on_bug)
+                yield from _carry_out(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
             else:
-                publishing.append(beside.submit(partial(list, _carry_out(graph, step, beside.stoppable_run, on_bug))))
+                publishing.append(thread.submit(partial(list, _carry_out(graph, step, thread.stoppable_run, on_bug))))
         for each in publishing:
             yield from each.result()
-    for bug in beside.bugs:
+    for bug in thread.bugs:
         on_bug(bug)
 
 
@@ -80,7 +80,7 @@ def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception],
         duck.raise_if_interrupted(error)
         if not isinstance(error, FrAssetsError):
             on_bug(error)
-        if (failure := explain(error, step)) not in run.report.failures:
+        if (failure := explain_failure(error, step.title, step.rule_files)) not in run.report.failures:
             run.report.failures.append(failure)
         if failed := step.failure_holds_up:
             run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
@@ -95,16 +95,8 @@ def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception],
 def evaluate(check: Check, run: Run, partitions: list[date]) -> Finding:
     try:
         finding = Finding(check, check.find_problem(run.home, partitions))
-    except (FrAssetsError, OSError, ValueError, duckdb.Error) as error:
+    except Exception as error:  # it may be a user's code
+        duck.raise_if_interrupted(error)
         finding = Finding(check, f"The check could not run: {error}")
     run.report.findings.append(finding)
     return finding
-
-
-def explain(error: Exception, step: Step) -> str:
-    if isinstance(error, FrAssetsError):
-        return str(error)
-    cause = str(error).partition("\n")[0].rstrip(".")
-    if isinstance(error, duckdb.OutOfMemoryException):
-        cause += "; raise the setting memory_limit"
-    return f"Could not write {step.title}: {cause}."

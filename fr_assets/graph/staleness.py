@@ -6,14 +6,13 @@ input that is rewritten with the same rows makes nothing stale.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate
 from typing import TypeVar
 
-from resources.ledger import Ledger
-from resources.sql import fingerprint
-from resources.table import Days, Grain, Table
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Days, Grain, Table
 
 Unit = TypeVar("Unit")
 
@@ -28,7 +27,7 @@ def stale(
 
 
 def in_days(days: Days | None, grain: Grain) -> Callable[[date], bool]:
-    """Whether a partition holds any of the days."""
+    """A test of whether a partition holds any of the days."""
     widened = days.widened_to(grain) if days else None
     return lambda partition: widened is not None and partition in widened
 
@@ -37,15 +36,17 @@ def label(partition: date, grain: Grain) -> str:
     return "all" if grain is Grain.WHOLE else f"{partition:%Y-%m}" if grain is Grain.MONTH else partition.isoformat()
 
 
-@dataclass(frozen=True)
 class Input:
-    """A table that a partition reads: its own days of it, and so many before and after (None for all of them)."""
+    """A table that a `Derived` table reads, given by its declaration or, if it is another pipeline's, by its name.
 
-    table: Table
-    before: int | None = 0
-    after: int | None = 0
-    # A partition exists only where an input that drives has rows in the partition's own days.
-    drives: bool = True
+    - `before`, `after`: how many days a partition reads beyond its own; None means all.
+    - `drives`: whether its rows make partitions. False suits a table that is only looked up.
+    """
+
+    def __init__(self, table: Table | str, before: int | None = 0, after: int | None = 0, drives: bool = True) -> None:
+        # The catalog puts the declaration in place of a bare name.
+        self.table = Table(table, "", ()) if isinstance(table, str) else table
+        self.before, self.after, self.drives = before, after, drives
 
     def window(self, days: Days) -> Days:
         first = 1 if self.before is None else max(days.first.toordinal() - self.before, 1)
@@ -64,7 +65,7 @@ class Content:
     def __init__(self, ledger: Ledger, table: Table) -> None:
         self._resolution = table.resolution
         digests = [item for each in ledger.partitions(table).values() for item in each.digests.items()]
-        # That rows were purged is content too: it passes on to what is made from them.
+        # A purge changes the digest too, so that the tables made from these rows learn of it.
         digests = sorted(digests + [(day.isoformat(), -1) for day in purged_partitions(ledger, table)])
         self.days = [date.fromisoformat(day) for day, _ in digests]
         self._sums = [0, *accumulate(int(fingerprint(item), 16) for item in digests)]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from fr_assets.home import Home
-from resources.ledger import FileRecord
-from resources.table import Days, Table
+from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.table import Days, Table
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,17 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """A test of the partitions that a run wrote. `find_problem` returns a sentence, or None if all is well."""
+    """A test of the partitions that a run wrote. For one in SQL, use `sql_check`.
+
+    - `find_problem`: takes the home, whose `folder` and `settings` it may read, and the first day of each partition.
+      It returns a sentence, or None if all is well.
+    - `warning`: True for a flaw in the data that came in. Any other failure means that the table is wrong.
+    """
 
     table: Table
     name: str
     description: str
     find_problem: Callable[[Home, list[date]], str | None]
-    # A warning is about the data that came in; any other failure means that our own numbers are wrong.
     warning: bool = False
 
 
@@ -83,6 +87,8 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    # Pipelines that are broken. They fail a command, but not the Dagster run of the others.
+    load_errors: list[str] = field(default_factory=list)
     # Keys of the tables that failed, or that are made from one that did.
     held_up: set[str] = field(default_factory=set)
 
@@ -92,7 +98,7 @@ class Run:
     home: Home
     request: Request = field(default_factory=Request)
     report: Report = field(default_factory=Report)
-    # Told what is going on, in words for a person who waits.
+    # Takes progress messages for the terminal.
     progress: Callable[[str], None] = lambda _: None
     # Called by a step that has committed a large part of its work, so that publishing can begin.
     publish_ahead: Callable[[], None] = lambda: None
@@ -102,9 +108,9 @@ class Step(ABC):
     """Writes one table, or several that must change together."""
 
     outputs: tuple[Table, ...]
-    # Whether what is made from the outputs must wait after this step has failed.
+    # True if a failure of this step stops the tables that are made from its outputs.
     failure_holds_up = True
-    # Whether it has a say in which raw files are read.
+    # True if this step must run before ingest, because its result decides which files are read.
     precedes_ingest = False
 
     @abstractmethod
@@ -121,6 +127,15 @@ class Step(ABC):
 
     def publish_ahead(self, run: Run) -> None:  # noqa: B027
         """May copy to a store what the lake holds so far. `run` follows, and reports and checks this work too."""
+
+    def with_inputs_from(self, tables: Mapping[str, Table]) -> Self:
+        """The step with the declarations, by key, of the inputs that it only named."""
+        return self
+
+    @property
+    def rule_files(self) -> list[Path]:
+        """The SQL files that a user should look at when a query of this step is wrong."""
+        return []
 
     def is_due(self, run: Run) -> bool:
         return any(run.request.selects(table) and table.key not in run.report.held_up for table in self.outputs)

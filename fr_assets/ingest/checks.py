@@ -10,9 +10,9 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.sentences import listed
-from resources.ledger import FileRecord, FileState, Ledger, Outcome, files
-from resources.table import Table
+from fr_assets.resources.ledger import FileRecord, FileState, Ledger, Outcome, files
+from fr_assets.resources.table import Table
+from fr_assets.text.sentences import listed
 
 
 def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
@@ -62,7 +62,7 @@ def missing_slots(source: Source, book: Ledger) -> list[tuple[datetime, datetime
 
 
 def _turned_away(outcome: Outcome, home: Home, _: list[date]) -> str | None:
-    paths = [f"{each.path} ({each.cause})" for each in home.ledger.sightings(outcome=outcome).values()]
+    paths = [f"{each.path} ({each.cause})" for each in home.ledger.seen_paths(outcome=outcome).values()]
     return f"Not loaded: {listed(paths, most=20)}." if paths else None
 
 

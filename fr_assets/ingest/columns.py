@@ -10,7 +10,7 @@ import pyarrow as pa
 from fr_assets.ingest.header import likeliest_header, split_line
 from fr_assets.ingest.lines import LINES, TextLines
 from fr_assets.ingest.raw_file import RawFile, Refused
-from resources.sql import quote_name
+from fr_assets.resources.sql import quote_name
 
 PARQUET_BATCH_ROWS = 50_000
 
@@ -21,8 +21,8 @@ ROWS = pa.schema([*LINES, pa.field("cells", pa.list_(pa.string())), pa.field("no
 @dataclass(frozen=True)
 class NamedColumns:
     columns: tuple[str, ...]
-    # Ends the refusal of a file that lacks one of them.
-    remedy: str
+    # What to tell the user if a file lacks one of them.
+    remedy: str = "add it to the header"
 
     schema: ClassVar[pa.Schema] = ROWS
 
@@ -41,7 +41,11 @@ class NamedColumns:
 
 @dataclass(frozen=True)
 class DelimitedColumns(NamedColumns):
-    """One row a line. The header shows the separator, and may follow a title."""
+    """The reader of CSV and TSV with a header and a row to a line. It finds the separator, and skips a title.
+
+    It gives the `columns` as text; name them in lower case, with underscores. `not_a_row` is the reason why a line
+    is no row, such as `header`: select it as `ignored`.
+    """
 
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
         layout = None
@@ -97,7 +101,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class ParquetColumns(NamedColumns):
-    """A row stands for a line, whose text is the wanted values."""
+    """The reader of Parquet. It gives the `columns` as text, and a row counts as a line."""
 
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
         import pyarrow.parquet as pq

@@ -3,26 +3,28 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fr_assets.ingest.inbox import Arrival, signed
+from fr_assets.ingest.inbox import InboxFile, signature_to_record
 from fr_assets.ingest.raw_file import Refused, content_of
-from resources.ledger import FileState, Outcome, Sighting
+from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 
 
-def compare_copies(arrival: Arrival) -> list[Sighting]:
-    """A sighting for each copy. They are hashed only where that may spare parsing, or show that they differ."""
-    signature, record, paths = arrival.signature, arrival.record, sorted(arrival.copies)
-    if arrival.source is None:
-        return [arrival.turned_away(path) for path in paths]
+def compare_copies(file: InboxFile) -> list[SeenPath]:
+    """An outcome for each copy. Copies are hashed only where that may spare parsing, or show that they differ."""
+    signature, record, paths = file.signature, file.record, sorted(file.copies)
+    if file.source is None:
+        return [file.not_loaded(path) for path in paths]
     if record and record.state == FileState.INHERITED:
-        return [Sighting(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
-    if needs_no_comparing(arrival):
-        return [Sighting(paths[0], signature, Outcome.ACCEPTED)]
+        return [SeenPath(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
+    if _needs_no_comparing(file):
+        return [SeenPath(paths[0], signature, Outcome.ACCEPTED)]
     seen = []
     for path in paths:
         try:
-            seen.append(Sighting(path, signature, Outcome.ACCEPTED, content_of(Path(path))))
+            seen.append(SeenPath(path, signature, Outcome.ACCEPTED, content_of(Path(path))))
         except Refused as refusal:
-            seen.append(Sighting(path, signed(signature, str(refusal)), Outcome.REFUSED, cause=str(refusal)))
+            seen.append(
+                SeenPath(path, signature_to_record(signature, str(refusal)), Outcome.REFUSED, cause=str(refusal))
+            )
     for index, each in enumerate(seen):
         if each.content and (others := [other.path for other in seen if other.content not in (None, each.content)]):
             cause = f"it has the same name as {others[0]} but other content; remove the wrong one"
@@ -30,16 +32,16 @@ def compare_copies(arrival: Arrival) -> list[Sighting]:
     return seen
 
 
-def needs_no_comparing(arrival: Arrival) -> bool:
+def _needs_no_comparing(file: InboxFile) -> bool:
     """Whether a file is to be parsed whatever it holds."""
-    record = arrival.record
-    return len(arrival.copies) == 1 and (record is None or must_parse(arrival, record.content))
+    record = file.record
+    return len(file.copies) == 1 and (record is None or must_parse(file, record.content))
 
 
-def must_parse(arrival: Arrival, content: str | None) -> bool:
-    record = arrival.record
-    if record is None or arrival.source is None or content != record.content:
+def must_parse(file: InboxFile, content: str | None) -> bool:
+    record = file.record
+    if record is None or file.source is None or content != record.content:
         return True
     if record.state == FileState.LOADED:
-        return arrival.redo or record.rules != arrival.source.rules
-    return record.state == FileState.RETRACTED and arrival.named
+        return file.redo or record.rules != file.source.rules
+    return record.state == FileState.RETRACTED and file.named

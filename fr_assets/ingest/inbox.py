@@ -14,21 +14,21 @@ from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, USUAL_EXPANSION, Refused, filename_of, state_of
 from fr_assets.ingest.source import NameFacts, Source
-from resources import ledger
-from resources.errors import FrAssetsError, UsageError
-from resources.ledger import FileRecord, FileState, Outcome, Sighting
-from resources.sql import fingerprint
-from resources.table import Days
+from fr_assets.resources import ledger
+from fr_assets.resources.errors import FrAssetsError, UsageError
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Days
 
 # What rsync, editors and browsers call a file until it is complete.
 TEMPORARY_NAME = re.compile(r"(\.|~\$).*|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))")
 RETRY_SECONDS = 600
-# Before the rules of a file that could not be found to be read under them. It is, if it comes back.
+# Prefixes the recorded rules of a file that was due to be read again but was not found. It is read if it comes back.
 LOST = "lost under "
 
 
 @dataclass
-class Arrival:
+class InboxFile:
     """The files that are present under one name."""
 
     filename: str
@@ -39,7 +39,7 @@ class Arrival:
     misnamed: str | None = None
     record: FileRecord | None = None
     redo: bool = False
-    # Its own path was given, which overrides a retraction.
+    # True if the user gave this file's own path to `run`, which overrides a retraction.
     named: bool = False
 
     @property
@@ -49,13 +49,13 @@ class Arrival:
             return fingerprint(self.misnamed)
         return fingerprint(self.source.rules, sorted((path, state_of(each)) for path, each in self.copies.items()))
 
-    def turned_away(self, path: str) -> Sighting:
-        """The sighting of a copy whose name is no source's."""
+    def not_loaded(self, path: str) -> SeenPath:
+        """The outcome for a copy whose name matches no source."""
         outcome = Outcome.REFUSED if self.misnamed else Outcome.UNRECOGNISED
         cause = self.misnamed or "its name matches no source in docs/reference/sources.md"
         if self.record and self.record.state == FileState.LOADED:
             cause += ", but its earlier rows count until it is retracted"
-        return Sighting(path, self.signature, outcome, cause=cause)
+        return SeenPath(path, self.signature, outcome, cause=cause)
 
     @property
     def likely_text_bytes(self) -> int:
@@ -66,27 +66,27 @@ class Arrival:
 
 
 @dataclass
-class Survey:
-    pending: list[Arrival] = field(default_factory=list)
+class InboxScan:
+    pending: list[InboxFile] = field(default_factory=list)
     # Loaded files that would be read again, were they still there.
     lost: list[FileRecord] = field(default_factory=list)
-    # Sightings of files that have left the inbox, or that were turned away and are now gone.
-    departed: list[Sighting] = field(default_factory=list)
-    # What came of the files that need no reading.
-    standing: list[Sighting] = field(default_factory=list)
+    # Paths that have left the inbox, or that were turned away and are now gone.
+    departed: list[SeenPath] = field(default_factory=list)
+    # The recorded outcomes of the files that need no reading.
+    unchanged: list[SeenPath] = field(default_factory=list)
 
     @property
     def paths(self) -> set[str]:
-        return {each.path for each in self.standing} | {path for arrival in self.pending for path in arrival.copies}
+        return {each.path for each in self.unchanged} | {path for file in self.pending for path in file.copies}
 
 
-def survey(home: Home, sources: Sequence[Source], request: Request) -> Survey:
+def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> InboxScan:
     if not request.paths and not home.inbox.is_dir():
         raise UsageError(f"The inbox {home.inbox} is not a folder: create or mount it, or correct the setting inbox.")
-    sightings, result = home.ledger.sightings(), Survey()
+    seen_paths, result = home.ledger.seen_paths(), InboxScan()
     closed: dict[str, str] = {}
     present = dict(_walk([home.inbox], closed))
-    result.departed = [each for path, each in sightings.items() if path not in present and _departed(home, each)]
+    result.departed = [each for path, each in seen_paths.items() if path not in present and _departed(home, each)]
     given = dict(_walk(request.paths, closed))
     named = {str(path) for path in request.paths}
     copies: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
@@ -107,30 +107,28 @@ def survey(home: Home, sources: Sequence[Source], request: Request) -> Survey:
     # Most files are known by their signatures, which spares reading their records.
     doubtful = []
     for filename in sorted(copies):
-        arrival = _identify(filename, copies[filename], sources)
+        file = _identify(filename, copies[filename], sources)
         if filename in closed:
-            arrival = Arrival(filename, copies[filename], misnamed=f"it cannot be looked into ({closed[filename]})")
-        if arrival.source and arrival.source.name not in selected:
+            file = InboxFile(filename, copies[filename], misnamed=f"it cannot be looked into ({closed[filename]})")
+        if file.source and file.source.name not in selected:
             continue
-        arrival.named = not named.isdisjoint(arrival.copies)
-        arrival.redo = bool(
-            arrival.source and (filename in to_redo or _stamped(arrival.facts, arrival.source, request))
-        )
-        seen = [sightings[path] for path in arrival.copies if path in sightings]
-        if request.paths or request.redo or not _still_holds(arrival, seen):
-            doubtful.append((arrival, seen))
+        file.named = not named.isdisjoint(file.copies)
+        file.redo = bool(file.source and (filename in to_redo or _stamped(file.facts, file.source, request)))
+        seen = [seen_paths[path] for path in file.copies if path in seen_paths]
+        if request.paths or request.redo or not _still_holds(file, seen):
+            doubtful.append((file, seen))
         else:
-            result.standing += seen
+            result.unchanged += seen
 
-    records = home.ledger.files_named(arrival.filename for arrival, _ in doubtful)
-    for arrival, seen in doubtful:
-        arrival.record = records.get(arrival.filename)
-        if request.redo and arrival.source and not arrival.redo and not _may_hold(arrival, request.redo):
+    records = home.ledger.files_named(file.filename for file, _ in doubtful)
+    for file, seen in doubtful:
+        file.record = records.get(file.filename)
+        if request.redo and file.source and not file.redo and not _may_hold(file, request.redo):
             continue
-        if not _needs_reading(arrival, seen, given=bool(request.paths)):
-            result.standing += seen
-        elif not request.settled_only or _has_settled(arrival, home.settings.settle_seconds):
-            result.pending.append(arrival)
+        if not _needs_reading(file, seen, given=bool(request.paths)):
+            result.unchanged += seen
+        elif not request.settled_only or _has_settled(file, home.settings.settle_seconds):
+            result.pending.append(file)
     return result
 
 
@@ -146,45 +144,47 @@ def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_r
             yield from home.ledger.files([source.name], loaded, changed).values()
 
 
-def _still_holds(arrival: Arrival, seen: list[Sighting]) -> bool:
-    expected = arrival.signature
-    return len(seen) == len(arrival.copies) and all(each.signature == signed(expected, each.cause) for each in seen)
+def _still_holds(file: InboxFile, seen: list[SeenPath]) -> bool:
+    expected = file.signature
+    return len(seen) == len(file.copies) and all(
+        each.signature == signature_to_record(expected, each.cause) for each in seen
+    )
 
 
-def signed(signature: str, cause: str | None) -> str:
-    """A sighting's signature. That of a file which could not be read runs out, so that it is tried again."""
+def signature_to_record(signature: str, cause: str | None) -> str:
+    """The signature to record for a path. For an unreadable file it expires, so that the file is tried again."""
     return f"{signature} {time.time() // RETRY_SECONDS}" if cause and cause.startswith(UNREADABLE) else signature
 
 
-def _needs_reading(arrival: Arrival, seen: list[Sighting], given: bool) -> bool:
-    if arrival.redo or not _still_holds(arrival, seen):
+def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
+    if file.redo or not _still_holds(file, seen):
         return True
-    if arrival.named and arrival.source and any(each.outcome == Outcome.REFUSED for each in seen):
+    if file.named and file.source and any(each.outcome == Outcome.REFUSED for each in seen):
         return True
-    if not given or arrival.record is None:
+    if not given or file.record is None:
         return False
-    if arrival.record.state == FileState.RETRACTED and arrival.named:
+    if file.record.state == FileState.RETRACTED and file.named:
         return True
     # A path outside the inbox may hold a version that another has since replaced.
-    return any(each.outcome == Outcome.ACCEPTED and each.content != arrival.record.content for each in seen)
+    return any(each.outcome == Outcome.ACCEPTED and each.content != file.record.content for each in seen)
 
 
-def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequence[Source]) -> Arrival:
+def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequence[Source]) -> InboxFile:
     if TEMPORARY_NAME.fullmatch(filename):
-        return Arrival(filename, copies)
+        return InboxFile(filename, copies)
     try:
         for source in sources:
             if facts := source.read_name(filename):
-                return Arrival(filename, copies, source, facts)
+                return InboxFile(filename, copies, source, facts)
         for source in sources:
             source.refuse_near_miss(filename)
     except Refused as refusal:
-        return Arrival(filename, copies, misnamed=str(refusal))
-    return Arrival(filename, copies)
+        return InboxFile(filename, copies, misnamed=str(refusal))
+    return InboxFile(filename, copies)
 
 
 def _walk(roots: Sequence[Path], closed: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
-    """Every file under the roots, through links too, each folder once; and what is `closed` to us, with the cause."""
+    """Every file under the roots, following links. Paths that cannot be read go into `closed`, with the cause."""
     waiting, visited = [str(root) for root in roots], set()
     while waiting:
         path = waiting.pop()
@@ -206,10 +206,10 @@ def _walk(roots: Sequence[Path], closed: dict[str, str]) -> Iterator[tuple[str, 
             yield path, os.lstat(path)
 
 
-def _departed(home: Home, sighting: Sighting) -> bool:
-    if sighting.path.startswith(f"{home.inbox}{os.sep}"):
+def _departed(home: Home, seen_path: SeenPath) -> bool:
+    if seen_path.path.startswith(f"{home.inbox}{os.sep}"):
         return True
-    return sighting.outcome != Outcome.ACCEPTED and not Path(sighting.path).exists()
+    return seen_path.outcome != Outcome.ACCEPTED and not Path(seen_path.path).exists()
 
 
 def _where_it_was(record: FileRecord) -> dict[str, os.stat_result]:
@@ -232,12 +232,12 @@ def _stamped(file: NameFacts | FileRecord, source: Source, request: Request) -> 
     return bool(days and file.stamp and file.stamp.date() in days)
 
 
-def _may_hold(arrival: Arrival, days: Days) -> bool:
+def _may_hold(file: InboxFile, days: Days) -> bool:
     """A new file without a date, or stamped when it was rotated the next day, may hold events of the days."""
-    stamp = arrival.facts.stamp
-    return arrival.record is None and (stamp is None or stamp.date() - timedelta(days=1) in days)
+    stamp = file.facts.stamp
+    return file.record is None and (stamp is None or stamp.date() - timedelta(days=1) in days)
 
 
-def _has_settled(arrival: Arrival, seconds: float) -> bool:
+def _has_settled(file: InboxFile, seconds: float) -> bool:
     # The earlier of the two, since a copy from a machine whose clock is ahead keeps its modification time.
-    return all(time.time() - min(each.st_mtime, each.st_ctime) >= seconds for each in arrival.copies.values())
+    return all(time.time() - min(each.st_mtime, each.st_ctime) >= seconds for each in file.copies.values())

@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 from typing import ClassVar
 
 from fr_assets.ingest.lines import TextLines
-from resources.sql import quote_name, quote_text
+from fr_assets.resources.sql import quote_name, quote_text
 
 MAX_DEPTH = 1000
 ALL_BUT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
@@ -16,14 +16,14 @@ ALL_BUT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
 
 @dataclass(frozen=True)
 class JsonLines(TextLines):
-    """Gives each field as text, under its own path: `meta.id`. A number is its digits; null and absent are NULL.
+    """The reader of JSON lines. It gives each field as text, under its path: `meta.id`. Null and absent are NULL.
 
-    Fields are declared, never sniffed, since a sparse one may first show up late in a file.
+    - `fields`: the paths to read. An object or an array in one of them makes the line invalid.
+    - `loose_fields`: paths that may hold anything. An object or an array comes as JSON text.
     """
 
-    # An object or an array in one of these makes the line invalid.
+    # Declared and never sniffed, since a sparse field may first show up late in a file.
     fields: tuple[str, ...]
-    # These may hold anything, and come as JSON text if they hold an object or an array.
     loose_fields: tuple[str, ...] = ()
 
     harmless_bytes: ClassVar[int] = MAX_DEPTH * 2

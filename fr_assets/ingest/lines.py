@@ -20,7 +20,7 @@ LINES = pa.schema({"line_number": pa.int64(), "line": pa.string(), "problem": pa
 
 
 class Reader(Protocol):
-    """A frozen dataclass, since its `repr` is among the rules."""
+    """Must be a frozen dataclass. Its `repr` is in the source's fingerprint: a new name has all files read again."""
 
     # `LINES`, and any further columns.
     schema: ClassVar[pa.Schema]
@@ -34,11 +34,13 @@ class Reader(Protocol):
 
 @dataclass(frozen=True)
 class TextLines:
-    """Lines that end in LF or CRLF. A source that can tell a wrong or cut file by its lines overrides the hooks."""
+    """The reader of plain text. It gives each line that is not blank as `line`, for the SQL to split."""
 
     schema: ClassVar[pa.Schema] = LINES
     # No line of up to this many bytes has a `problem`, which spares a call for each ordinary line.
     harmless_bytes: ClassVar[int] = MAX_LINE_BYTES
+
+    # A subclass that can tell a wrong or cut file by its lines overrides the next three methods.
 
     def inspect(self, first_lines: list[str]) -> None:
         """Raises `Refused` if the first lines show a file of the wrong kind."""

@@ -12,9 +12,9 @@ import pyarrow as pa
 from fr_assets.ingest.raw_file import Refused, open_raw
 from fr_assets.ingest.source import MACROS, NameFacts, Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from resources import duck
-from resources.allocator import reuse_large_buffers
-from resources.lake import StagedPiece
+from fr_assets.resources import duck
+from fr_assets.resources.allocator import reuse_large_buffers
+from fr_assets.resources.lake import StagedPiece
 
 DUPLICATE = "duplicate"
 
@@ -64,7 +64,7 @@ ORDER BY file, line_number
 
 
 @dataclass
-class Reading:
+class ParsedFile:
     """One file of a batch, and what came of reading it."""
 
     filename: str
@@ -82,28 +82,28 @@ class Reading:
 def parse(
     cursor: duck.Connection,
     source: Source,
-    readings: Sequence[Reading],
+    parsed_files: Sequence[ParsedFile],
     clock: datetime,
     staging: Path,
     progress: Callable[[str], None],
 ) -> None:
-    """Fills in the readings. Files share one query, whose fixed cost is above that of a small file."""
-    filenames = [each.filename for each in readings]
+    """Fills in `parsed_files`. Files share one query, whose fixed cost is above that of a small file."""
+    filenames = [each.filename for each in parsed_files]
     parameters = {
         **source.parameters,
         "clock": clock,
         "duplicate": DUPLICATE,
         "kept_reasons": list(source.kept_reasons),
         "filenames": filenames,
-        "stamps": [each.facts.stamp for each in readings],
-        "sample_rates": [each.facts.sample_rate for each in readings],
+        "stamps": [each.facts.stamp for each in parsed_files],
+        "sample_rates": [each.facts.sample_rate for each in parsed_files],
     }
     reuse_large_buffers()
     cursor.execute(MACROS.text)
     source.prepare(cursor)
     schema = source.reader.schema.append(pa.field("file", pa.int32()))
     raised: list[BaseException] = []
-    stream = pa.RecordBatchReader.from_batches(schema, _batches(source, readings, progress, raised))
+    stream = pa.RecordBatchReader.from_batches(schema, _batches(source, parsed_files, progress, raised))
     cursor.register("raw_lines", _Unbuffered(stream))
     judge = JUDGE.format(lines=LINES.format(reader=source.reader.query()), query=source.query)
     try:
@@ -114,14 +114,14 @@ def parse(
             raise raised[0] from None
         raise
     duck.execute(cursor, MARK_DUPLICATES, parameters)
-    _count_outcomes(cursor, readings)
+    _count_outcomes(cursor, parsed_files)
 
-    parameters["readable"] = [number for number, each in enumerate(readings) if not each.refusal]
+    parameters["readable"] = [number for number, each in enumerate(parsed_files) if not each.refusal]
     queries = {
         table: f"WITH kept AS NOT MATERIALIZED ({KEPT}) FROM (\n{sql.text}\n)" if sql else KEPT
         for table, sql in source.outputs.items()
     }
-    if any(each.invalid for each in readings):
+    if any(each.invalid for each in parsed_files):
         queries[REJECTED_LINES] = REJECTED
     pieces = defaultdict(list)
     for table, query in queries.items():
@@ -131,38 +131,38 @@ def parse(
             duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
         for piece in duck.collect(cursor, table, staging / table.name, filenames):
             pieces[piece.owner].append(piece)
-    for each in readings:
+    for each in parsed_files:
         each.pieces = pieces[each.filename]
 
 
 def _batches(
-    source: Source, readings: Sequence[Reading], progress: Callable[[str], None], raised: list[BaseException]
+    source: Source, parsed_files: Sequence[ParsedFile], progress: Callable[[str], None], raised: list[BaseException]
 ) -> Iterator[pa.RecordBatch]:
-    for number, reading in enumerate(readings):
+    for number, parsed in enumerate(parsed_files):
         try:
-            with open_raw(reading.path) as raw:
+            with open_raw(parsed.path) as raw:
                 for batch in source.reader.batches(raw):
-                    reading.lines += batch.num_rows
-                    progress(f"Reading {reading.path.name} ({reading.lines:,} lines)")
+                    parsed.lines += batch.num_rows
+                    progress(f"Reading {parsed.path.name} ({parsed.lines:,} lines)")
                     yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), batch.num_rows))
-                reading.content = raw.content()
+                parsed.content = raw.content()
         except Refused as refusal:
-            reading.refusal = str(refusal)
+            parsed.refusal = str(refusal)
         except BaseException as error:
             raised.append(error)
             raise
 
 
-def _count_outcomes(cursor: duck.Connection, readings: Sequence[Reading]) -> None:
+def _count_outcomes(cursor: duck.Connection, parsed_files: Sequence[ParsedFile]) -> None:
     outcomes = cursor.execute("SELECT file, invalid, ignored, count(*) FROM judged GROUP BY ALL ORDER BY ALL")
     for number, invalid, ignored, count in outcomes.fetchall():
-        reading = readings[number]
+        parsed = parsed_files[number]
         if invalid is not None:
-            reading.invalid[invalid] = reading.invalid.get(invalid, 0) + count
+            parsed.invalid[invalid] = parsed.invalid.get(invalid, 0) + count
         elif ignored is not None:
-            reading.ignored[ignored] = count
+            parsed.ignored[ignored] = count
         else:
-            reading.consumed = count
+            parsed.consumed = count
 
 
 class _Unbuffered:

@@ -7,19 +7,19 @@ from pathlib import Path
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.ingest.source import Exemption, Source
-from resources import duck
-from resources.batching import chunks
-from resources.lake import Change, StagedPiece
-from resources.ledger import Piece, Purge
-from resources.sql import fingerprint, quote_name
-from resources.table import Table
+from fr_assets.resources import duck
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.lake import Change, StagedPiece
+from fr_assets.resources.ledger import Piece, Purge
+from fr_assets.resources.sql import fingerprint, quote_name
+from fr_assets.resources.table import Table
 
 PIECES_PER_COMMIT = 500
 
 
 def expired(
     home: Home, sources: Mapping[str, Source], tables: Sequence[Table]
-) -> Iterator[tuple[Table, Piece, Source]]:
+) -> Iterator[tuple[Table, Piece, Exemption | None]]:
     """The private pieces that are past retention, and not yet purged under today's exemption."""
     limit = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=home.settings.retention_days)
     for table in tables:
@@ -29,9 +29,10 @@ def expired(
             records = home.ledger.files_named(piece.owner for piece in pieces)
             for piece in pieces:
                 record = records[piece.owner]
-                source = sources.get(record.source) if record.loaded_at <= limit else None
-                if source and done.get((piece.partition, piece.owner)) != fingerprint(_exemption(source, table)):
-                    yield table, piece, source
+                # The source of a rejected line may be a pipeline that is broken or removed. Its lines expire too.
+                exemption = _exemption(sources.get(record.source), table)
+                if record.loaded_at <= limit and done.get((piece.partition, piece.owner)) != fingerprint(exemption):
+                    yield table, piece, exemption
 
 
 def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> set[tuple[str, date]]:
@@ -42,9 +43,8 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
     for some in chunks(due, PIECES_PER_COMMIT):
         change = Change()
         with home.lake.staging() as staging:
-            for number, (table, piece, source) in enumerate(some):
+            for number, (table, piece, exemption) in enumerate(some):
                 run.progress(f"Purging {table.name} of {piece.owner}")
-                exemption = _exemption(source, table)
                 kept = _exempt_rows(home, table, piece, exemption, staging / str(number)) if exemption else []
                 gone = piece.rows - sum(each.rows for each in kept)
                 key = (table.name, piece.partition, piece.owner)
@@ -66,8 +66,8 @@ def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change
             change.pieces = [each for each in change.pieces if each.table != table or each.owner not in owners]
 
 
-def _exemption(source: Source, table: Table) -> Exemption | None:
-    exemption = source.exemption
+def _exemption(source: Source | None, table: Table) -> Exemption | None:
+    exemption = source.exemption if source else None
     return exemption if exemption and exemption.values and exemption.column in table.column_names else None
 
 

@@ -1,16 +1,17 @@
 """The declaration of a kind of raw file: its names, its reader and its rules."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 
 from fr_assets.ingest.lines import Reader
 from fr_assets.ingest.raw_file import Refused
-from resources import duck
-from resources.sql import Sql, fingerprint, parameters_used, sql_beside
-from resources.table import Column, Table
+from fr_assets.resources import duck
+from fr_assets.resources.sql import Sql, fingerprint, parameters_used, sql_beside
+from fr_assets.resources.table import INTERNAL, Column, Table
 
 MACROS = sql_beside(__file__)("macros")
 MAX_NAME_LENGTH = 128
@@ -36,33 +37,44 @@ class Exemption:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """`docs/adding-a-source.md` walks through one."""
+    """A kind of raw file. Finding, hashing, refusing, replacing and retracting its files come with it.
+
+    - `pattern`: a regular expression for a whole file name, without its compression suffix. It may have the groups
+      `stamp`, the file's date or time, and `rate`, its sample rate.
+    - `example`: a name that fits it.
+    - `reader`: `TextLines`, `JsonLines`, `DelimitedColumns` or `ParquetColumns`.
+    - `sql`: a chain of queries, of which each can read the earlier ones by their file names. The first reads `lines`:
+      the reader's columns, `origin`, `filename`, `stamp` and `sample_rate`. The last gives one row for each line:
+      `origin`, the reasons `invalid` and `ignored` (or NULL), an `event_id` (or NULL), and what the outputs need.
+    - `outputs`: each table with None, to take its columns from the lines that are kept, or with a query that reads
+      those lines as `kept` and passes on their column `file`.
+    - `parameters`: the values of the queries' `$names`. `$clock` is the time of loading.
+    - `kept_reasons`: reasons for ignoring a line that still leave it in the outputs.
+    - `near_misses`: patterns of names that were meant for this source but cannot be used, each with the cause.
+    - `slot`: how often a file is due, if a gap means lost data.
+    """
 
     name: str
     description: str
-    # Matches a whole name, without its compression suffix. The groups `stamp` and `rate` are optional.
     pattern: str
     example: str
     reader: Reader
-    # A chain of queries. The first reads `lines`: the reader's columns, `origin`, `filename`, `stamp` and
-    # `sample_rate`. The last gives one row a line: `origin`, the reasons `invalid` and `ignored` (or NULL),
-    # `event_id` (or NULL), and whatever the outputs need.
-    sql: tuple[Sql, ...]
-    # Each table gets its columns from the lines that are kept, or from a query that reads them as `kept`.
+    sql: Sequence[Sql]
     outputs: Mapping[Table, Sql | None]
     parameters: Mapping[str, object] = field(default_factory=dict)
-    # Reasons for ignoring a line that still leave it in the outputs.
     kept_reasons: tuple[str, ...] = ()
-    # Names that were meant for this source but cannot be used, each pattern with the cause.
     near_misses: Mapping[str, str] = field(default_factory=dict)
     max_rate: int = 1_000_000
-    # How often a file is due, if a gap means lost data.
     slot: timedelta | None = None
     # Runs on the cursor before the SQL, to give it macros or functions of its own.
-    prepare: Callable[[duck.Connection], object] = lambda _: None
+    prepare: Callable[[duck.Connection], object] = field(default=lambda _: None, metadata=INTERNAL)
     # Whatever else the result depends on, such as the text of those macros.
-    other_rules: object = None
-    exemption: Exemption | None = None
+    other_rules: object = field(default=None, metadata=INTERNAL)
+    exemption: Exemption | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def rule_files(self) -> list[Path]:
+        return [each.path for each in (*self.sql, *self.outputs.values()) if each]
 
     @property
     def key(self) -> str:

@@ -1,30 +1,30 @@
 """The step that loads, replaces and retracts raw files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import date, datetime
-from tempfile import TemporaryDirectory
 
 import duckdb
 
+from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.ingest.copies import compare_copies, must_parse, needs_no_comparing
-from fr_assets.ingest.inbox import LOST, Survey, signed, survey
-from fr_assets.ingest.parse import Reading
-from fr_assets.ingest.parsing import Files, Parsing, one_ahead
+from fr_assets.ingest.copies import compare_copies, must_parse
+from fr_assets.ingest.inbox import LOST, InboxScan, scan_inbox, signature_to_record
+from fr_assets.ingest.parse import ParsedFile
+from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
 from fr_assets.ingest.retention import expired, keep_purged, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.sentences import listed
-from resources import duck, ledger
-from resources.batching import in_batches
-from resources.errors import FrAssetsError
-from resources.lake import Change
-from resources.ledger import FileRecord, FileState, Outcome, Sighting
-from resources.sql import fingerprint
-from resources.table import Table
+from fr_assets.resources import duck, ledger
+from fr_assets.resources.batching import in_batches
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.lake import Change
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Table
+from fr_assets.text.sentences import listed
 
 # A batch is the rows that DuckDB holds at once. A crash can lose the work of two.
 BATCH_TEXT_BYTES = 200 << 20
@@ -35,28 +35,32 @@ class Ingest(Step):
     """Its work is labelled `source/filename`."""
 
     title = "the lake"
-    # A file is in or out as a whole, so the files that did load go on.
+    # Each file loads whole or not at all, so tables can still be made from the files that did load.
     failure_holds_up = False
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}
         self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
-        self._head_start: Parsing | None = None
 
     def parents(self, table: Table) -> list[str]:
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
 
-    def survey(self, home: Home, request: Request) -> Survey:
-        return survey(home, list(self.sources.values()), request) if request.load and not request.retract else Survey()
+    def scan_inbox(self, home: Home, request: Request) -> InboxScan:
+        return (
+            scan_inbox(home, list(self.sources.values()), request)
+            if request.load and not request.retract
+            else InboxScan()
+        )
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
-        found, records = self.survey(home, request), home.ledger.files_named(request.retract)
+        found, records = self.scan_inbox(home, request), home.ledger.files_named(request.retract)
         work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
         work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
         if request.purge:
-            work |= {f"{source.name}/{p.owner}": "purge" for _, p, source in expired(home, self.sources, self.outputs)}
-        # A refusal shows in the UI until a run sees that its file is gone.
+            due = home.ledger.files_named(piece.owner for _, piece, _ in expired(home, self.sources, self.outputs))
+            work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
+        # A refused file that was removed needs a run too, or its failed check would stay in the UI.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
 
     def tables_for(self, work: Mapping[str, str]) -> list[Table]:
@@ -66,67 +70,44 @@ class Ingest(Step):
             *(table for name in names & self.sources.keys() for table in self.sources[name].outputs),
         ]
 
-    @contextmanager
-    def getting_ahead(self, home: Home, found: Survey) -> Iterator[None]:
-        """Starts parsing what a `run` within this block is likely to read first, since Dagster starts on one core."""
-        likely = [(each, compare_copies(each)) for each in found.pending if each.source and needs_no_comparing(each)]
-        first = next(self._batches(likely), None)
-        with ExitStack() as started:
-            # Another writer may be loading these very files.
-            if first and not home.lake.has_writer():
-                # Not in the lake, which is the writer's alone.
-                folder = TemporaryDirectory(dir=home.scratch)
-                self._head_start = started.enter_context(closing(Parsing(home.duckdb, folder, *first)))
-                started.callback(setattr, self, "_head_start", None)
-            yield
-
     def run(self, run: Run) -> Iterator[Written]:
-        found = self.survey(run.home, run.request)
+        found = self.scan_inbox(run.home, run.request)
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
-        to_read = self._settle_without_reading(run, found)
-        errors, files_left, unpublished_bytes, has_published = [], len(to_read), 0, False
-        with closing(one_ahead(self._parsings(run, to_read))) as parsings:
-            for parsing in parsings:
+        to_read = self._record_unchanged(run, found)
+        failures: list[Exception] = []
+        files_left, unpublished_bytes, has_published = len(to_read), 0, False
+        with closing(one_ahead(ParseJob(run, *batch) for batch in self._batches(to_read))) as jobs:
+            for job in jobs:
                 try:
-                    yield from self._load(run, parsing)
-                    unpublished_bytes += sum(arrival.likely_text_bytes for arrival, _ in parsing.files)
+                    yield from self._load(run, job)
+                    unpublished_bytes += sum(file.likely_text_bytes for file, _ in job.files)
+                except duckdb.ProgrammingError as error:
+                    # The source's own SQL is wrong, which is no reason to hold up the other sources.
+                    subject = f"the files of {job.source.name}"
+                    failures.append(FrAssetsError(explain_failure(error, subject, job.source.rule_files)))
                 except Exception as error:
                     duck.raise_if_interrupted(error)
-                    errors.append(error)
-                files_left -= len(parsing.files)
-                # Publishing and its checks take longest of all that follows a large load, so they go first.
+                    failures.append(error)
+                files_left -= len(job.files)
+                # After a large load, publishing takes longer than the derived tables, so it starts before them.
                 ends_large_load = has_published and not files_left
                 if ends_large_load or (files_left and unpublished_bytes > BATCH_TEXT_BYTES / 2):
                     run.publish_ahead()
                     unpublished_bytes, has_published = 0, True
         if found.pending or found.departed:
-            # Written even if no line was rejected, since its checks are what reports on whole files.
+            # Reported even if no line was rejected, so that its checks run: they report refused files.
             yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
-        if errors:
-            raise errors[0]
+        if failures:
+            raise failures[0]
 
     def _batches(self, to_read: Files) -> Iterator[tuple[Source, Files]]:
         for source in self.sources.values():
             files = [each for each in to_read if each[0].source is source]
             for batch in in_batches(files, lambda each: each[0].likely_text_bytes, BATCH_TEXT_BYTES, BATCH_FILES):
                 yield source, batch
-
-    def _parsings(self, run: Run, to_read: Files) -> Iterator[Parsing]:
-        """Each is started when it is asked for."""
-        ahead, self._head_start = self._head_start, None
-        if ahead:
-            ahead.progress = run.progress
-            # One that failed is done again: the cause may have passed, or lie with its scratch folder.
-            if ahead.still_holds(to_read) and ahead.succeeds() and not ahead.met_unreadable_file():
-                yield ahead
-                read = {reading.filename for reading in ahead.readings}
-                to_read = [each for each in to_read if each[0].filename not in read]
-            else:
-                ahead.close()
-        yield from (_start(run, source, batch) for source, batch in self._batches(to_read))
 
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)
@@ -135,52 +116,51 @@ class Ingest(Step):
         run.report.retracted += run.request.retract
         yield from self._written(run.home, touched)
 
-    def _settle_without_reading(self, run: Run, found: Survey) -> Files:
-        """Records what needs no parsing, and returns the rest."""
-        to_read, sightings = [], []
+    def _record_unchanged(self, run: Run, found: InboxScan) -> Files:
+        """Records the files that need no parsing, and returns the others."""
+        to_read, seen_paths = [], []
         records = [replace(each, rules=LOST + self.sources[each.source].rules) for each in found.lost]
         if found.lost:
             names = listed([each.filename for each in found.lost])
             run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
-        for arrival in found.pending:
-            run.progress(f"Looking at {arrival.filename}")
-            seen = compare_copies(arrival)
-            usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], arrival.record
-            if usable and must_parse(arrival, usable[0].content):
-                to_read.append((arrival, seen))
+        for file in found.pending:
+            run.progress(f"Looking at {file.filename}")
+            seen = compare_copies(file)
+            usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], file.record
+            if usable and must_parse(file, usable[0].content):
+                to_read.append((file, seen))
                 continue
-            sightings += seen
+            seen_paths += seen
             if usable and record and record.state == FileState.LOADED:
                 records.append(replace(record, path=usable[0].path))
         with run.home.ledger.transaction() as connection:
             for each in found.departed:
-                connection.execute(ledger.sightings.delete().where(ledger.sightings.c.path == each.path))
-            ledger.put(connection, ledger.sightings, map(asdict, sightings))
+                connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
+            ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
             ledger.put(connection, ledger.files, map(asdict, records))
         return to_read
 
-    def _load(self, run: Run, parsing: Parsing) -> Iterator[Written]:
-        source, batch, readings, clock = parsing.source, parsing.files, parsing.readings, parsing.clock
-        with run.home.lake.staging() as staging:
-            try:
-                parsing.move_to(staging)
-            except (duckdb.DataError, duckdb.InvalidInputException) as error:
-                # A value that the rules did not foresee must not hold up the other files.
-                if len(batch) > 1:
-                    for each in batch:
-                        with closing(_start(run, source, [each])) as alone:
-                            yield from self._load(run, alone)
-                    return
-                readings[0].refusal = f"it could not be parsed ({str(error).splitlines()[0]})"
-            change = Change()
-            for (arrival, seen), reading in zip(batch, readings, strict=True):
-                change.sightings += [_after_reading(each, reading) for each in seen]
-                if not reading.refusal:
-                    change.pieces += reading.pieces
-                    change.files.append(_record_of(source, reading, arrival.record, clock))
-            reread = {record.filename for record in change.files if record.loaded_at != clock}
-            keep_purged(run.home, self.outputs, reread, change)
-            touched = run.home.lake.commit(change)
+    def _load(self, run: Run, job: ParseJob) -> Iterator[Written]:
+        source, error = job.source, job.wait()
+        if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
+            # A value that the rules did not foresee must not hold up the other files.
+            if len(job.files) > 1:
+                for each in job.files:
+                    with closing(ParseJob(run, source, [each])) as alone:
+                        yield from self._load(run, alone)
+                return
+            job.parsed_files[0].refusal = f"it could not be parsed ({str(error).splitlines()[0]})"
+        elif error:
+            raise error
+        change = Change()
+        for (file, seen), parsed in zip(job.files, job.parsed_files, strict=True):
+            change.seen_paths += [_after_parsing(each, parsed) for each in seen]
+            if not parsed.refusal:
+                change.pieces += parsed.pieces
+                change.files.append(_record_of(source, parsed, file.record, job.clock))
+        reread = {record.filename for record in change.files if record.loaded_at != job.clock}
+        keep_purged(run.home, self.outputs, reread, change)
+        touched = run.home.lake.commit(change)
         run.report.loaded += change.files
         # A file with no valid line writes no partition, yet the checks of its day must see it.
         first, bad = next(iter(source.outputs)), [each for each in change.files if each.invalid and not each.consumed]
@@ -207,37 +187,36 @@ def check_retractable(home: Home, filenames: Sequence[str]) -> None:
             raise FrAssetsError(f"{filename} was loaded by a predecessor, so its rows cannot be taken out.")
 
 
-def _start(run: Run, source: Source, batch: Files) -> Parsing:
-    return Parsing(run.home.duckdb, run.home.lake.staging(), source, batch, run.progress)
-
-
-def _after_reading(sighting: Sighting, reading: Reading) -> Sighting:
-    if sighting.outcome != Outcome.ACCEPTED:
-        return sighting
-    if reading.refusal:
-        return Sighting(
-            sighting.path, signed(sighting.signature, reading.refusal), Outcome.REFUSED, cause=reading.refusal
+def _after_parsing(seen_path: SeenPath, parsed: ParsedFile) -> SeenPath:
+    if seen_path.outcome != Outcome.ACCEPTED:
+        return seen_path
+    if parsed.refusal:
+        return SeenPath(
+            seen_path.path,
+            signature_to_record(seen_path.signature, parsed.refusal),
+            Outcome.REFUSED,
+            cause=parsed.refusal,
         )
-    return replace(sighting, content=reading.content)
+    return replace(seen_path, content=parsed.content)
 
 
-def _record_of(source: Source, reading: Reading, earlier: FileRecord | None, clock: datetime) -> FileRecord:
-    is_reread = earlier and earlier.state == FileState.LOADED and earlier.content == reading.content
-    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in reading.pieces)
+def _record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, clock: datetime) -> FileRecord:
+    is_reread = earlier and earlier.state == FileState.LOADED and earlier.content == parsed.content
+    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in parsed.pieces)
     return FileRecord(
-        filename=reading.filename,
+        filename=parsed.filename,
         source=source.name,
         state=FileState.LOADED,
-        path=str(reading.path),
-        stamp=reading.facts.stamp,
-        sample_rate=reading.facts.sample_rate,
-        content=reading.content,
+        path=str(parsed.path),
+        stamp=parsed.facts.stamp,
+        sample_rate=parsed.facts.sample_rate,
+        content=parsed.content,
         rules=source.rules,
-        version=fingerprint(reading.facts, reading.consumed, reading.ignored, reading.invalid, pieces),
-        lines=reading.lines,
-        consumed=reading.consumed,
-        ignored=reading.ignored,
-        invalid=reading.invalid,
+        version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, pieces),
+        lines=parsed.lines,
+        consumed=parsed.consumed,
+        ignored=parsed.ignored,
+        invalid=parsed.invalid,
         # Retention counts from here, so reading the same content again does not renew it.
         loaded_at=earlier.loaded_at if earlier and is_reread else clock,
     )

@@ -1,7 +1,7 @@
 """The table that every source writes."""
 
 from fr_assets.ingest.source import FILENAME, LINE_NUMBER
-from resources.table import Column, Grain, Table
+from fr_assets.resources.table import Column, Grain, Table
 
 REJECTED_LINES = Table(
     "rejected_lines",

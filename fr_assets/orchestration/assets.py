@@ -8,26 +8,31 @@ and reports each partition by itself. A run with partitions, which is a backfill
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from graphlib import TopologicalSorter
 from typing import Any
 
 import dagster as dg
 
-from fr_assets.alerts import send_alerts
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import evaluate, refresh
 from fr_assets.graph.step import Finding, Report, Request, Run, Written
+from fr_assets.health.alerts import send_alerts
 from fr_assets.home import Home
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
-from resources.table import Days, Grain
-from sensors.runs import AUTOMATIC_TAG, signed_in
+from fr_assets.query.views import update_views_file
+from fr_assets.resources.table import Days, Grain
+from fr_assets.sensors.runs import AUTOMATIC_TAG, mark_lock_holder
 
-RESOURCE = "order"
+RUN_REQUEST = "fr_run_request"
 PURGE_TAG = "fr-assets/purge"
+# An output with this metadata gets no materialization from Dagster, which would mark every partition of the run, or
+# none. The name is private to Dagster, whose version is pinned.
+REPORTED_SEPARATELY = {"__source_asset_observation__": True}
 
 
 @dataclass
-class Order:
-    """The resource by which a command hands a run its request. A list of files is too long for run config."""
+class RunRequestResource:
+    """Passes a command's request to its run, and the report back. A list of files is too long for run config."""
 
     open_home: Callable[[], Home]
     request: Request | None = None
@@ -41,24 +46,26 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
         check_specs=list(check_specs(catalog)),
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
-        required_resource_keys={RESOURCE},
+        required_resource_keys={RUN_REQUEST},
     )
     def tables(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        order: Order = getattr(context.resources, RESOURCE)
-        order.progress("Waiting for another run to finish")
+        given: RunRequestResource = getattr(context.resources, RUN_REQUEST)
+        given.progress("Waiting for another run to finish")
         with (
-            order.open_home() as home,
+            given.open_home() as home,
             home.lake.writing(),
-            signed_in(context.instance, context.run, home.folder / ".writer"),
+            mark_lock_holder(context.instance, context.run, home.folder / ".writer"),
         ):
-            request = order.request or _request_of(context, catalog)
-            run = Run(home, request, order.report if order.request else Report(), order.progress)
+            request = given.request or _request_of(context, catalog)
+            run = Run(home, request, given.report if given.request else Report(), given.progress)
             for result in refresh(catalog, run, on_bug=lambda error: context.log.error(error, exc_info=error)):
                 yield _materialization(result) if isinstance(result, Written) else _check_event(context, result)
             yield from _partitions_without_rows(context, catalog, run)
             yield from _checks_asked_for(context, catalog, run)
+            update_views_file(home, catalog)
             send_alerts(home, run.report)
-        _tell(context, catalog, run.report)
+        _log_summary_and_fail(context, catalog, run.report)
+        yield from _outputs(context, catalog)
 
     return tables
 
@@ -110,8 +117,8 @@ def _check_event(context: dg.AssetExecutionContext, finding: Finding) -> dg.Asse
 
 
 def _partitions_without_rows(context: dg.AssetExecutionContext, catalog: Catalog, run: Run) -> Iterator[Any]:
-    """Dagster waits for every partition that a person asked for, also those in which there was nothing to do."""
-    if run.request.settled_only or run.request.purge or getattr(context.resources, RESOURCE).request:
+    """A backfill from the UI ends only when each of its partitions has an event, even one with nothing to do."""
+    if run.request.settled_only or run.request.purge or getattr(context.resources, RUN_REQUEST).request:
         return
     reported = {(each.table, each.partition) for each in run.report.written}
     for key in sorted((run.request.selection or set()) - run.report.held_up):
@@ -132,7 +139,14 @@ def _checks_asked_for(context: dg.AssetExecutionContext, catalog: Catalog, run: 
             yield _check_event(context, evaluate(check, run, catalog.latest_partitions(run.home, check.table)))
 
 
-def _tell(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -> None:
+def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg.Output[None]]:
+    """Lets the run's other assets start. Dagster wants a table's output before those of the tables made from it."""
+    for key in TopologicalSorter(catalog.parents).static_order():
+        if asset_key(key) in context.selected_asset_keys:
+            yield dg.Output(None, context.output_for_asset_key(asset_key(key)), REPORTED_SEPARATELY)
+
+
+def _log_summary_and_fail(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -> None:
     for source in catalog.sources:
         if loaded := [record for record in report.loaded if record.source == source.name]:
             counts: dict[str, Any] = {
@@ -145,5 +159,7 @@ def _tell(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -
             context.log_event(dg.AssetObservation(asset_key(source.key), metadata=counts))
     for notice in report.notices:
         context.log.warning(notice)
+    for error in report.load_errors:
+        context.log.error(error)
     if report.failures:
         raise dg.Failure(" ".join(report.failures))

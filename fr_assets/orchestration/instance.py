@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from fr_assets.home import Home
+from fr_assets.resources.database import Database, parse_mysql_url
 from fr_assets.settings import secret
-from resources.database import Database, parse_mysql_url
 
 URL_VARIABLE = "FR_ASSETS_INSTANCE_URL"
 OVERRIDES_FILE = "overrides.yaml"

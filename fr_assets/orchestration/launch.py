@@ -8,15 +8,15 @@ import dagster as dg
 import sqlalchemy as sa
 from filelock import FileLock
 
-from fr_assets.alerts import send_alerts
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.step import Report, Request
+from fr_assets.health.alerts import send_alerts
 from fr_assets.home import Home
-from fr_assets.orchestration.assets import RESOURCE, Order, assets_of_run, table_assets
-from fr_assets.orchestration.event_log import staying_connected
+from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, assets_of_run, table_assets
 from fr_assets.orchestration.instance import prepare_instance
-from fr_assets.orchestration.specs import source_specs
-from resources.errors import StoreError
+from fr_assets.orchestration.specs import IO_MANAGER, source_specs
+from fr_assets.resources.dagster_io import LakeIOManager
+from fr_assets.resources.errors import StoreError
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 # A command's output is on the terminal. Capturing it takes four more processes, and two print tracebacks at Ctrl-C.
@@ -44,22 +44,23 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 def launch(
     home: Home, catalog: Catalog, request: Request, selection: set[str], command: str, progress: Callable[[str], None]
 ) -> Report:
-    order = Order(lambda: Home(home.folder, home.settings), request, progress=progress)
-    definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources={RESOURCE: order})
+    given = RunRequestResource(lambda: Home(home.folder, home.settings), request, progress=progress)
+    resources = {RUN_REQUEST: given, IO_MANAGER: LakeIOManager(home.folder, catalog.tables)}
+    definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources=resources)
     job = definitions.resolve_implicit_global_asset_job_def()
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
     try:
-        with open_instance(home) as instance, staying_connected(instance):
+        with open_instance(home) as instance:
             result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     except StoreError as error:
         # A run sends its own alerts, but this one could not be recorded.
-        order.report.failures.append(str(error))
+        given.report.failures.append(str(error))
         with home.lake.writing():
-            send_alerts(home, order.report)
-        return order.report
-    if not result.success and not order.report.failures:
+            send_alerts(home, given.report)
+        return given.report
+    if not result.success and not given.report.failures:
         errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
         roots = [error.cause or error for error in errors if error]
         causes = [each.message.strip() for each in roots if each.cls_name not in INTERRUPTIONS]
-        order.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
-    return order.report
+        given.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
+    return given.report

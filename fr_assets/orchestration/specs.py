@@ -1,17 +1,22 @@
 """Asset and check specs, made from the declarations of sources, tables and checks."""
 
+import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
 
 import dagster as dg
 
-from fr_assets.catalog import Catalog
-from resources.table import Grain, Table
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.discovery import home_folder
+from fr_assets.resources.errors import UsageError
+from fr_assets.resources.table import Grain, Table
+from fr_assets.settings import load_settings
 
 KINDS = {"lake": {"parquet", "duckdb"}, "pgehres": {"mysql"}, "cassandra": {"cassandra"}}
 SHARED_GROUP = "ingest"
+IO_MANAGER = "fr_lake_io_manager"
 
 
 def asset_key(key: str) -> dg.AssetKey:
@@ -19,13 +24,35 @@ def asset_key(key: str) -> dg.AssetKey:
 
 
 @cache
-def partitions_of(grain: Grain, first_day: date) -> dg.PartitionsDefinition[str] | None:
+def _partitions(grain: Grain, first_day: date) -> dg.PartitionsDefinition[str] | None:
     """The open day and month are included, and so is tomorrow, where a clock that is ahead puts its events."""
     if grain is Grain.DAY:
         return dg.DailyPartitionsDefinition(start_date=first_day.isoformat(), end_offset=2)
     if grain is Grain.MONTH:
         return dg.MonthlyPartitionsDefinition(start_date=first_day.replace(day=1).isoformat(), end_offset=1)
     return None
+
+
+def partitions_of(table: str, home: str | os.PathLike[str] | None = None) -> dg.PartitionsDefinition[str] | None:
+    """The partitions of a table's asset, for an asset of your own that is to have the same. None if it has none."""
+    folder = home_folder(home)
+    catalog = Catalog(load_settings(folder), folder)
+    if table not in catalog.tables:
+        raise UsageError(f"No table is named {table!r}. The tables: {', '.join(catalog.tables)}.")
+    return _partitions_of_table(catalog, table)
+
+
+def _partitions_of_table(catalog: Catalog, key: str) -> dg.PartitionsDefinition[str] | None:
+    pipeline = catalog.pipeline_of.get(key)
+    return _partitions(catalog.tables[key].grain, pipeline.first_day) if pipeline else None
+
+
+def load_error_specs(errors: Sequence[str]) -> list[dg.AssetSpec]:
+    """An asset for each pipeline or file that is left out, so that the lineage graph says what is missing from it."""
+    return [
+        dg.AssetSpec(["left_out", f"error_{number}"], description=error, group_name="left_out")
+        for number, error in enumerate(errors, 1)
+    ]
 
 
 def source_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
@@ -49,10 +76,10 @@ def table_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
             deps=[_dependency(table, catalog.tables.get(parent), parent) for parent in catalog.parents[key]],
             group_name=pipeline.name if pipeline else SHARED_GROUP,
             kinds=KINDS[table.store],
-            partitions_def=partitions_of(table.grain, pipeline.first_day) if pipeline else None,
+            partitions_def=_partitions_of_table(catalog, key),
             metadata={"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name},
             skippable=True,
-        )
+        ).with_io_manager_key(IO_MANAGER)
 
 
 def _dependency(table: Table, parent: Table | None, parent_key: str) -> dg.AssetDep:

@@ -1,1 +1,1 @@
-"""The HTTP API and the report pages."""
+"""The web server, and what report pages are declared with and drawn by."""

@@ -1,14 +1,20 @@
-"""The web application."""
+"""The web application: every pipeline's pages and routes, and Data health."""
 
 from fastapi import FastAPI
 
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.health.page import DATA_HEALTH
 from fr_assets.home import Home
-from fr_assets.web.api import add_api
+from fr_assets.web.render import Addresses, Renderer
 from fr_assets.web.routes import add_pages
 
 
 def create_app(home: Home) -> FastAPI:
-    app = FastAPI(title="fr-assets", docs_url=None, redoc_url=None)
-    add_api(app, home)
-    add_pages(app, home)
+    app, catalog = FastAPI(title="fr-assets", docs_url=None, redoc_url=None), Catalog(home.settings, home.folder)
+    renderer = Renderer(home, catalog, [*catalog.pages, DATA_HEALTH], Addresses())
+    # Opened now, since two threads that both came first would each open their own.
+    _ = home.lake, home.duckdb
+    for hooks in catalog.hooks:
+        hooks.add_routes(app, renderer)
+    add_pages(app, renderer)
     return app

@@ -1,195 +1,57 @@
-"""The kinds of chart. Each reads its section's rows as the data set `rows`, in which `tip` is a row's tooltip."""
+"""Charts for a page's `Section`. Each names columns of the section's rows, which must be among its fields."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
-import altair as alt
-
-from fr_assets.reports.reader import Row
+from fr_assets.web.reader import Row
 
 BLUE, TEAL, AMBER, PURPLE, GREEN, RED, GREY = "#3366cc #0e9594 #e08a00 #8455c4 #14865a #d0342c #72777d".split()
-PALETTE = [BLUE, AMBER, TEAL, PURPLE, RED, GREEN, "#d160a2", "#8c6239", "#6fb3e8", GREY]
-INK, MUTED, RULE = "#1c2330", "#5b6575", "#e6e9ee"
-STYLE = {
-    "font": "Inter, system-ui, sans-serif",
-    "background": None,
-    "aria": False,  # the table says the same
-    "view": {"stroke": None},
-    "padding": {"top": 2, "bottom": 2},
-    "axis": {"labelColor": MUTED, "labelFontSize": 12, "gridColor": RULE, "domain": False, "ticks": False},
-    "axisX": {"labelPadding": 8, "labelAngle": 0, "titleColor": MUTED, "titleFontWeight": 400, "titleFontSize": 12},
-    "axisY": {"labelPadding": 8},
-    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "columnPadding": 14, "labelLimit": 150},
-    "range": {"category": PALETTE},
-}
-ROWS = alt.NamedData("rows")
-COLUMN_WIDTH = alt.ExprRef("min(0.85 * bandwidth('x'), 48)")
-TEXT: dict[str, Any] = {"color": INK, "fontSize": 13}
-TIP = alt.Tooltip("tip:N")
-# 1.2B for billions, where the SI prefix would be G.
-SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
 
 
 @dataclass(frozen=True)
 class Drawing:
-    # Gives None for rows that leave nothing to draw.
-    draw: Callable[[list[Row]], Any]
+    # The function in `vega_lite` that draws it, and its arguments after the rows.
+    kind: str
+    arguments: tuple[object, ...]
     title: str = ""
     # How many of the rows it needs, if not all.
     most: int | None = None
 
     def specification(self, rows: list[Row]) -> dict[str, Any] | None:
-        if (chart := self.draw(rows)) is None:
-            return None
-        return dict(chart.properties(width="container").to_dict(validate=False), config=STYLE)
+        """None for rows that leave nothing to draw."""
+        # Not at the top: every command loads the pages' declarations, and Altair takes most of a second to import.
+        from fr_assets.web import vega_lite
+
+        chart = getattr(vega_lite, self.kind)(rows, *self.arguments)
+        return None if chart is None else vega_lite.specification(chart)
 
 
 def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height: int = 150) -> Drawing:
     """One quantity: columns while they are few, else an area."""
-
-    def draw(rows: list[Row]) -> Any:
-        chart = alt.Chart(ROWS, height=height)
-        if len(rows) <= 45 and not isinstance(rows[0][time], datetime):
-            x = alt.X(f"{time}:O", title=None, axis=_labels("utcFormat(toDate(datum.value), '%b %-d')"))
-            return chart.mark_bar(color=colour, cornerRadiusEnd=2, size=COLUMN_WIDTH).encode(
-                x, _amounts(value, rows), TIP
-            )
-        chart = chart.encode(_times(time, rows), _amounts(value, rows))
-        area = chart.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
-        if len(rows) == 1:
-            area = chart.mark_circle(color=colour, size=70, opacity=1)  # an area of one point would not show
-        return area + _pointer(chart, color=colour)
-
-    return Drawing(draw, title)
+    return Drawing("over_time", (time, value, colour, height), title)
 
 
 def lines(time: str, series: Mapping[str, str]) -> Drawing:
-    """Several columns of each row, by name and label."""
-
-    def draw(rows: list[Row]) -> Any:
-        chart = alt.Chart(ROWS).transform_fold(list(series), as_=["column", "amount"])
-        chart = chart.transform_calculate(series=f"{dict(series)!r}[datum.column]")
-        return _lines(chart, _times(time, rows), _amounts("amount"), list(series.values()))
-
-    return Drawing(draw)
+    """A line for each of several columns, given by name and label."""
+    return Drawing("lines", (time, series))
 
 
 def lines_by(time: str, value: str, series: str, share: bool = False, log: bool = False, most: int = 8) -> Drawing:
     """A line for each of the largest values of the column `series`."""
-
-    def draw(rows: list[Row]) -> Any:
-        sizes: dict[str, float] = {}
-        for row in rows:
-            sizes[row[series]] = sizes.get(row[series], 0) + float(row[value] or 0)
-        names = sorted(sizes, key=lambda name: -sizes[name])[:most]
-        chart = alt.Chart(ROWS).transform_calculate(series=f"datum.{series}")
-        chart = chart.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=names))
-        y = _amounts(value, share=share)
-        if log and len(names) > 1:
-            chart, y = chart.transform_filter(f"datum.{value} > 0"), y.scale(type="log")
-        return _lines(chart, _times(time, rows), y, names)
-
-    return Drawing(draw)
+    return Drawing("lines_by", (time, value, series, share, log, most))
 
 
 def columns(category: str, value: str, axis: str, colour: str = BLUE) -> Drawing:
-    def draw(rows: list[Row]) -> Any:
-        x = alt.X(f"{category}:O", sort=None, title=axis, axis=_labels("datum.label"))
-        chart = alt.Chart(ROWS, height=200).mark_bar(color=colour, cornerRadiusEnd=3, size=COLUMN_WIDTH)
-        return chart.encode(x, _amounts(value, rows), TIP)
-
-    return Drawing(draw)
+    """A column for each row, above an axis with this title."""
+    return Drawing("columns", (category, value, axis, colour))
 
 
 def ranking(category: str, value: str, label: str, colour: str = BLUE, most: int = 8) -> Drawing:
-    """The first rows as bars, each under its name and the field with this label. So long names fit on a phone."""
-
-    def draw(rows: list[Row]) -> Any:
-        chart = _one_line_each(min(len(rows), most), step=40)
-        x = alt.X(f"{value}:Q", axis=None, scale=alt.Scale(nice=False))
-        bars = chart.mark_bar(color=colour, height=10, yOffset=9, cornerRadiusEnd=3).encode(x, TIP)
-        name = chart.mark_text(align="left", limit=alt.ExprRef("width - 90"), dy=-7, **TEXT)
-        figure = chart.transform_calculate(figure=f"datum.tip[{label!r}]").mark_text(align="right", dy=-7, **TEXT)
-        return (
-            bars
-            + name.encode(x=alt.value(0), text=f"{category}:N")
-            + figure.encode(x=alt.value("width"), text="figure:N")
-        )
-
-    return Drawing(draw, most=most)
+    """The first rows as bars, each under its name and the value of the field that has this `label`."""
+    return Drawing("ranking", (category, value, label, colour, most), most=most)
 
 
 def lifts(category: str, colours: Mapping[str, str], by: str) -> Drawing:
     """Each `lift` as a point, on a line from `lift_low` to `lift_high`. Rows without those are left out."""
-
-    def draw(rows: list[Row]) -> Any:
-        if not (drawn := sum(row["lift"] is not None and row["lift_high"] is not None for row in rows)):
-            return None
-        chart = _one_line_each(drawn, step=56).transform_filter("isValid(datum.lift) && isValid(datum.lift_high)")
-        colour = alt.Color(f"{by}:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None)
-        label = "datum.value ? format(datum.value, '+~%') : 'Control'"
-        axis = alt.Axis(tickCount=alt.ExprRef("min(6, width / 110)"), grid=True, labelExpr=label)
-        x = alt.X("lift:Q", title="Lift, with its 95% interval", axis=axis).scale(padding=24)
-        marks = chart.encode(colour, TIP)
-        span = marks.mark_rule(strokeWidth=8, strokeCap="round", opacity=0.35, yOffset=9)
-        point = marks.mark_circle(size=200, opacity=1, yOffset=9).encode(x)
-        zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
-        # Above its point, but moved inwards where it would pass an edge.
-        half = "min(width / 2, 3.6 * length(datum.name))"
-        place = alt.value(alt.ExprRef(f"clamp(scale('x', datum.lift), {half}, width - {half})"))
-        names = chart.transform_calculate(name=f"datum.{category} + ': ' + datum.tip.Lift").encode(
-            x=place, text="name:N"
-        )
-        text = {"dy": -10, "limit": alt.ExprRef("width"), **TEXT}
-        halo = names.mark_text(stroke="white", strokeWidth=6, strokeJoin="round", **text)
-        return zero + span.encode(x="lift_low:Q", x2="lift_high:Q") + point + halo + names.mark_text(**text)
-
-    return Drawing(draw)
-
-
-def _one_line_each(lines: int, step: int) -> Any:
-    return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
-
-
-def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str]) -> Any:
-    legend = alt.Legend(title=None, symbolType="stroke", columns=alt.ExprRef("max(2, floor(width / 150))"))
-    chart = chart.encode(x, y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend))
-    dots = chart.mark_circle(size=14, opacity=1)  # a line of one point would not show
-    return (chart.mark_line(strokeWidth=2) + dots + _pointer(chart)).properties(height=280)
-
-
-def _pointer(chart: Any, **mark: Any) -> Any:
-    """Marks the point nearest to the pointer, and gives its tooltip."""
-    near = alt.selection_point(name="near", nearest=True, on="pointerover", clear="pointerout", empty=False)
-    opacity = alt.when(near).then(alt.value(1)).otherwise(alt.value(0))
-    # Vega-Lite hands the tooltip the cell around the point, and not its row.
-    tip = alt.ExprRef("(datum.datum || datum).tip")
-    return chart.mark_circle(size=70, **mark).encode(tooltip=alt.value(tip), opacity=opacity).add_params(near)
-
-
-def _times(time: str, rows: list[Row]) -> alt.X:
-    times = [row[time] for row in rows]
-    days = (max(times) - min(times)).days
-    label = "utchours(datum.value) ? utcFormat(datum.value, '%H:%M') : utcFormat(datum.value, '%b %-d')"
-    if days > 180 or all(not isinstance(each, datetime) and each.day == 1 for each in times):
-        label = "utcFormat(datum.value, '%b %Y')"
-    # Never more ticks than points, or several would have the same label.
-    ticks = alt.ExprRef(f"min(ceil(width / 110), {max(len(set(times)) - 1, 1)})")
-    axis = alt.Axis(grid=False, labelExpr=label, tickCount=ticks, labelOverlap=True, labelSeparation=10)
-    return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
-
-
-def _amounts(value: str, rows: Sequence[Row] = (), share: bool = False) -> alt.Y:
-    whole = bool(rows) and all(isinstance(row[value], int) for row in rows)
-    scale = alt.Scale() if not rows or any(row[value] for row in rows) else alt.Scale(domain=[0, 1])
-    return alt.Y(f"{value}:Q", title=None, scale=scale, axis=_numbers(share, tickMinStep=int(whole), minExtent=36))
-
-
-def _numbers(share: bool, **more: Any) -> alt.Axis:
-    return alt.Axis(tickCount=4, labelExpr="format(datum.value, '~%')" if share else SHORT_NUMBER, **more)
-
-
-def _labels(expression: str) -> alt.Axis:
-    return alt.Axis(labelExpr=expression, labelOverlap=True, labelSeparation=8)
+    return Drawing("lifts", (category, colours, by))

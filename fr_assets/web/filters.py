@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
-from fr_assets.reports.files import days_with_data
-from fr_assets.reports.reader import reading
+from fr_assets.resources.errors import UsageError
+from fr_assets.resources.table import Days
+from fr_assets.web.coverage import days_with_data
 from fr_assets.web.page import Choice, Identifier, Page, View
-from resources.errors import UsageError
-from resources.table import Days
+from fr_assets.web.reader import reading
 
 # Well above the 255 characters that a name can have.
 LONGEST_VALUE = 1000

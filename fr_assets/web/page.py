@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from fr_assets.catalog import Catalog
-from fr_assets.reports import formats
-from fr_assets.reports.reader import Reader, Row
+from fr_assets.resources.sql import Sql
+from fr_assets.resources.table import INTERNAL, Days, Table
+from fr_assets.text import formats
 from fr_assets.web.charts import Drawing
-from resources.sql import Sql
-from resources.table import Days, Table
+from fr_assets.web.reader import Reader, Row
+
+if TYPE_CHECKING:
+    from fr_assets.catalog.catalog import Catalog
 
 Result = TypeVar("Result")
 Rows = Sql | Callable[["View"], list[Row]]
@@ -18,15 +20,15 @@ Tone = Literal["good", "bad", "warning", "plain"]
 
 @dataclass(frozen=True)
 class View:
-    """One request for a page. `values` are its filters', and the parameters of its SQL."""
+    """One request for a page. `values` has its filters' values, and `rows(sql_or_function)` gives a section's rows."""
 
     reader: Reader
-    catalog: Catalog
+    catalog: "Catalog"
     values: dict[str, Any] = field(default_factory=dict)
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, compute: Callable[["View"], Result]) -> Result:
-        """For what several parts of a page need."""
+        """Computes a value once for each request, for several parts of a page."""
         if compute not in self._results:
             self._results[compute] = compute(self)
         result: Result = self._results[compute]
@@ -43,15 +45,19 @@ class View:
 
 @dataclass(frozen=True)
 class Field:
-    """A column. The download has it under `name`, unformatted; only declared columns leave the server."""
+    """A column of a section. Only declared columns leave the server; the download has them unformatted.
+
+    - `format`: a function from a value to text, such as those in `formats`.
+    - `bar`: the value is a share from 0 to 1, and is drawn as a bar too.
+    - `tones`: `good`, `bad` or `warning` for each text that is to be coloured.
+    - `link`: gives the address that a cell leads to, if any.
+    """
 
     name: str
     label: str
     format: Callable[[Any], str] = str
-    # A share from 0 to 1, drawn as a bar too.
     bar: bool = False
     tones: Mapping[str, Tone] = field(default_factory=dict)
-    # The address that a cell leads to, if any.
     link: Callable[[View, Row], str | None] = lambda view, row: None
 
     @property
@@ -64,6 +70,13 @@ class Field:
 
 @dataclass(frozen=True)
 class Section:
+    """A table on a page, with its charts and its download, `/PAGE/NAME.csv`.
+
+    - `rows`: a SQL file, or a function from the `View` to a list of dicts.
+    - `half`: it shares a line with its neighbour, on a wide screen.
+    - `folded`: the table is hidden behind a click, and the charts show.
+    """
+
     name: str
     title: str
     rows: Rows
@@ -71,16 +84,15 @@ class Section:
     charts: Sequence[Drawing] = ()
     note: str = ""
     if_empty: str = "Nothing for this selection."
-    # Shares a line with its neighbour, on a wide screen.
     half: bool = False
-    # The table is behind a click, since the chart says it better.
     folded: bool = False
-    # The download has all.
     rows_shown: int = 12
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A number at the top of a page."""
+
     label: str
     value: str
     detail: str = ""
@@ -88,31 +100,34 @@ class Figure:
 
 @dataclass(frozen=True)
 class Notice:
+    """A sentence at the top of a page. A `leading` one is the page's answer, and is set large."""
+
     text: str
     tone: Tone = "warning"
     detail: str = ""
-    # The page's answer, set large.
     leading: bool = False
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A filter with a list of values. It narrows each of the page's tables that has a column of its name."""
+    """A filter with a list of values. It narrows each table that has a column of its name, and is a `$name` of the SQL.
+
+    - `options`: gives each value with its label; see `values_of`.
+    - `everything`: the label for no value. With None, the first option is the default.
+    - `resets`: the filters that are cleared when this one changes.
+    - `links`: it is shown as a link for each value, and so is also part of the static site.
+    - `closed`: any other value is an error, and not just one without data.
+    """
 
     name: str
     label: str
-    # Each value with its label.
     options: Callable[[View], Mapping[str, str]]
-    # What no value means. Without it, the first option is the default.
     everything: str | None = "All"
-    # Filters whose values make no sense once this one changes.
     resets: Sequence[str] = ()
-    # Shown as a link for each value, and so also part of the static site.
     links: bool = False
-    # Any other value is a mistake, and not merely without data.
     closed: bool = False
     # The days outside which a value has no rows, so that the rest of the page reads no others.
-    days: Callable[[View], Mapping[str, Days]] = lambda view: {}
+    days: Callable[[View], Mapping[str, Days]] = field(default=lambda view: {}, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -127,24 +142,31 @@ class Identifier:
 
 @dataclass(frozen=True)
 class Period:
-    """The filters `from` and `to`. Left out, they give so many of the latest days with data, or all."""
+    """The filters `from` and `to`. By default they cover the `latest` days up to the newest data, or all days."""
 
     latest: int | None = None
 
 
 @dataclass(frozen=True)
 class Page:
+    """A report page at `/NAME`. Its HTML, its downloads and its entry in the menu all come from this.
+
+    - `tables`: all that its SQL may read, which sees them cut to the chosen days. None may be private.
+    - `headline`: gives the figures and notices at the top.
+    - `group`: pages of one group share an entry in the menu.
+    - `public`: `fr-assets report` includes it in the static site.
+    """
+
     name: str
     title: str
     about: str
-    # All that it may read. The files that would fill an empty page are found from these.
     tables: Sequence[Table]
     sections: Sequence[Section]
-    headline: Callable[[View], Sequence[Figure | Notice]]
+    headline: Callable[[View], Sequence[Figure | Notice]] = lambda view: ()
     filters: Sequence[Choice | Identifier] = ()
     period: Period | None = None
-    # Pages of one group share an entry in the menu.
     group: str | None = None
+    public: bool = False
 
 
 def as_options(values: Sequence[str]) -> dict[str, str]:
@@ -152,7 +174,7 @@ def as_options(values: Sequence[str]) -> dict[str, str]:
 
 
 def values_of(table: Table, column: str, label: Callable[[str], str] = str) -> Callable[[View], dict[str, str]]:
-    """The options of a filter: what a column holds, given the filters before it."""
+    """The `options` of a `Choice`: the values in a column, among the rows that the filters before it leave."""
     query = (
         f"SELECT min(value) AS value FROM (SELECT DISTINCT {column} AS value FROM {table.name}) "
         "WHERE value <> '' GROUP BY lower(value)"

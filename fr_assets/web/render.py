@@ -10,13 +10,13 @@ from urllib.parse import urlencode
 
 import jinja2
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
-from fr_assets.reports.files import days_with_data, sources_of
-from fr_assets.reports.reader import Row
-from fr_assets.spreadsheet import csv_text
+from fr_assets.text.spreadsheet import csv_text
+from fr_assets.web.coverage import days_with_data, sources_of
 from fr_assets.web.filters import open_view
 from fr_assets.web.page import Figure, Notice, Page, Section
+from fr_assets.web.reader import Row
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = jinja2.Environment(
@@ -29,7 +29,7 @@ TEMPLATES = jinja2.Environment(
 
 
 class Addresses:
-    """Where the server has things."""
+    """The addresses of pages and downloads on the live server."""
 
     live = True
 
@@ -52,10 +52,11 @@ class Renderer:
     def html(self, page: Page, given: Mapping[str, str]) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
             sections = [(section, view.rows(section.rows)) for section in page.sections]
-            filled = any(rows for _, rows in sections)
+            # A page of no table, as Data health is, has something to say even of an empty home.
+            filled = any(rows for _, rows in sections) or bool(not page.tables and self.catalog.load_errors)
             headline = page.headline(view) if filled else []
         return TEMPLATES.get_template("page.html").render(
-            **frame(self.pages, self.addresses, page),
+            **self.frame(page),
             view=view,
             controls=controls,
             figures=[each for each in headline if isinstance(each, Figure)],
@@ -75,14 +76,21 @@ class Renderer:
         # The mark tells spreadsheets that this is UTF-8.
         return "\ufeff" + csv_text(pd.DataFrame([[row[n] for n in names] for row in rows], columns=names, dtype=object))
 
-
-def frame(pages: Sequence[Page], addresses: Addresses, page: Page | None = None) -> dict[str, object]:
-    """What the template around every page needs."""
-    menu: dict[str, Page] = {}
-    for each in pages:
-        menu.setdefault(each.group or each.title, each)
-    siblings = [each for each in pages if page and page.group and each.group == page.group]
-    return {"page": page, "menu": menu, "siblings": siblings, "addresses": addresses, "root": ""}
+    def frame(self, page: Page | None = None) -> dict[str, object]:
+        """What the template around every page needs."""
+        menu: dict[str, Page] = {}
+        for each in self.pages:
+            menu.setdefault(each.group or each.title, each)
+        links = {label: path for hooks in self.catalog.hooks for label, path in hooks.menu_links.items()}
+        return {
+            "page": page,
+            "menu": menu,
+            "links": links if self.addresses.live else {},
+            "current_link": None,
+            "siblings": [each for each in self.pages if page and page.group and each.group == page.group],
+            "addresses": self.addresses,
+            "root": "",
+        }
 
 
 def chart_data(section: Section, rows: list[Row]) -> str:

@@ -2,20 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from fr_assets.catalog import Catalog
-from fr_assets.home import Home
-from fr_assets.reports.files import days_with_data
+from fr_assets.resources.errors import FrAssetsError, UsageError
+from fr_assets.web.coverage import days_with_data
 from fr_assets.web.page import Page, Section
-from fr_assets.web.pages import PAGES
-from fr_assets.web.render import STATIC, TEMPLATES, Addresses, Renderer, frame
+from fr_assets.web.render import STATIC, TEMPLATES, Renderer
 from fr_assets.web.vega import vega_bundle
-from resources.errors import FrAssetsError, UsageError
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -24,22 +22,20 @@ HEADERS = {
 }
 
 
-def add_pages(app: FastAPI, home: Home) -> None:
-    renderer = Renderer(home, Catalog(home.settings, home.folder), PAGES, Addresses())
-    # Opened now, since two threads that both came first would each open their own.
-    _ = home.lake, home.duckdb
+def add_pages(app: FastAPI, renderer: Renderer) -> None:
+    home, pages = renderer.home, renderer.pages
 
     def first_filled_page(_: Request) -> Response:
-        return RedirectResponse(next((page for page in PAGES if days_with_data(home, page.tables)), PAGES[0]).name)
+        return RedirectResponse(next((page for page in pages if days_with_data(home, page.tables)), pages[0]).name)
 
     app.add_route("/", first_filled_page, include_in_schema=False)
     app.add_route("/static/vega.js", _vega, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    for page in PAGES:
+    for page in pages:
         app.add_route(f"/{page.name}", _answer(renderer, page), include_in_schema=False)
         for section in page.sections:
             app.add_route(f"/{page.name}/{section.name}.csv", _answer(renderer, page, section), include_in_schema=False)
-    app.add_exception_handler(HTTPStatus.NOT_FOUND, _not_found)
+    app.add_exception_handler(HTTPStatus.NOT_FOUND, partial(_not_found, renderer))
 
 
 def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> Callable[[Request], Response]:
@@ -50,12 +46,17 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
             download = {"Content-Disposition": f'attachment; filename="{page.name}-{section.name}.csv"'}
             return Response(renderer.csv(page, section, request.query_params), 200, HEADERS | download, "text/csv")
         except UsageError as error:
-            return _error(request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
+            return _error(renderer, request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
         except FrAssetsError as error:
-            # The cause names hosts and files, which are the operator's business.
+            # Only to the log, since the cause may name hosts and files.
             logging.getLogger(__name__).warning("%s", error)
             advice = "Try again later. The server's log has the cause."
-            return _error(request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", advice)
+            return _error(renderer, request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", advice)
+        except Exception as error:  # the page may be a user's
+            cause = str(error).partition("\n")[0]
+            logging.getLogger(__name__).error("The page %s failed: %s: %s", page.name, type(error).__name__, cause)
+            advice = "The server's log has the cause."
+            return _error(renderer, request, HTTPStatus.INTERNAL_SERVER_ERROR, "This page has a fault", advice)
 
     return answer
 
@@ -64,12 +65,16 @@ def _vega(_: Request) -> Response:
     return Response(vega_bundle(), headers={"Cache-Control": "max-age=86400"}, media_type="text/javascript")
 
 
-def _not_found(request: Request, _: Exception) -> Response:
-    return _error(request, HTTPStatus.NOT_FOUND, "There is no such page", "The menu above has all the reports.")
+def _not_found(renderer: Renderer, request: Request, _: Exception) -> Response:
+    return _error(
+        renderer, request, HTTPStatus.NOT_FOUND, "There is no such page", "The menu above has all the reports."
+    )
 
 
-def _error(request: Request, status: int, title: str, message: str, page: Page | None = None) -> Response:
-    context = frame(PAGES, Addresses(), page) | {"root": "../" * (request.url.path.count("/") - 1)}
+def _error(
+    renderer: Renderer, request: Request, status: int, title: str, message: str, page: Page | None = None
+) -> Response:
+    context = renderer.frame(page) | {"root": "../" * (request.url.path.count("/") - 1)}
     return HTMLResponse(
         TEMPLATES.get_template("error.html").render(context, title=title, message=message), status, HEADERS
     )

@@ -7,8 +7,8 @@ import uvicorn
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from fr_assets.home import Home
+from fr_assets.resources.errors import FrAssetsError
 from fr_assets.web.app import create_app
-from resources.errors import FrAssetsError
 
 
 def listen(host: str, port: int) -> socket.socket:

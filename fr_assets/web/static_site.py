@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
+from fr_assets.resources.sql import fingerprint
 from fr_assets.web.filters import open_view
 from fr_assets.web.page import Choice, Page
 from fr_assets.web.render import STATIC, Addresses, Renderer
 from fr_assets.web.vega import vega_bundle
-from resources.sql import fingerprint
 
 
 class FileAddresses(Addresses):

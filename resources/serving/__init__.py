@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from resources.serving.settings import CassandraSettings, parse_url
-from resources.serving.store import ServingStore
-from resources.serving.table import ServingTable
+from fr_assets.resources.serving.settings import CassandraSettings, parse_url
+from fr_assets.resources.serving.store import ServingStore
+from fr_assets.resources.serving.table import ServingTable
 
 __all__ = ["CassandraSettings", "ServingStore", "ServingTable", "check_url", "open_serving_store"]
 
@@ -12,11 +12,11 @@ __all__ = ["CassandraSettings", "ServingStore", "ServingTable", "check_url", "op
 def open_serving_store(url: str | None, embedded: Path, settings: CassandraSettings) -> ServingStore:
     """The Cassandra keyspace at `url` or, without one, the file `embedded`. Connects on first use."""
     if not url:
-        from resources.serving.sqlite_store import SQLiteStore
+        from fr_assets.resources.serving.sqlite_store import SQLiteStore
 
         return SQLiteStore(embedded)
 
-    from resources.serving.cassandra_store import CassandraStore
+    from fr_assets.resources.serving.cassandra_store import CassandraStore
 
     return CassandraStore(parse_url(url), settings)
 

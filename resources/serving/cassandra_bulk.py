@@ -18,8 +18,8 @@ import numpy as np
 import pyarrow as pa
 from cassandra.query import BoundStatement
 
-from resources.serving.cassandra_connection import Connection, Session
-from resources.serving.settings import CassandraSettings
+from fr_assets.resources.serving.cassandra_connection import Connection, Session
+from fr_assets.resources.serving.settings import CassandraSettings
 
 
 class Request(NamedTuple):

@@ -16,8 +16,8 @@ from cassandra.protocol import ErrorMessage
 from cassandra.query import tuple_factory
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from resources.errors import StoreError, UsageError
-from resources.serving.settings import CassandraAddress, CassandraSettings
+from fr_assets.resources.errors import StoreError, UsageError
+from fr_assets.resources.serving.settings import CassandraAddress, CassandraSettings
 
 T = TypeVar("T")
 

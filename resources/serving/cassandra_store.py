@@ -1,16 +1,22 @@
 """The serving store in a Cassandra keyspace: its schema and its CQL."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 
 import pyarrow as pa
 
-from resources.serving.cassandra_bulk import write_rows
-from resources.serving.cassandra_connection import Connection, InvalidRequestError, TooMuchToReadError
-from resources.serving.settings import CassandraAddress, CassandraSettings
-from resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
-from resources.serving.table import Row, ServingTable, all_equal, period_filter, quoted, with_dates
+from fr_assets.resources.serving.cassandra_bulk import write_rows
+from fr_assets.resources.serving.cassandra_connection import (
+    READ_RETRIES,
+    Connection,
+    InvalidRequestError,
+    Session,
+    TooMuchToReadError,
+)
+from fr_assets.resources.serving.settings import CassandraAddress, CassandraSettings
+from fr_assets.resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
+from fr_assets.resources.serving.table import Row, ServingTable, all_equal, period_filter, quoted, with_dates
 
 META_TABLE = "fr_assets_meta"
 BOOKKEEPING = {
@@ -37,6 +43,14 @@ class CassandraStore(ServingStore):
             "VALUES (?, ?, ?, ?) USING TIMESTAMP ?"
         )
         self._connection.write(cql, table.name, period, state, has_rows, self._next_timestamp())
+
+    def query(self, statement: str, parameters: Sequence[object]) -> tuple[list[str], list[Row]]:
+        def run(session: Session) -> tuple[list[str], list[Row]]:
+            session.driver.set_keyspace(self._keyspace)
+            result = session.driver.execute(session.prepared(statement), parameters)
+            return list(result.column_names or ()), list(result)
+
+        return self._connection.call(run, READ_RETRIES)
 
     def close(self) -> None:
         self._connection.close()

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from resources.errors import UsageError
+from fr_assets.resources.errors import UsageError
 
 DEFAULT_PORT = 9042
 URL = re.compile(

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from resources.errors import StoreError
-from resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
-from resources.serving.table import CHUNK_ROWS, Row, ServingTable, all_equal, period_filter, quoted, with_dates
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
+from fr_assets.resources.serving.table import (
+    CHUNK_ROWS,
+    Row,
+    ServingTable,
+    all_equal,
+    period_filter,
+    quoted,
+    with_dates,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,6 +36,13 @@ class SQLiteStore(ServingStore):
 
     def mark(self, table: ServingTable, period: str, state: str, has_rows: bool) -> None:
         self._execute(f"REPLACE INTO {MARKS_TABLE} VALUES (?, ?, ?, ?)", table.name, period, state, has_rows)
+
+    def query(self, statement: str, parameters: Sequence[object]) -> tuple[list[str], list[Row]]:
+        with self._transaction(create=True) as connection:
+            cursor = connection.execute(
+                statement, [str(each) if isinstance(each, date) else each for each in parameters]
+            )
+            return [column[0] for column in cursor.description or ()], cursor.fetchall()
 
     def close(self) -> None:
         """Nothing stays open between calls."""

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from resources.errors import StoreError
-from resources.serving.table import Row, ServingTable, to_batch, typed_chunks
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.serving.table import Row, ServingTable, to_batch, typed_chunks
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -80,6 +80,10 @@ class ServingStore(ABC):
         self._check_format()
         if self._exists(table.name):
             yield from (to_batch(table, rows) for rows in self._scan(table, equal, first, last) if rows)
+
+    @abstractmethod
+    def query(self, statement: str, parameters: Sequence[object]) -> tuple[list[str], list[Row]]:
+        """The column names and rows of a user's statement, in the store's own language."""
 
     @abstractmethod
     def close(self) -> None: ...

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.optimizer.annotate_types import annotate_types
 from sqlglot.optimizer.qualify import qualify
 
-from resources.table import Table
+from fr_assets.resources.table import Table
 
 # A datetime is also a date, and a bool also an int, so the order matters.
 _PARAMETER_TYPES = {

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlglot.errors import SqlglotError
 
-from resources import duck
-from resources.errors import FrAssetsError, StoreError
-from resources.spark.dialect import spark_type, translate
-from resources.spark.session import Session
-from resources.table import Grain, Table
+from fr_assets.resources import duck
+from fr_assets.resources.errors import FrAssetsError, StoreError
+from fr_assets.resources.spark.dialect import spark_type, translate
+from fr_assets.resources.spark.session import Session
+from fr_assets.resources.table import Grain, Table
 
 
 class SparkEngine:

@@ -14,8 +14,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from resources.errors import StoreError, UsageError
-from resources.spark.url import SparkUrl
+from fr_assets.resources.errors import StoreError, UsageError
+from fr_assets.resources.spark.url import SparkUrl
 
 Result = TypeVar("Result")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from resources.errors import UsageError
+from fr_assets.resources.errors import UsageError
 
 CONNECT_PORT = 15002
 _HOST = r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])"

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import pytest
 
-from resources.table import Days
+from fr_assets.resources.table import Days
 from tests.analysis.files import LINKED_HEADER, SECONDS, log, outcome
 from tests.site import Site, problems, real_logs
 

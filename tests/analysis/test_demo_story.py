@@ -1,6 +1,6 @@
 """The demo's logs fit each other, and one banner wins."""
 
-from fr_assets.fundraising import samples
+from fr_assets.pipelines.fundraising import samples
 from tests.analysis.files import documented_queries
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from fr_assets.fundraising.analysis import donations_file
+from fr_assets.pipelines.fundraising.analysis import donations_file
 from tests.analysis.files import HEADER, outcome
 from tests.site import Site, problems
 

@@ -3,11 +3,12 @@
 import json
 from datetime import datetime
 
-from fr_assets.backtrack.assets import Import
-from fr_assets.backtrack.tables import task_table_name
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
+from fr_assets.pipelines.backtrack.assets import pipeline
+from fr_assets.pipelines.backtrack.hooks import Import
+from fr_assets.pipelines.backtrack.tables import task_table_name
 
 # The columns that an event needs, for a query that is about something else.
 EVENT = """'system' "#account_id", 'made' "#event_name", '2024-03-01 00:00:00' "#time" """
@@ -41,7 +42,8 @@ def loose_task(site, name, sql, **keys):
 def run_files(site, *files, date="2024-03-01", may_fail=False):
     """What `user_event_import` does, without Dagster."""
     with site.open() as (home, _), home.lake.writing():
-        catalog = Catalog(home.settings, home.folder, Import(files, datetime.fromisoformat(date)))
+        given = pipeline(home.settings, Import(files, datetime.fromisoformat(date)))
+        catalog = Catalog(home.settings, home.folder, replacing=given)
         run = Run(home, Request(frozenset(task_table_name(file.name) for file in files), load=False))
         bugs = []
         list(refresh(catalog, run, on_bug=bugs.append))

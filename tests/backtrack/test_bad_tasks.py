@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from fr_assets.backtrack.errors import TaskError
-from fr_assets.backtrack.sandbox import Confinement, confined
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.sandbox import Confinement, confined
 from tests.backtrack.tasks import EVENT, loose_task, run_files, track
 from tests.site import Site
 

@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from resources.errors import StoreError
+from fr_assets.resources.errors import StoreError
 from tests.backtrack.tasks import track, user_set
 
 NOON = "2024-03-01 12:00:00"

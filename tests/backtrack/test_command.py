@@ -5,10 +5,10 @@ import sys
 
 import dagster as dg
 
-from fr_assets.backtrack.tables import task_table_name
 from fr_assets.orchestration.assets import table_assets
 from fr_assets.orchestration.launch import open_instance
 from fr_assets.orchestration.specs import asset_key
+from fr_assets.pipelines.backtrack.tables import task_table_name
 from tests.backtrack.tasks import EVENT, home_task, loose_task
 
 STAMPED = f"SELECT {EVENT}, '@[{{yyyyMMddHHmm00}}-{{10minute}}]' stamp"

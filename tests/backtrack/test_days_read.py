@@ -4,8 +4,8 @@ from datetime import date, datetime
 
 import pytest
 
-from fr_assets.backtrack.reads import analyse
-from resources.table import Days
+from fr_assets.pipelines.backtrack.reads import analyse
+from fr_assets.resources.table import Days
 from tests.backtrack.tasks import DAY
 
 REFERENCE = datetime(2024, 3, 10)

@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from fr_assets.backtrack.retract import retract_tasks, tasks_among
-from resources.errors import FrAssetsError
+from fr_assets.pipelines.backtrack.retract import retract_tasks, tasks_among
+from fr_assets.resources.errors import FrAssetsError
 from tests.backtrack.tasks import DAY, EVENT, home_task, loose_task, run_files, track, user_set
 
 COHORTS = """
@@ -125,7 +125,7 @@ def test_a_crash_before_the_commit_keeps_the_earlier_rows(site, monkeypatch):
     site.run()
     home_task(site, "edited", f"SELECT {EVENT}, 2 n, 3 added")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("resources.lake.Lake.commit", lambda *_: exit())
+        patch.setattr("fr_assets.resources.lake.Lake.commit", lambda *_: exit())
         site.run()
     assert site.rows("SELECT n, added FROM v_event_0") == [(1, None)]
     site.run()

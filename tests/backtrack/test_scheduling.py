@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from fr_assets.fundraising.samples import LANDING
-from resources.table import Days
+from fr_assets.pipelines.fundraising.samples.events import LANDING
+from fr_assets.resources.table import Days
 from tests.backtrack.tasks import DAY, EVENT, days_written, home_task, run_files, track
 
 YESTERDAY = "'@[{yyyy-MM-dd}-{1day}]'"
@@ -16,7 +16,7 @@ COUNTS = """SELECT "$part_date", n FROM v_event_0 WHERE "$part_event" = 'count' 
 
 @pytest.fixture
 def set_today(monkeypatch):
-    return lambda day: monkeypatch.setattr("fr_assets.backtrack.step.today", lambda: date(2024, 3, day))
+    return lambda day: monkeypatch.setattr("fr_assets.pipelines.backtrack.step.today", lambda: date(2024, 3, day))
 
 
 def visits(*days):

@@ -3,8 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from fr_assets.backtrack.errors import TaskError
-from fr_assets.backtrack.time_macros import expand
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.time_macros import expand
 
 SUNDAY = datetime(2018, 7, 1, 15, 13, 23, 234_000)
 

@@ -4,10 +4,10 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from fr_assets.backtrack.errors import TaskError
-from fr_assets.backtrack.step import TRINO
-from fr_assets.backtrack.trino import translate
-from resources import duck
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.step import TRINO
+from fr_assets.pipelines.backtrack.trino import translate
+from fr_assets.resources import duck
 
 ROW = """(
     SELECT DATE '2024-03-01' d, TIMESTAMP '2024-03-01 23:00:00' t, 7 n, ARRAY[3, 1, 3, 2] items,

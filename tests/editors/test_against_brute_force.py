@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from datetime import date, timedelta
 
-from fr_assets.editors import metrics
-from resources.table import Days
+from fr_assets.pipelines.editors import metrics
+from fr_assets.resources.table import Days
 from tests.editors.files import dump_file, edit, history, viewed
 
 PROJECTS = {"enwiki": "en.wikipedia", "frwiktionary": "fr.wiktionary"}

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from fr_assets.editors import metrics, tables
-from resources.serving import ServingStore
-from resources.table import Days
+from fr_assets.pipelines.editors import metrics, tables
+from fr_assets.resources.serving import ServingStore
+from fr_assets.resources.table import Days
 from tests.editors.files import HOURLY_HEADER, dump_file, edit, history, hourly, viewed
 from tests.site import Site
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.step import Request
 from fr_assets.settings import Settings
 from tests.site import Site

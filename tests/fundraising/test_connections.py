@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from fr_assets.fundraising.pgehres import landings
 from fr_assets.home import Home
 from fr_assets.orchestration import instance
+from fr_assets.pipelines.fundraising.pgehres import landings
+from fr_assets.resources import database
+from fr_assets.resources.errors import StoreError
 from fr_assets.settings import Settings
-from resources import database
-from resources.errors import StoreError
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
 

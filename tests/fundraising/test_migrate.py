@@ -6,10 +6,10 @@ from datetime import date
 
 import pytest
 
-from fr_assets.fundraising.pgehres.migration import plan_migration
 from fr_assets.ingest.step import check_retractable
-from resources.errors import FrAssetsError, StoreError
-from resources.table import Days
+from fr_assets.pipelines.fundraising.pgehres.migration import plan_migration
+from fr_assets.resources.errors import FrAssetsError, StoreError
+from fr_assets.resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader, beacon, beacon_file, landing_request_file, visit
 from tests.fundraising.predecessors import DJANGO_BANNER_STATS, FRUEC, FULL, HALF_BANNERS, HALF_LANDINGS, fill

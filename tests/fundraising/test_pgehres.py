@@ -5,10 +5,10 @@ from datetime import date
 
 import pytest
 
-from fr_assets.fundraising.pgehres import checks, schema
-from fr_assets.fundraising.samples import BANNER, LANDING
-from fr_assets.samples import DAY, DEMO_START
-from resources.table import Days
+from fr_assets.ingest.samples import DAY, DEMO_START
+from fr_assets.pipelines.fundraising.pgehres import checks, schema
+from fr_assets.pipelines.fundraising.samples.events import BANNER, LANDING
+from fr_assets.resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
 from tests.site import problems, real_logs

@@ -6,10 +6,10 @@ from datetime import date
 
 import pytest
 
-from fr_assets.fundraising.pgehres import publish
 from fr_assets.ingest import step as ingest
-from resources.errors import StoreError
-from resources.table import Days
+from fr_assets.pipelines.fundraising.pgehres import publish
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.table import Days
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import Loader
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from fr_assets.fundraising.request_samples import BEACON_TSV
+from fr_assets.pipelines.fundraising.samples.requests import BEACON_TSV
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import Ignored, Judged, Loader, beacon, beacon_file, landing_request_file, request, visit
 from tests.site import problems

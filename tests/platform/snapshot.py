@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import date
 
-from fr_assets.editors.serving import SERVED
-from fr_assets.query import query_frames
-from resources import duck
+from fr_assets.pipelines.editors.serving import SERVED
+from fr_assets.query.statements import query_frames
+from fr_assets.resources import duck
 
 NAMES = "JOIN project p ON p.id = project_id JOIN language l ON l.id = language_id JOIN country c ON c.id = country_id"
 PGEHRES = {
@@ -28,7 +28,7 @@ def snapshot(site):
     """The lake is read from its folders, as another engine would, so that a stray file counts too."""
     held = {}
     with site.open() as (home, catalog):
-        for table in catalog.lake_tables:
+        for table in catalog.queryable_tables:
             if files := sorted((home.lake.root / table.folder).rglob("*.parquet")):
                 held[table.name] = Counter(map(repr, home.duckdb.execute(duck.scan(table, files)).fetchall()))
         for name, query in PGEHRES.items():

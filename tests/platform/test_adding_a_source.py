@@ -7,9 +7,9 @@ import duckdb
 import pytest
 
 from fr_assets import catalog
+from fr_assets.resources import duck
+from fr_assets.resources.table import Column, Table
 from fr_assets.settings import Settings
-from resources import duck
-from resources.table import Column, Table
 from tests.site import ROOT
 
 

@@ -1,6 +1,6 @@
 """A problem is sent to the operator's command once."""
 
-from fr_assets.alerts import send_alerts
+from fr_assets.health.alerts import send_alerts
 from tests.events import banner, banner_file
 from tests.servers import free_port
 

@@ -12,7 +12,7 @@ import pytest
 
 from fr_assets.cli.options import Day
 from fr_assets.home import Home
-from resources.errors import UsageError
+from fr_assets.resources.errors import UsageError
 from tests.events import banner, banner_file
 
 NAME = banner_file()
@@ -41,7 +41,8 @@ def test_run_backfill_and_retract_leave_their_runs_in_dagster(site):
 
 TICK_OF_THE_SCHEDULE = """
 import dagster as dg
-from fr_assets.definitions import daily_purge, defs
+from fr_assets.definitions import defs
+daily_purge = defs.get_schedule_def("daily_purge")
 if isinstance(daily_purge(), dg.RunRequest):
     defs.resolve_job_def(daily_purge.job_name).execute_in_process()
 """

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 import dagster as dg
 import pytest
 
-from resources.database import Database
-from resources.serving import ServingStore
+from fr_assets.resources.database import Database
+from fr_assets.resources.serving import ServingStore
 from tests.events import banner, banner_file
 from tests.platform.logs import put_all
 from tests.platform.snapshot import snapshot

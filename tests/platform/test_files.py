@@ -172,14 +172,14 @@ def test_a_source_that_fails_holds_up_no_other(site):
 
 
 def test_a_batch_that_finds_no_room_holds_up_no_other(site, monkeypatch):
-    start, rooms = ingest.Parsing, []
+    start, rooms = ingest.ParseJob, []
 
     def start_with_room_for_all_but_the_second(database, folder, *arguments):
         rooms.append(MagicMock(__enter__=Mock(side_effect=OSError(28, "No space"))) if len(rooms) == 1 else folder)
         return start(database, rooms[-1], *arguments)
 
     monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 1)
-    monkeypatch.setattr(ingest, "Parsing", start_with_room_for_all_but_the_second)
+    monkeypatch.setattr(ingest, "ParseJob", start_with_room_for_all_but_the_second)
     for lines, stamp in enumerate(("20251202-001500", "20251202-003000", "20251202-004500"), 1):
         site.put(banner_file(stamp), content(lines))
     assert "No space" in site.run(may_fail=True).failures[0]

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from resources import duck
+from fr_assets.resources import duck
 from tests.events import banner, banner_file, landing, landing_file
 
 MINUTES_LONG = "SELECT sum(hash(range)) FROM range(20000000000)"
@@ -48,7 +48,7 @@ def test_the_command_says_so_in_one_line(site):
     # A reader holds the first commit off, so the run cannot end before the signal.
     with site.open() as (home, _), site.start("run", start_new_session=True, preexec_fn=listen) as run:
         with home.lake.reading():
-            while run.poll() is None and not any(site.folder.glob("lake/.staging/*/pieces/*/*/*/*.parquet")):
+            while run.poll() is None and not any(site.folder.glob("lake/.staging/*/*/*/*/*.parquet")):
                 time.sleep(0.05)
             os.killpg(run.pid, signal.SIGINT)
         _, errors = run.communicate()

@@ -12,11 +12,11 @@ from fr_assets.graph.derived import Derived
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import FILENAME, Exemption, Source
 from fr_assets.pipeline import Pipeline
-from resources import ledger
-from resources.engine import DuckDbEngine
-from resources.errors import StoreError
-from resources.sql import Sql
-from resources.table import Column, Days, Table
+from fr_assets.resources import ledger
+from fr_assets.resources.engine import DuckDbEngine
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.sql import Sql
+from fr_assets.resources.table import Column, Days, Table
 from tests.events import banner, banner_file
 
 DAY, WHO = Column("day", "DATE", ""), Column("who", "VARCHAR", "")

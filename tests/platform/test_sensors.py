@@ -3,7 +3,7 @@
 import dagster as dg
 import pytest
 
-from sensors.work import Retries, Work, work_sensor
+from fr_assets.sensors.work import Retries, Work, work_sensor
 
 
 @dg.asset

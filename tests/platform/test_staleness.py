@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from resources.errors import StoreError
-from resources.table import Days
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.table import Days
 from tests.events import banner, banner_file
 from tests.platform.logs import put_all
 from tests.platform.snapshot import snapshot

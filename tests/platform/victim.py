@@ -10,7 +10,7 @@ import sys
 import threading
 from collections import Counter
 
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
@@ -20,7 +20,7 @@ WRITERS = (
     "resources/lake.py",
     "resources/database.py",
     "ingest/parse.py",
-    "ingest/parsing.py",
+    "ingest/parse_job.py",
     "ingest/step.py",
     "graph/derived.py",
 )

@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from fr_assets.web.pages import PAGES, PUBLIC
 from tests.events import banner, banner_file
 from tests.reports.conftest import serving
 from tests.reports.logs import ADDRESS, BOLD, MARKUP, MARKUP_AGENT, SECRET
+from tests.reports.pages import PAGES, PUBLIC
 from tests.reports.test_commands import run
 
 expect.set_options(timeout=30_000)

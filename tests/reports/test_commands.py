@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from fr_assets.cli import cli
-from fr_assets.reports.banner_test import BannerTest, likely_controls
-from resources.errors import FrAssetsError
+from fr_assets.pipelines.fundraising.comparison.verdicts import BannerTest, likely_controls
+from fr_assets.resources.errors import FrAssetsError
 from tests.reports.logs import MARKUP
 
 

@@ -6,17 +6,17 @@ from datetime import date
 
 import pytest
 
-from fr_assets.fundraising.analysis.tables import BANNER_HISTORY
-from fr_assets.reports.reader import reading
+from fr_assets.pipelines.editors.page import EDITOR, edits, most_active
+from fr_assets.pipelines.fundraising.analysis.tables import BANNER_HISTORY
+from fr_assets.pipelines.fundraising.pages.comparison import BANNER_TEST
+from fr_assets.resources.lake import Change
+from fr_assets.resources.table import Days
 from fr_assets.web.filters import open_view
-from fr_assets.web.pages import PAGES
-from fr_assets.web.pages.banner_test import BANNER_TEST
-from fr_assets.web.pages.editor import EDITOR, edits, most_active
-from resources.lake import Change
-from resources.table import Days
+from fr_assets.web.reader import reading
 from tests.events import banner, banner_file
 from tests.reports.conftest import serving
 from tests.reports.logs import ADDRESS, MARKUP, SECRET
+from tests.reports.pages import PAGES
 from tests.reports.reading import downloaded, words
 from tests.site import Site
 

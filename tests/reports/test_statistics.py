@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, chi2_contingency
 
-from fr_assets.reports.statistics import Arm, Measure, Verdict, compare, holm, split_is_uneven
+from fr_assets.pipelines.fundraising.comparison.statistics import Arm, Measure, Verdict, compare, holm, split_is_uneven
 
 TRIALS = 2000
 

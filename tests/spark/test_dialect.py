@@ -6,10 +6,10 @@ from datetime import date, datetime
 import duckdb
 import pytest
 
-from resources import duck
-from resources.engine import DuckDbEngine
-from resources.errors import FrAssetsError
-from resources.table import Column, Grain, Table
+from fr_assets.resources import duck
+from fr_assets.resources.engine import DuckDbEngine
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.table import Column, Grain, Table
 
 pytestmark = pytest.mark.xdist_group("spark")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from fr_assets.backtrack.base_data import RegisterProperties
-from fr_assets.catalog import Catalog
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.derived import Derived
+from fr_assets.pipelines.backtrack.base_data import RegisterProperties
+from fr_assets.resources import duck
+from fr_assets.resources.table import Days
 from fr_assets.settings import Settings
-from resources import duck
-from resources.table import Days
 from tests.site import Site
 from tests.spark.sites import SparkSite
 

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from fr_assets.resources.errors import UsageError
+from fr_assets.resources.spark.url import SparkUrl
 from fr_assets.settings import load_settings, secret
-from resources.errors import UsageError
-from resources.spark.url import SparkUrl
 from tests.editors.files import dump_file, edit, viewed
 
 

@@ -5,8 +5,8 @@ import ipaddress
 import struct
 from datetime import date
 
-from fr_assets.traffic.export.exporter import export
-from resources.table import Days
+from fr_assets.pipelines.traffic.export.exporter import export
+from fr_assets.resources.table import Days
 
 FIREFOX = "Mozilla/5.0%20(Windows%20NT%206.1;%20rv:15.0)%20Gecko/20100101%20Firefox/15.0"
 GOOGLEBOT = "Mozilla/5.0%20(compatible;%20Googlebot/2.1;%20+http://www.google.com/bot.html)"

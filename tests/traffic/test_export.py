@@ -10,10 +10,10 @@ from typing import NamedTuple
 import click
 import pytest
 
-from fr_assets.cli.traffic import DayRange
-from fr_assets.traffic import tables
-from resources.errors import FrAssetsError
-from resources.table import Days
+from fr_assets.pipelines.traffic import tables
+from fr_assets.pipelines.traffic.commands import DayRange
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.table import Days
 from tests.site import Site
 from tests.traffic.logs import DAY, FIREFOX, GOOGLEBOT, LOG, SUBMIT, line, rows_of, run_export, save
 

@@ -1,0 +1,1 @@
+"""All pipelines, checked and joined into one graph."""

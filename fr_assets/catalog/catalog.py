@@ -1,0 +1,62 @@
+"""Every pipeline that loads, joined into one graph. A broken one is left out, with a sentence that says why."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from fr_assets.catalog.loading import load_pipelines
+from fr_assets.graph.graph import Graph
+from fr_assets.ingest.checks import ingest_checks
+from fr_assets.ingest.step import Ingest
+from fr_assets.pipeline import Pipeline, PipelineDeclaration
+from fr_assets.resources.errors import UsageError
+from fr_assets.settings import Settings
+
+
+class Catalog(Graph):
+    def __init__(
+        self,
+        settings: Settings,
+        home_folder: Path,
+        extra: Sequence[PipelineDeclaration] = (),
+        replacing: Pipeline | None = None,
+    ) -> None:
+        """`extra` pipelines join those that are found; `replacing` stands in for the one of its name."""
+        loaded, load_errors = load_pipelines(settings, home_folder, extra)
+        loaded = [replacing if replacing and replacing.name == each.name else each for each in loaded]
+        declared = [table for pipeline in loaded for table in pipeline.tables]
+        self.pipelines = [
+            replace(each, steps=[*each.steps, *each.hooks.steps_reading(declared, home_folder)]) for each in loaded
+        ]
+        self.hooks = [pipeline.hooks for pipeline in self.pipelines]
+        self.pages = [page for pipeline in self.pipelines for page in pipeline.pages]
+        self.sources = [source for pipeline in self.pipelines for source in pipeline.sources]
+        self.ingest = Ingest(self.sources)
+        steps = [self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps)]
+        super().__init__(
+            steps=sorted(steps, key=lambda step: not step.precedes_ingest),
+            checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
+            load_errors=load_errors,
+        )
+        self.queryable_tables = [table for table in self.lake_tables if table.queryable]
+        # The pipeline of each asset, by key. `rejected_lines` belongs to none.
+        self.pipeline_of: dict[str, Pipeline] = {}
+        for pipeline in self.pipelines:
+            self.pipeline_of |= {each.key: pipeline for each in pipeline.tables}
+            self.pipeline_of |= {source.key: pipeline for source in pipeline.sources}
+
+    def select(self, patterns: str) -> frozenset[str]:
+        """The keys of the tables that a list of names or wildcards stands for: by key, table, pipeline or task."""
+        selected = set()
+        for given in patterns.replace(",", " ").split() or [patterns]:
+            pattern = given.lower()
+            matched = {key for key in self.tables if any(fnmatchcase(name, pattern) for name in self._names_of(key))}
+            if not (matched := matched or self.tables.keys() & {hooks.table_key_for(given) for hooks in self.hooks}):
+                raise UsageError(f"No table or pipeline is named {pattern!r}. The tables: {', '.join(self.tables)}.")
+            selected |= matched
+        return frozenset(selected)
+
+    def _names_of(self, key: str) -> list[str]:
+        table, pipeline = self.tables[key], self.pipeline_of.get(key)
+        return [key, table.name, table.top_folder, pipeline.name if pipeline else key]

@@ -1,0 +1,193 @@
+"""Data health. It reads only the ledger, which holds reasons and counts and no line of any file."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from fr_assets.ingest.checks import missing_slots
+from fr_assets.resources import ledger
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome
+from fr_assets.text.formats import compact, count, moment, percent, plural
+from fr_assets.web import charts
+from fr_assets.web.coverage import late_files
+from fr_assets.web.page import Field, Figure, Notice, Page, Section, View, total
+from fr_assets.web.reader import Row
+
+SOURCE = Field("source", "Source")
+OUTCOMES = tuple(Field(name, name.title(), count) for name in ("consumed", "ignored", "invalid"))
+REASONS = (Field("reason", "Reason"), Field("lines", "Lines", count), Field("sources", "Sources"))
+
+
+def records(view: View) -> list[FileRecord]:
+    return list(view.reader.home.ledger.files(None, ledger.files.c.state == FileState.LOADED).values())
+
+
+def files(view: View) -> list[Row]:
+    return [
+        {
+            "filename": record.filename,
+            "source": record.source,
+            "stamp": record.stamp,
+            "loaded_at": record.loaded_at.replace(microsecond=0),
+            "consumed": record.consumed,
+            "ignored": sum(record.ignored.values()),
+            "invalid": sum(record.invalid.values()),
+        }
+        for record in sorted(view.once(records), key=lambda each: (each.loaded_at, each.filename), reverse=True)
+    ]
+
+
+def sources(view: View) -> list[Row]:
+    rows = []
+    for name in sorted({file["source"] for file in view.rows(files)}):
+        own = [file for file in view.rows(files) if file["source"] == name]
+        lines = {field.name: total(own, field.name) for field in OUTCOMES}
+        latest = max((file["stamp"] for file in own if file["stamp"]), default=None)
+        share = lines["invalid"] / (sum(lines.values()) or 1)
+        rows.append({"source": name, "files": len(own), "latest_stamp": latest, "invalid_share": share} | lines)
+    return rows
+
+
+def refused(view: View) -> list[Row]:
+    """By name alone, so that the page does not show the server's folders."""
+    home = view.reader.home
+    return [
+        {"filename": Path(path).name, "cause": (each.cause or "").replace(f"{home.inbox}/", "")}
+        for path, each in sorted(home.ledger.seen_paths().items())
+        if each.outcome != Outcome.ACCEPTED and os.path.lexists(path)
+    ]
+
+
+def gaps(view: View) -> list[Row]:
+    found = [
+        {"source": source.name, "first": first, "last": last, "slots": slots}
+        for source in view.catalog.sources
+        for first, last, slots in missing_slots(source, view.reader.home.ledger)
+    ]
+    return sorted(found, key=lambda gap: str(gap["last"]), reverse=True)
+
+
+def reasons(outcome: str) -> Callable[[View], list[Row]]:
+    def rows(view: View) -> list[Row]:
+        lines: Counter[str] = Counter()
+        found_in = defaultdict(set)
+        for record in view.once(records):
+            for reason, number in getattr(record, outcome).items() if record.state == FileState.LOADED else ():
+                lines[reason] += number
+                found_in[reason].add(record.source)
+        return [
+            {"reason": key, "lines": n, "sources": ", ".join(sorted(found_in[key]))} for key, n in lines.most_common()
+        ]
+
+    return rows
+
+
+def headline(view: View) -> Sequence[Figure | Notice]:
+    loaded, left_out, missing = view.rows(files), len(view.rows(refused)), total(view.rows(gaps), "slots")
+    consumed, ignored, invalid = (total(loaded, field.name) for field in OUTCOMES)
+    lines, limit = consumed + ignored + invalid, view.reader.home.settings.max_invalid_share
+    spoiled = sum(file["invalid"] > limit * sum(file[field.name] for field in OUTCOMES) for file in loaded)
+    # Paths are cut to their part within the home, as the page is not only for the operator.
+    broken = [each.replace(f"{view.reader.home.folder}/", "") for each in view.catalog.load_errors]
+    findings = {
+        f"{plural(len(broken), 'pipeline')} broken": len(broken),
+        f"{plural(left_out, 'file')} left out": left_out,
+        f"{plural(missing, 'time slot')} without a file": missing,
+        f"{plural(spoiled, 'file')} with over {percent(limit)} invalid lines": spoiled,
+    }
+    problems = ", ".join(text for text, number in findings.items() if number)
+    all_well = Notice("No file is left out, and no time slot is missing.", "good", leading=True)
+    return [
+        Notice(f"Needs a look: {problems}.", leading=True) if problems else all_well,
+        *(Notice(each, "bad") for each in broken),
+        Figure("Files loaded", count(len(loaded)), f"latest {moment(loaded[0]['loaded_at'])}" if loaded else ""),
+        Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
+        Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
+        Figure("Files left out", count(left_out), "refused, or of no source"),
+        Figure("Missing slots", count(missing), f"in {plural(len(view.rows(gaps)), 'gap')}"),
+    ]
+
+
+DATA_HEALTH = Page(
+    "data-health",
+    "Data health",
+    "Which files came in, which did not, and what became of their lines.",
+    tables=(),
+    headline=headline,
+    sections=(
+        Section(
+            "missing-slots",
+            "Missing time slots",
+            gaps,
+            (SOURCE, Field("first", "First", moment), Field("last", "Last", moment), Field("slots", "Files", count)),
+            note="A gap closes by itself when its files arrive.",
+            if_empty="None.",
+            half=True,
+        ),
+        Section(
+            "late",
+            "Files with late events",
+            lambda view: late_files(view.reader.home, view.catalog.sources),
+            (Field("filename", "File"), Field("earliest_day", "From", moment), Field("events", "Events", count)),
+            note="They are counted on the day on which they happened.",
+            if_empty="None.",
+            half=True,
+        ),
+        Section(
+            "refused",
+            "Files refused, or matching no source",
+            refused,
+            (Field("filename", "File"), Field("cause", "Cause")),
+            note="A refused file is tried again when it changes.",
+            if_empty="None.",
+            rows_shown=25,
+        ),
+        Section(
+            "sources",
+            "Files by source",
+            sources,
+            (
+                SOURCE,
+                Field("latest_stamp", "Latest file is stamped", moment),
+                Field("files", "Files", count),
+                *OUTCOMES,
+                Field("invalid_share", "Share invalid", percent),
+            ),
+            if_empty="No file is loaded.",
+            rows_shown=100,
+        ),
+        Section(
+            "rejected",
+            "Rejected lines by reason",
+            reasons("invalid"),
+            REASONS,
+            [charts.ranking("reason", "lines", "Lines", charts.RED)],
+            note="The lines themselves are private, in the lake table rejected_lines.",
+            if_empty="None.",
+            half=True,
+            folded=True,
+            rows_shown=100,
+        ),
+        Section(
+            "ignored",
+            "Ignored lines by reason",
+            reasons("ignored"),
+            REASONS,
+            [charts.ranking("reason", "lines", "Lines", charts.GREY)],
+            note="Valid lines that are not meant to count.",
+            if_empty="None.",
+            half=True,
+            folded=True,
+            rows_shown=100,
+        ),
+        Section(
+            "files",
+            "Files loaded",
+            files,
+            (Field("filename", "File"), SOURCE, Field("loaded_at", "Loaded", moment), *OUTCOMES),
+            note="The latest load first.",
+            if_empty="No file is loaded.",
+        ),
+    ),
+)

@@ -1,0 +1,72 @@
+"""Parsing a batch of files in a thread, while the batch before it is committed."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fr_assets.graph.step import Run
+from fr_assets.ingest.inbox import InboxFile
+from fr_assets.ingest.parse import ParsedFile, parse
+from fr_assets.ingest.source import Source
+from fr_assets.resources.ledger import Outcome, SeenPath
+
+# Files to read, each with what is known of its copies so far.
+Files = list[tuple[InboxFile, list[SeenPath]]]
+
+
+class ParseJob:
+    """Starts at once. It writes only to a staging folder of its own, which goes when it is closed."""
+
+    def __init__(self, run: Run, source: Source, files: Files) -> None:
+        self.source, self.files, self._run = source, files, run
+        self.parsed_files = [ParsedFile(each.filename, _usable_copy(seen), each.facts) for each, seen in files]
+        self.clock = datetime.now(UTC).replace(tzinfo=None)
+        self._stopping = False
+        self._opened = ExitStack()
+        self._cursor = self._opened.enter_context(run.home.duckdb.cursor())
+        staging = self._opened.enter_context(run.home.lake.staging())
+        thread = ThreadPoolExecutor(1)
+        self._parsing = thread.submit(
+            parse, self._cursor, source, self.parsed_files, self.clock, staging, self._progress_until_stopped
+        )
+        thread.shutdown(wait=False)
+
+    def wait(self) -> BaseException | None:
+        """Returns what parsing raised, if anything, and frees the rows that DuckDB holds of the batch."""
+        error = self._parsing.exception()
+        self._cursor.close()
+        return error
+
+    def close(self) -> None:
+        self._stopping = True
+        # Repeated, because an interrupt that falls between two queries has no effect.
+        while not wait([self._parsing], timeout=0.05).done:
+            self._cursor.interrupt()
+        self._opened.close()
+
+    def _progress_until_stopped(self, text: str) -> None:
+        if self._stopping:
+            raise KeyboardInterrupt
+        self._run.progress(text)
+
+
+def one_ahead(jobs: Iterator[ParseJob]) -> Generator[ParseJob, None, None]:
+    """Yields each job once it has ended and the next has started, and closes it afterwards.
+
+    After a failure the next job starts later, since the failed batch may be parsed again, a file at a time.
+    """
+    following = None
+    try:
+        while current := following or next(jobs, None):
+            with closing(current):
+                following = None if current.wait() else next(jobs, None)
+                yield current
+    finally:
+        if following:
+            following.close()
+
+
+def _usable_copy(seen: list[SeenPath]) -> Path:
+    return Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))

@@ -1,0 +1,92 @@
+"""What starts runs by itself: the sensors, the schedule, and the condition for a user's own assets."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.graph.refresh import plan
+from fr_assets.graph.step import Request
+from fr_assets.home import Home
+from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
+from fr_assets.pipeline import PipelineDeclaration
+from fr_assets.resources.sql import fingerprint
+from fr_assets.sensors.work import Retries, Work, work_sensor
+from fr_assets.settings import Settings
+
+# Takes a request, and whether to look for new files (else for stale partitions).
+WorkFinder = Callable[[Request, bool], Work]
+
+
+def find_work(
+    folder: Path, extra: Sequence[PipelineDeclaration], defined: Catalog, request: Request, of_files: bool
+) -> Work:
+    # Settings and tasks are read afresh, as the run will read them: else the two would disagree on what is stale.
+    with Home(folder) as home:
+        if home.lake.has_writer() and not request.purge:
+            return Work(obstacles=["A run is in progress."])
+        current = Catalog(home.settings, folder, extra)
+        found = plan(current, home, request, [step for step in current.steps if (step is current.ingest) == of_files])
+    return Work(
+        assets=assets_of_run(defined, found.selection & defined.tables.keys()),
+        signature=fingerprint([(step.title, work) for step, work in found.work.items()]),
+        obstacles=[*current.load_errors, *found.obstacles],
+    )
+
+
+def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -> list[dg.SensorDefinition]:
+    retries = Retries(settings.attempts, settings.retry_seconds)
+    new_files = work_sensor(
+        "new_files",
+        "Loads new and changed files from the inbox once they have settled, and updates all that depends on them.",
+        partial(find, Request(settled_only=True), True),
+        tables,
+        settings.sensor_seconds,
+        retries,
+    )
+    stale_partitions = work_sensor(
+        "stale_partitions",
+        "Brings up to date every day and month whose inputs or rules have changed, or that a store lacks.",
+        partial(find, Request(), False),
+        tables,
+        settings.sensor_seconds * 5,
+        retries,
+    )
+    return [new_files, stale_partitions]
+
+
+def purge_schedule(find: WorkFinder) -> dg.ScheduleDefinition:
+    @dg.schedule(
+        cron_schedule="7 3 * * *",
+        execution_timezone="UTC",
+        # No job can hold both daily and monthly assets, so one table stands for all that a purge writes.
+        job=dg.define_asset_job(
+            "purge", dg.AssetSelection.assets(REJECTED_LINES.key).without_checks(), tags={PURGE_TAG: "true"}
+        ),
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def daily_purge() -> dg.RunRequest | dg.SkipReason:
+        """Deletes private rows that are past retention."""
+        if find(Request(load=False, purge=True), True).assets:
+            return dg.RunRequest()
+        return dg.SkipReason("No private row is past retention.")
+
+    return daily_purge
+
+
+def after_update() -> dg.AutomationCondition[Any]:
+    """An `automation_condition` that runs each partition of an asset whose inputs were updated, however old it is.
+
+    A new asset also gets the partitions for which there is input already. `AutomationCondition.eager()` would skip
+    all but the latest day, and wait for days that have no file.
+    """
+    condition = dg.AutomationCondition
+    can_be_filled = (condition.missing() & condition.any_deps_match(~condition.missing())).newly_true()
+    due = condition.any_deps_updated() | can_be_filled
+    # An update that comes while the asset runs must lead to another run.
+    handled = condition.newly_requested() & ~condition.any_deps_updated()
+    return (due.since(handled) & ~condition.in_progress()).with_label("after_update")

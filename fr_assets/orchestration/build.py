@@ -1,0 +1,77 @@
+"""The Dagster definitions: the one place that wires assets, checks, sensors, the schedule and resources."""
+
+import logging
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import dagster as dg
+
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.discovery import home_folder
+from fr_assets.home import Home
+from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, table_assets
+from fr_assets.orchestration.automation import find_work, purge_schedule, sensors
+from fr_assets.orchestration.home_defs import is_loading_home_defs, with_home_defs
+from fr_assets.orchestration.specs import IO_MANAGER, load_error_specs, source_specs, table_specs
+from fr_assets.pipeline import PipelineDeclaration
+from fr_assets.resources.dagster_io import LakeIOManager
+from fr_assets.resources.dagster_stores import CassandraResource, LakeResource, MySQLResource
+from fr_assets.settings import load_settings
+
+
+def build_defs(
+    home: str | os.PathLike[str] | None = None, pipelines: Sequence[PipelineDeclaration] = ()
+) -> dg.Definitions:
+    """The Dagster definitions of a home: its tables, checks, sensors, schedule and resources, and its `defs/*.py`.
+
+    `home` defaults to `FR_HOME`. `pipelines` join those that are installed or in the home; each is a `Pipeline`, or
+    a function of the settings that returns one.
+    """
+    if is_loading_home_defs():
+        # A file in defs/ may merge ours into its own, as in any Dagster project. Ours are there already.
+        return dg.Definitions()
+    folder = home_folder(home)
+    settings = load_settings(folder)
+    catalog = Catalog(settings, folder, pipelines)
+    tables, find = table_assets(catalog), partial(find_work, folder, pipelines, catalog)
+    ours = dg.Definitions(
+        assets=[*source_specs(catalog), tables],
+        sensors=sensors(settings, tables, find),
+        schedules=[purge_schedule(find)],
+        resources={
+            RUN_REQUEST: RunRequestResource(partial(Home, folder, settings)),
+            **_stores(folder, catalog, pipelines),
+        },
+        executor=dg.in_process_executor,
+    )
+    definitions, defs_errors = with_home_defs(ours, tables.keys, folder, settings.sensor_seconds)
+    errors = [*catalog.load_errors, *defs_errors]
+    for error in errors:
+        logging.getLogger(__name__).error("Error: %s", error)
+    return dg.Definitions.merge(definitions, dg.Definitions(assets=load_error_specs(errors)))
+
+
+def external_defs(home: str | os.PathLike[str] | None = None) -> dg.Definitions:
+    """For another code location: the tables as external assets, which its assets can read, and the resources."""
+    if is_loading_home_defs():
+        return dg.Definitions()
+    folder = home_folder(home)
+    catalog = Catalog(load_settings(folder), folder)
+    return dg.Definitions(assets=[*source_specs(catalog), *table_specs(catalog)], resources=_stores(folder, catalog))
+
+
+def _stores(folder: Path, catalog: Catalog, extra: Sequence[PipelineDeclaration] = ()) -> dict[str, object]:
+    """The keys have a prefix, since Dagster cannot merge these with a user's own `mysql` or `lake`."""
+
+    class Lake(LakeResource):
+        __doc__ = LakeResource.__doc__
+        pipelines = extra
+
+    return {
+        "fr_lake": Lake(home=str(folder)),
+        "fr_mysql": MySQLResource(home=str(folder)),
+        "fr_cassandra": CassandraResource(home=str(folder)),
+        IO_MANAGER: LakeIOManager(folder, catalog.tables),
+    }

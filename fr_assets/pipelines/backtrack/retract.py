@@ -1,0 +1,31 @@
+"""Taking a task's output back out."""
+
+from collections.abc import Sequence
+
+from fr_assets.graph.staleness import EMPTY
+from fr_assets.home import Home
+from fr_assets.pipelines.backtrack.receipts import receipts_of
+from fr_assets.pipelines.backtrack.settings import TASKS_FOLDER
+from fr_assets.pipelines.backtrack.tables import task_table, task_table_name
+from fr_assets.pipelines.backtrack.task import files_in
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.lake import Change
+
+
+def tasks_among(home: Home, filenames: Sequence[str]) -> list[str]:
+    """Those of the names that are tasks with output, and not raw files."""
+    raw = home.ledger.files_named(filenames)
+    return [
+        name for name in filenames if name not in raw and receipts_of(home.ledger, task_table(task_table_name(name)))
+    ]
+
+
+def retract_tasks(home: Home, filenames: Sequence[str]) -> None:
+    """For all dates at once. Project numbers and property types stand."""
+    tables = [task_table(task_table_name(name)) for name in filenames]
+    for file in files_in(home.folder / TASKS_FOLDER):
+        if task_table(task_table_name(file.name)) in tables:
+            raise FrAssetsError(f"The task {file} would run again by itself: move it out of that folder first.")
+    with home.lake.writing():
+        emptied = {(table, day): EMPTY for table in tables for day in receipts_of(home.ledger, table)}
+        home.lake.commit(Change(partitions=emptied))

@@ -1,0 +1,168 @@
+"""Runs a user's SQL in a child process, which can be ended whatever the query is doing.
+
+DuckDB's own limits are not enough: it cannot be interrupted within one function call, and does not count all memory.
+"""
+
+import atexit
+import os
+import resource
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from pydantic import ByteSize, TypeAdapter
+
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.resources import duck
+
+Execute = Callable[[str], list[tuple[Any, ...]]]
+
+# The child may take twice DuckDB's limit, and this for Python and its libraries.
+OVERHEAD_BYTES = 256 << 20
+OUT_OF_MEMORY_STATUS = 75
+START = f"from {__name__} import serve_parent; serve_parent()"
+OUT_OF_MEMORY = "the query ran out of memory: make it smaller, or raise memory_limit or backtrack.spill_limit"
+
+
+@dataclass(frozen=True)
+class Confinement:
+    # Statements of our own, which run before it takes effect.
+    setup: Sequence[str]
+    folders: Sequence[Path]
+    spill_folder: Path
+    memory_limit: str
+    spill_limit: str
+    seconds: float
+
+
+class _Child:
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", START, str(theirs.fileno()), str(os.getpid())],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is the parent's to handle
+            )
+        self.channel = Connection(ours.detach())
+        atexit.register(self.end)
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.channel.close()
+        atexit.unregister(self.end)
+        _child.cache_clear()
+
+    def ask(self, message: Confinement | str | None, seconds: float | None = None) -> Any:
+        try:
+            self.channel.send(message)
+            if not self.channel.poll(seconds):
+                raise TimeoutError
+            answer = self.channel.recv()
+        except (EOFError, ConnectionError):
+            status = self.process.wait()
+            self.end()
+            crash = f"the query's process ended unexpectedly (status {status})"
+            raise TaskError(OUT_OF_MEMORY if status == OUT_OF_MEMORY_STATUS else crash) from None
+        except BaseException:
+            self.end()
+            raise
+        if isinstance(answer, TaskError):
+            raise answer
+        return answer
+
+
+@cache
+def _child() -> _Child:
+    """One serves query after query, since it takes longer to start than most take to run."""
+    return _Child()
+
+
+@contextmanager
+def confined(confinement: Confinement) -> Iterator[Execute]:
+    """A fresh connection. Its statements share the time limit, and fail with `TaskError`."""
+    if _child().process.poll() is not None:
+        _child().end()
+    child = _child()
+
+    def execute(statement: str) -> list[tuple[Any, ...]]:
+        try:
+            return list(child.ask(statement, max(deadline - time.monotonic(), 0)))
+        except TimeoutError:
+            raise TaskError(
+                f"the query was stopped at its time limit of {confinement.seconds:g} s: "
+                "make it smaller, or raise backtrack.timeout_seconds"
+            ) from None
+
+    try:
+        child.ask(confinement)
+        deadline = time.monotonic() + confinement.seconds
+        yield execute
+    finally:
+        if not child.channel.closed:
+            child.ask(None)
+
+
+class _Server:
+    """The child's side."""
+
+    def __init__(self) -> None:
+        self.connection: duck.Connection | None = None
+        self.most_bytes = float("inf")
+
+    def watch(self, parent: int) -> None:
+        while os.getppid() == parent and _peak_bytes() <= self.most_bytes:
+            time.sleep(0.02 if self.connection else 0.2)
+        os._exit(OUT_OF_MEMORY_STATUS)
+
+    def answer(self, message: Confinement | str | None) -> object:
+        if isinstance(message, str) and self.connection:
+            return self.connection.execute(message).fetchall()
+        if self.connection:
+            self.connection.close()
+            self.connection = None
+        if isinstance(message, Confinement):
+            # The peak may be an earlier query's, or on Linux the parent's.
+            allowed = 2 * TypeAdapter(ByteSize).validate_python(message.memory_limit) + OVERHEAD_BYTES
+            self.most_bytes = max(_peak_bytes() + OVERHEAD_BYTES // 4, allowed)
+            self.connection = duck.connect(message.memory_limit, message.spill_folder)
+            self.connection.execute("SET max_temp_directory_size = ?", [message.spill_limit])
+            for statement in message.setup:
+                self.connection.execute(statement)
+            duck.confine(self.connection, message.folders)
+        return None
+
+    def serve(self, channel: Connection) -> None:
+        with suppress(EOFError, ConnectionError):
+            while True:
+                try:
+                    channel.send(self.answer(channel.recv()))
+                except (duckdb.OutOfMemoryException, MemoryError):
+                    channel.send(TaskError(OUT_OF_MEMORY))
+                except duckdb.Error as error:
+                    # What follows an empty line quotes the translated query, which the user never wrote.
+                    cause = " ".join(str(error).partition("\n\n")[0].split())[:500].rstrip(".")
+                    channel.send(TaskError(f"the query failed: {cause}"))
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def serve_parent() -> None:
+    server = _Server()
+    threading.Thread(target=server.watch, args=[int(sys.argv[2])], daemon=True).start()
+    server.serve(Connection(int(sys.argv[1])))

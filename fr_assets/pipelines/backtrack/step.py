@@ -1,0 +1,256 @@
+"""A task as a step: which of its dates are due or stale, and running it for one."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from fr_assets.graph.staleness import EMPTY, in_days, stale
+from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.home import Home
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.inputs import Inputs, midnight
+from fr_assets.pipelines.backtrack.receipts import Receipt, receipts_of
+from fr_assets.pipelines.backtrack.registry import Registry
+from fr_assets.pipelines.backtrack.results import Result, stored_columns, write_result
+from fr_assets.pipelines.backtrack.sandbox import Confinement, Execute, confined
+from fr_assets.pipelines.backtrack.settings import BacktrackSettings
+from fr_assets.pipelines.backtrack.tables import TA_PROPERTIES, TA_RECORDS, task_table
+from fr_assets.pipelines.backtrack.task import Definition, Task
+from fr_assets.pipelines.backtrack.time_macros import expand
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.lake import Change
+from fr_assets.resources.sql import fingerprint, sql_beside
+from fr_assets.resources.table import Days, Grain, Table
+
+TRINO = sql_beside(__file__)("trino")
+# One bad date does not hold up the others, but a task that fails for all is not tried for all.
+MAX_FAILURES_IN_A_ROW = 2
+NO_HISTORY = (
+    "has no condition that tells which days it reads for a date, so it is scheduled only from the day on which it "
+    "is first seen: use `fr-assets backfill` for earlier dates."
+)
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+class TaskStep(Step):
+    """With a `reference`, it runs for that time alone, whatever is stored."""
+
+    def __init__(
+        self, task: Task, lake: Mapping[str, Sequence[Table]], peers: set[str], reference: datetime | None = None
+    ) -> None:
+        self.task, self._lake, self._peers, self._reference = task, lake, peers, reference
+        display_names = task.definition.property_desc if task.definition else {}
+        self.table = task_table(task.table_name, _description(task), display_names)
+        self.outputs = (self.table,)
+
+    def parents(self, table: Table) -> list[str]:
+        if not (task := self.task.definition):
+            return []
+        read = [each for name in task.reads.names for each in self._lake.get(name) or (TA_RECORDS, TA_PROPERTIES)]
+        return [*dict.fromkeys(each.key for each in read), *(name for name in task.depends_on if name in self._peers)]
+
+    @contextmanager
+    def _named(self, reference: datetime | None = None) -> Iterator[None]:
+        """Puts the file in front of a cause."""
+        try:
+            yield
+        except TaskError as error:
+            when = f" for {reference.date()}" if reference else ""
+            raise FrAssetsError(f"The task {self.task.path} failed{when}: {error}.") from None
+
+    def _definition(self, home: Home) -> Definition:
+        with self._named():
+            if not (task := self.task.definition):
+                raise TaskError(self.task.problem)
+            for table, name in task.depends_on.items():
+                if table not in self._peers and not home.ledger.partitions(task_table(table)):
+                    raise TaskError(f"depends_on names {name}, but no task of that file name is here or has been run")
+        return task
+
+    def _is_beside_the_point(self, request: Request) -> bool:
+        """A broken file does not fail a command that only takes data out."""
+        return self.task.problem is not None and bool(request.retract or request.purge)
+
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        if self._is_beside_the_point(request):
+            return {}
+        task = self._definition(home)
+        work = self._stale(home, request, task, Inputs(home, task, self._lake))
+        return {day.isoformat(): str(receipt) for day, receipt in work.items()}
+
+    def _stale(self, home: Home, request: Request, task: Definition, inputs: Inputs) -> dict[date, Receipt]:
+        stored = receipts_of(home.ledger, self.table)
+        redo = request.days_to_redo(self.table)
+        references = {day: each.reference for day, each in stored.items()}
+        due: set[date] = set()
+        if self._reference:
+            references = {self._reference.date(): self._reference}
+            redo = Days()
+        elif not task.reads.dated:
+            # Its result is the same for every date, so it is kept under one.
+            day = max(stored, default=min(redo.last, today()) if redo else today())
+            references, redo = {day: references.get(day, midnight(day))}, redo and Days()
+        elif redo:
+            references |= {day: midnight(day) for day in _each(max(redo.first, home.settings.first_day), redo.last)}
+        else:
+            due = _due(inputs, stored, home.settings.first_day)
+            references = {day: midnight(day) for day in due} | references
+        rules = [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on, TRINO.logic]
+        wanted = {
+            day: Receipt(task.appid, task.kind, reference, False, fingerprint(rules, inputs.fingerprint(reference)))
+            for day, reference in sorted(references.items())
+        }
+        work = stale(
+            {day: each.made_from for day, each in wanted.items()},
+            {day: each.made_from for day, each in stored.items()},
+            in_days(redo, Grain.DAY),
+        )
+        scheduled = due | {day for day, each in stored.items() if each.scheduled}
+        return {day: replace(wanted[day], scheduled=day in scheduled) for day in work}
+
+    def run(self, run: Run) -> Iterator[Written]:
+        if self._is_beside_the_point(run.request):
+            return
+        task = self._definition(run.home)
+        work = self._stale(run.home, run.request, task, Inputs(run.home, task, self._lake))
+        if work and task.unknown_keys:
+            run.report.notices.append(f"{self.task.path} has keys that mean nothing: {', '.join(task.unknown_keys)}.")
+        stored = receipts_of(run.home.ledger, self.table)
+        if _skips_history(task) and _any_scheduled(work) and not _any_scheduled(stored):
+            run.report.notices.append(f"{self.task.path.name} {NO_HISTORY}")
+        failures: list[FrAssetsError] = []
+        in_a_row = 0
+        # The newest first, as those are what people wait for.
+        for day in sorted(work, reverse=True):
+            run.progress(f"Running {self.task.path.name} for {day}")
+            try:
+                yield from self._run_date(run, task, work[day])
+                in_a_row = 0
+            except FrAssetsError as error:
+                failures.append(error)
+                if (in_a_row := in_a_row + 1) == MAX_FAILURES_IN_A_ROW:
+                    break
+        if failures:
+            raise failures[0]
+
+    def _run_date(self, run: Run, task: Definition, receipt: Receipt) -> Iterator[Written]:
+        home, reference, day = run.home, receipt.reference, receipt.reference.date()
+        inputs = Inputs(home, task, self._lake)
+        replaced = [] if task.reads.dated else [each for each in receipts_of(home.ledger, self.table) if each != day]
+        with home.lake.staging() as staging:
+            result = self._query(home, task, inputs, reference, staging)
+            details = self._register(inputs.registry, task, reference)
+            inputs.registry.save(home)
+            partitions = {(self.table, each): EMPTY for each in replaced} | {(self.table, day): str(receipt)}
+            home.lake.commit(Change([result.piece] if result.piece else [], partitions=partitions))
+        run.report.notices += [*inputs.news, *self._rejections(result, day)]
+        if replaced:
+            run.report.notices.append(
+                f"{self.task.path.name} uses no time macro or clock, so this run replaces that for {replaced[-1]}."
+            )
+        yield from (Written(self.table, each, 0) for each in replaced)
+        yield Written(self.table, day, result.rows, details | {"rejected rows": result.rejected.total()})
+
+    def try_out(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
+        """Runs the query into scratch space. Returns its result and what a real run would say."""
+        folder = home.scratch / self.table.name
+        folder.mkdir(parents=True)
+        with home.lake.reading():
+            task = self._definition(home)
+            inputs = Inputs(home, task, self._lake)
+            result = self._query(home, task, inputs, reference, folder)
+        return result, [*inputs.news, *self._rejections(result, reference.date())]
+
+    def _query(self, home: Home, task: Definition, inputs: Inputs, reference: datetime, folder: Path) -> Result:
+        from fr_assets.pipelines.backtrack.trino import translate
+
+        settings = home.settings
+        with self._named(reference):
+            query = translate(expand(task.sql, reference), reference)
+            confinement = Confinement(
+                setup=[TRINO.text, *inputs.views(reference)],
+                folders=[*inputs.folders, folder],
+                spill_folder=home.scratch / "task-spill",
+                memory_limit=settings.memory_limit,
+                spill_limit=settings.section(BacktrackSettings).spill_limit,
+                seconds=settings.section(BacktrackSettings).timeout_seconds,
+            )
+            with confined(confinement) as execute:
+                described = _describe(execute, query, inputs.registry)
+                columns = stored_columns(described, task.kind, inputs.registry.projects[task.appid], self.table.name)
+                return write_result(execute, query, columns, task.kind, self.table, reference.date(), folder)
+
+    def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
+        """Notes the task and its display names, and returns what the Dagster UI shows of them."""
+        events, properties = (
+            {expand(name, reference): expand(shown, reference) for name, shown in names.items()}
+            for names in (task.event_desc, task.property_desc)
+        )
+        project = registry.projects[task.appid]
+        registry.tasks[self.table.name] = self.task.path.name
+        project.event_display_names |= events
+        for name, shown in properties.items():
+            if known := project.properties[task.kind].get(name.lower()):
+                known.display_name = shown
+        return {
+            "written to": f"v_{task.kind}_{project.number}",
+            "task file": str(self.task.path),
+            "reference time": str(reference),
+            "event_desc": events,
+            "property_desc": properties,
+        }
+
+    def _rejections(self, result: Result, day: date) -> list[str]:
+        reasons = ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items()))
+        return [f"{self.task.path.name} for {day} has rejected rows: {reasons}."] if reasons else []
+
+
+def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[str, str]]:
+    try:
+        return [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query}")]
+    except TaskError as error:
+        unknown = re.search(r'column (?:named )?"([^"]+)"', str(error))
+        if unknown and (writers := ", ".join(sorted(registry.writers_of(unknown[1].lower())))):
+            raise TaskError(
+                f"the column {unknown[1]} is written by {writers}, and a task sees only the output of others "
+                "that its depends_on names"
+            ) from None
+        raise
+
+
+def _due(inputs: Inputs, stored: Mapping[date, Receipt], first_day: date) -> set[date]:
+    """A task that reads days around its date is due wherever they have rows. Any other is due daily from now on."""
+    if (with_rows := inputs.dates_with_rows(today())) is not None:
+        return {day for day in with_rows if day >= first_day}
+    return set(_each(max((day for day, each in stored.items() if each.scheduled), default=today()), today()))
+
+
+def _skips_history(task: Definition) -> bool:
+    mentions = task.reads.mentions
+    return task.reads.dated and bool(mentions) and not any(each.moving_days(midnight(today())) for each in mentions)
+
+
+def _any_scheduled(receipts: Mapping[date, Receipt]) -> bool:
+    return any(each.scheduled for each in receipts.values())
+
+
+def _each(first: date, last: date) -> Iterator[date]:
+    """No day after today."""
+    return map(date.fromordinal, range(first.toordinal(), min(last, today()).toordinal() + 1))
+
+
+def _description(task: Task) -> str:
+    if not (defined := task.definition):
+        return f"The task `{task.path.name}` is broken: {task.problem}."
+    what = "Events" if defined.kind == "event" else "User properties"
+    lines = [f"{what} of the project `{defined.appid}`, from the task `{task.path.name}`.", ""]
+    lines += [f"It {NO_HISTORY}", ""] if _skips_history(defined) else []
+    lines += [f"- `{name}`: {shown}" for name, shown in (*defined.event_desc.items(), *defined.property_desc.items())]
+    return "\n".join([*lines, "", *(f"    {line}" for line in defined.sql.splitlines())])

@@ -1,0 +1,69 @@
+"""The lake tables behind `v_event_N` and `v_user_N`: the base data, and one table for each task."""
+
+import re
+from collections.abc import Mapping
+
+from fr_assets.ingest.source import FILENAME, LINE_NUMBER
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Column, Table
+
+TASK_PREFIX = "backtrack/"
+PROJECT_TABLE = re.compile(r"v_(event|user)_(0|[1-9][0-9]{0,8})")
+
+DAY = Column("day", "DATE", "The UTC day of `#time`.")
+APP_ID = Column("app_id", "VARCHAR", "The project's appid.")
+KIND = Column("kind", "VARCHAR", "`event` or `user`.")
+
+TA_RECORDS = Table(
+    "ta_records",
+    "The base data of `v_event_N` and `v_user_N`: one row for each `track` and `user_set` line.",
+    (
+        DAY,
+        APP_ID,
+        KIND,
+        Column("event_time", "TIMESTAMP", "`#time`, in UTC."),
+        Column("event_name", "VARCHAR", "NULL for `user_set`."),
+        Column("account_id", "VARCHAR", "NULL if not sent."),
+        Column("distinct_id", "VARCHAR", "NULL if not sent."),
+        Column("properties", "MAP(VARCHAR, VARCHAR)", "Each value under its type and name, as in `number:level`."),
+        FILENAME,
+        LINE_NUMBER,
+    ),
+)
+
+TA_PROPERTIES = Table(
+    "ta_properties",
+    "The properties in each day's base data, by type. The first type seen for a name becomes its column's.",
+    (
+        DAY,
+        APP_ID,
+        KIND,
+        Column("name", "VARCHAR", "In lower case."),
+        Column("type", "VARCHAR", "`number`, `text`, `time`, `boolean`, `list` or `object`."),
+        Column("records", "BIGINT", "How many records have a value of this type."),
+        Column("shown", "BOOLEAN", "False if the column has another type, or the name cannot be a column's."),
+    ),
+)
+
+TASK_COLUMNS = (
+    Column("#event_time", "TIMESTAMP", "The result's `#time`."),
+    Column("#event_name", "VARCHAR", "NULL in a user task."),
+    Column("#account_id", "VARCHAR", "NULL if the result has none."),
+    Column("#distinct_id", "VARCHAR", "NULL if the result has none."),
+)
+
+
+def task_table_name(filename: str) -> str:
+    """From a task's file name, with or without `.json`. A hash keeps names apart that had to be simplified."""
+    stem = filename[:-5] if filename.lower().endswith(".json") else filename
+    if re.fullmatch(r"[a-z0-9_]+", stem):
+        return TASK_PREFIX + stem
+    return f"{TASK_PREFIX}{re.sub(r'[^a-z0-9_-]', '_', stem.lower())[:100]}_{fingerprint(stem)[:6]}"
+
+
+def task_table(name: str, description: str = "", display_names: Mapping[str, str] | None = None) -> Table:
+    """Beyond `TASK_COLUMNS`, each partition has the properties that its query returned."""
+    properties = (Column(each, "property", shown) for each, shown in (display_names or {}).items())
+    columns = (*TASK_COLUMNS, *properties)
+    # Digests go by the rows' own days, so that a reader depends only on the days that it reads.
+    return Table(name, description, columns, partition_column="run_date", day_column="#event_time", queryable=False)

@@ -1,0 +1,75 @@
+"""The editors pipeline."""
+
+from fr_assets.graph.checks import sql_check
+from fr_assets.graph.derived import deriving
+from fr_assets.graph.staleness import Input
+from fr_assets.pipeline import Pipeline
+from fr_assets.pipelines.editors import serving, tables
+from fr_assets.pipelines.editors.hooks import EditorsHooks
+from fr_assets.pipelines.editors.page import EDITOR
+from fr_assets.pipelines.editors.publish import Serve
+from fr_assets.pipelines.editors.samples import SHOWCASES, write_samples
+from fr_assets.pipelines.editors.settings import EditorsSettings
+from fr_assets.pipelines.editors.sources import SOURCES
+from fr_assets.resources.sql import sql_beside
+from fr_assets.settings import Settings
+
+sql = sql_beside(__file__)
+
+REGULAR_WIKI_NAME = (
+    "^([a-z]{2,3}(?:_[a-z]+)*?|simple)(wiki|wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage)$"
+)
+
+
+def pipeline(settings: Settings) -> Pipeline:
+    derived = deriving(sql, {"top_k": settings.section(EditorsSettings).top_k, "regular_name": REGULAR_WIKI_NAME})
+    lake = [
+        derived(tables.EDITS_PER_PAGE, tables.EDIT_EVENTS),
+        derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
+        derived(tables.USER_EDITED_PAGES, Input(tables.EDITS_PER_PAGE, before=None)),
+        derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
+        derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
+        derived(
+            tables.VIEWS_PER_PAGE,
+            tables.PAGEVIEWS,
+            Input(tables.USER_EDITED_PAGES, before=None, drives=False),
+            Input(tables.WIKI_PROJECTS, before=None, drives=False),
+        ),
+        derived(tables.VIEWS_DAILY, tables.VIEWS_PER_PAGE),
+        derived(tables.VIEWS_MONTHLY, tables.VIEWS_DAILY),
+        derived(tables.TOP_PAGES, tables.VIEWS_PER_PAGE),
+        derived(tables.PAGEVIEW_DAYS, tables.PAGEVIEWS),
+    ]
+    served = [
+        Serve(tables.EDITS_PER_EDITOR, serving.EDITS_PER_EDITOR),
+        Serve(tables.VIEWS_DAILY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "daily"}),
+        Serve(tables.VIEWS_MONTHLY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "monthly"}),
+        Serve(tables.TOP_PAGES, serving.TOP_PAGES_PER_EDITOR),
+    ]
+    checks = [
+        sql_check(
+            tables.WIKI_PROJECTS,
+            sql("every_wiki_matched"),
+            "Every edited wiki has a pageview project.",
+            reads=[tables.WIKI_PROJECTS],
+        ),
+        sql_check(
+            tables.VIEWS_PER_PAGE,
+            sql("every_project_matched"),
+            "Every project with views is that of an edited wiki.",
+            reads=[tables.PAGEVIEWS, tables.WIKI_PROJECTS],
+        ),
+        *(step.check() for step in served),
+    ]
+    return Pipeline(
+        "editors",
+        tables.FIRST_DAY,
+        SOURCES,
+        [*lake, *served],
+        checks,
+        write_samples,
+        SHOWCASES,
+        pages=[EDITOR],
+        rank=2,
+        hooks=EditorsHooks(),
+    )

@@ -1,0 +1,35 @@
+"""The tables that are served, partitioned by editor so that each request reads one partition."""
+
+from fr_assets.resources.serving import ServingTable
+
+PAGEVIEWS_PER_EDITOR = ServingTable(
+    "pageviews_per_editor",
+    {"user_central_id": "bigint", "granularity": "text", "dt": "timestamp", "view_count": "bigint"},
+    partition_key=("user_central_id", "granularity"),
+    clustering_key=("dt",),
+)
+
+# Ranks tie, so the page identifies a row.
+TOP_PAGES_PER_EDITOR = ServingTable(
+    "pageviews_top_pages_per_editor_monthly",
+    {
+        "user_central_id": "bigint",
+        "dt": "timestamp",
+        "wiki_id": "text",
+        "page_id": "bigint",
+        "rank": "int",
+        "top_k": "int",
+        "view_count": "bigint",
+    },
+    partition_key=("user_central_id",),
+    clustering_key=("dt", "wiki_id", "page_id"),
+)
+
+EDITS_PER_EDITOR = ServingTable(
+    "edits_per_editor",
+    {"user_central_id": "bigint", "day": "timestamp", "page_type": "text", "edit_count": "bigint"},
+    partition_key=("user_central_id",),
+    clustering_key=("day", "page_type"),
+)
+
+SERVED = (PAGEVIEWS_PER_EDITOR, TOP_PAGES_PER_EDITOR, EDITS_PER_EDITOR)

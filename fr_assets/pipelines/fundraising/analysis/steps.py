@@ -1,0 +1,49 @@
+"""The analysts' tables, and what each is made from."""
+
+from fr_assets.graph.derived import Derived, deriving
+from fr_assets.graph.staleness import Input
+from fr_assets.pipelines.fundraising.analysis import tables
+from fr_assets.pipelines.fundraising.analysis.statuses import STATUS_NAMES
+from fr_assets.pipelines.fundraising.settings import FundraisingSettings
+from fr_assets.pipelines.fundraising.tables import (
+    BANNER_EVENTS,
+    INHERITED_BANNER_COUNTS,
+    INHERITED_LANDING_COUNTS,
+    LANDING_EVENTS,
+)
+from fr_assets.resources.sql import sql_beside
+from fr_assets.settings import Settings
+
+sql = sql_beside(__file__)
+
+# A log's id lives as long as one page view, so its resends and its gift follow within this many days. The windows
+# are bounded so that a purge of banner history freezes only the days near it.
+PAGE_VIEW_DAYS = 7
+
+
+def analysis_steps(settings: Settings) -> list[Derived]:
+    parameters = STATUS_NAMES | {
+        "page_view_days": PAGE_VIEW_DAYS,
+        "divide_by_client_rate": settings.section(FundraisingSettings).divide_by_client_rate,
+    }
+    derived = deriving(sql, parameters)
+    return [
+        # It may have nearly as many groups as events, and takes twice as long once they no longer fit in memory.
+        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000),
+        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
+        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY, Input("pageviews", drives=False)),
+        derived(tables.DONATIONS, tables.DONATION_ROWS),
+        derived(
+            tables.PERFORMANCE_HOURLY,
+            *(BANNER_EVENTS, LANDING_EVENTS, tables.DONATIONS, INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS),
+        ),
+        derived(tables.PERFORMANCE_DAILY, tables.PERFORMANCE_HOURLY),
+        derived(tables.BANNER_HISTORY, Input(tables.BANNER_HISTORY_ENTRIES, before=PAGE_VIEW_DAYS)),
+        derived(
+            tables.BANNER_OUTCOMES,
+            tables.BANNER_HISTORY,
+            Input(tables.DONATIONS, before=1, after=PAGE_VIEW_DAYS, drives=False),
+        ),
+        derived(tables.EMAIL_CLICKS_DAILY, LANDING_EVENTS),
+        derived(tables.EMAIL_LINK_CLICKS, Input(tables.EMAIL_CLICKS_DAILY, before=None)),
+    ]

@@ -1,0 +1,42 @@
+"""The fundraising pipeline."""
+
+from fr_assets.graph.checks import sql_check
+from fr_assets.pipeline import Pipeline
+from fr_assets.pipelines.fundraising.analysis.sources import analysis_sources
+from fr_assets.pipelines.fundraising.analysis.steps import analysis_steps
+from fr_assets.pipelines.fundraising.hooks import FundraisingHooks
+from fr_assets.pipelines.fundraising.pages.banner_history import BANNER_HISTORY
+from fr_assets.pipelines.fundraising.pages.campaigns import CAMPAIGNS
+from fr_assets.pipelines.fundraising.pages.comparison import BANNER_TEST
+from fr_assets.pipelines.fundraising.pgehres.checks import pgehres_checks
+from fr_assets.pipelines.fundraising.pgehres.inherit import Inherit
+from fr_assets.pipelines.fundraising.pgehres.publish import PublishPgehres
+from fr_assets.pipelines.fundraising.samples.story import SHOWCASES, write_samples
+from fr_assets.pipelines.fundraising.settings import FundraisingSettings
+from fr_assets.pipelines.fundraising.sources import impression_sources, sql
+from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS
+from fr_assets.settings import Settings
+
+ONE_FEED = sql_check(
+    BANNER_EVENTS,
+    sql("one_feed_a_minute"),
+    "No minute has impressions from both the beacon and the event feed, which report the same ones.",
+    reads=[BANNER_EVENTS],
+)
+
+
+def pipeline(settings: Settings) -> Pipeline:
+    impressions, own = impression_sources(settings), settings.section(FundraisingSettings)
+    publish = PublishPgehres(impressions, own)
+    return Pipeline(
+        name="fundraising",
+        first_day=settings.first_day,
+        sources=[*impressions, *analysis_sources(settings)],
+        steps=[Inherit(impressions), publish, *analysis_steps(settings)],
+        checks=[ONE_FEED, *pgehres_checks(publish, own)],
+        write_samples=write_samples,
+        showcases=SHOWCASES,
+        pages=[CAMPAIGNS, BANNER_TEST, BANNER_HISTORY],
+        rank=1,
+        hooks=FundraisingHooks(),
+    )

@@ -1,0 +1,169 @@
+"""Campaigns: from impressions to gifts."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from fr_assets.pipelines.fundraising.analysis.tables import (
+    BANNER_STATUS_DAILY,
+    EMAIL_LINK_CLICKS,
+    PERFORMANCE_DAILY,
+    PERFORMANCE_HOURLY,
+)
+from fr_assets.resources.sql import sql_beside
+from fr_assets.text import formats
+from fr_assets.text.formats import compact, count, moment, money, percent, rate
+from fr_assets.web import charts
+from fr_assets.web.coverage import freshness, sources_of
+from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
+from fr_assets.web.reader import Row
+
+sql = sql_beside(__file__)
+TIMELINE, BANNERS, LINKS = sql("campaign_timeline"), sql("campaign_banners"), sql("email_clicks")
+
+# The commonest of CentralNotice's reasons whose names do not explain themselves.
+CAUSES = {
+    "close": "Closed a banner earlier",
+    "donate": "Gave earlier",
+    "waitdate": "Saw enough banners for now",
+    "waitimps": "Too few page views so far",
+    "waitdaily": "Saw enough banners today",
+    "waitnorestart": "Saw all banners allowed",
+    "waitnostorage": "No storage to count banners in",
+}
+IMPRESSIONS = Field("impressions", "Impressions", count)
+GIFTS = (Field("gifts", "Gifts", count), Field("amount", "Amount", money))
+FUNNEL = (IMPRESSIONS, Field("landing_views", "Landing views", count), Field("clicks", "Clicks", count), *GIFTS)
+EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique clicks", count)
+NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
+COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
+
+
+def timeline(view: View) -> list[Row]:
+    return [row | {"time": row["time"].date()} if row["unit"] == "day" else row for row in view.rows(TIMELINE)]
+
+
+def emails(view: View) -> list[Row]:
+    donors = {row["email"]: row["donors"] for row in view.rows(LINKS)}
+    return [{"email": email, "unique_clicks": clicks} for email, clicks in donors.items()]
+
+
+def feeds(view: View) -> list[Row]:
+    return freshness(view.reader.home, sources_of(view.catalog, [PERFORMANCE_HOURLY])) if view.rows(TIMELINE) else []
+
+
+def headline(view: View) -> Sequence[Figure | Notice]:
+    if not (banners := view.rows(BANNERS)):
+        return []
+    impressions, views, clicks, gifts, amount = (total(banners, field.name) for field in FUNNEL)
+    latest = view.rows(TIMELINE)[-1]["last_hour"]
+    figures = [
+        Figure("Impressions", compact(impressions), "scaled from samples"),
+        Figure("Landing views", compact(views), "of donation pages"),
+        Figure("Clicks", compact(clicks), "went on to pay"),
+        Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
+        Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
+        Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
+    ]
+    caution = "Under a language, clicks and gifts count only if their export has a language column."
+    return [*figures, Notice(caution, "plain")] if view.values["language"] else figures
+
+
+def test_of_campaign(view: View, row: Row) -> str | None:
+    values = {name: view.values[name] for name in ("country", "from", "to") if view.values[name]}
+    tested = row["impressions"] and row["campaign"]
+    return "banner-test?" + urlencode({"campaign": row["campaign"], **values}) if tested else None
+
+
+CAMPAIGNS = Page(
+    "campaigns",
+    "Campaigns",
+    "From banners shown to gifts received.",
+    tables=(PERFORMANCE_HOURLY, PERFORMANCE_DAILY, BANNER_STATUS_DAILY, EMAIL_LINK_CLICKS),
+    period=Period(latest=31),
+    filters=(
+        Choice("campaign", "Campaign", values_of(PERFORMANCE_DAILY, "campaign"), resets=["banner"]),
+        Choice("banner", "Banner or e-mail", values_of(PERFORMANCE_DAILY, "banner")),
+        COUNTRY,
+        Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language)),
+    ),
+    headline=headline,
+    sections=(
+        Section(
+            "timeline",
+            "Over time",
+            timeline,
+            (Field("time", "Time", moment), *FUNNEL),
+            [
+                charts.over_time("time", field.name, field.label, colour, height=120)
+                for field, colour in zip(FUNNEL, (charts.BLUE, charts.PURPLE, charts.AMBER, charts.GREEN), strict=False)
+            ],
+            note="By hour for up to a week, else by day.",
+            folded=True,
+            rows_shown=168,
+        ),
+        Section(
+            "banners",
+            "Banners and e-mails",
+            BANNERS,
+            (
+                Field("banner", "Banner or e-mail"),
+                Field("campaign", "Campaign", link=test_of_campaign),
+                *FUNNEL,
+                Field("gifts_per_thousand", "Gifts per 1,000", rate),
+            ),
+            note="A campaign's name leads to its banner test.",
+            rows_shown=25,
+        ),
+        Section(
+            "not-shown",
+            "Why banners were not shown",
+            sql("banners_not_shown"),
+            (
+                Field("cause", "Cause", lambda name: CAUSES.get(name) or formats.words(name)),
+                Field("page_views", "Page views", count),
+                Field("share", "Share", percent, bar=True),
+            ),
+            note="Page views in a campaign that had no banner, scaled by both sample rates.",
+            half=True,
+        ),
+        Section(
+            "countries",
+            "Countries",
+            sql("campaign_countries"),
+            (Field("country", "Country", formats.country), IMPRESSIONS, *GIFTS),
+            note="By the amount given.",
+            half=True,
+            rows_shown=8,
+        ),
+        Section(
+            "emails",
+            "Unique clicks by e-mail",
+            emails,
+            (EMAIL, UNIQUE_CLICKS),
+            note="Donors who opened a landing page from the e-mail, each once, whether or not they went on to pay.",
+            if_empty=NO_CLICKS,
+            half=True,
+        ),
+        Section(
+            "links",
+            "Unique clicks by link",
+            LINKS,
+            (EMAIL, Field("link_id", "Link"), UNIQUE_CLICKS),
+            note="A donor counts once for each link of an e-mail.",
+            if_empty=NO_CLICKS,
+            half=True,
+        ),
+        Section(
+            "freshness",
+            "How fresh the data is",
+            feeds,
+            (
+                Field("source", "Source"),
+                Field("latest_stamp", "Latest file is stamped", moment),
+                Field("last_loaded", "Last load", moment),
+                Field("files", "Files", count),
+            ),
+            note="Of all files, whatever the filters.",
+        ),
+    ),
+)

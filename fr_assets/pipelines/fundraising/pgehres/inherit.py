@@ -1,0 +1,154 @@
+"""The step that tells the lake what a predecessor left in an adopted database: its files and its counts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.home import Home
+from fr_assets.ingest.raw_file import Refused, filename_of
+from fr_assets.ingest.source import Source
+from fr_assets.pipelines.fundraising.pgehres import schema, setup
+from fr_assets.pipelines.fundraising.pgehres.batch import fetch, is_ours, sql
+from fr_assets.pipelines.fundraising.pgehres.look_ups import CODES
+from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
+from fr_assets.resources import duck
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.lake import Change
+from fr_assets.resources.ledger import FileRecord, FileState
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Table
+
+COPIED_FROM = {
+    INHERITED_BANNER_COUNTS: schema.bannerimpressions,
+    INHERITED_LANDING_COUNTS: schema.landingpageimpression_raw,
+}
+# A partition without rows, whose fingerprint says that all the days of its table are copied.
+COMPLETE = date.min
+
+
+class Inherit(Step):
+    title = "the inherited history"
+    outputs = tuple(COPIED_FROM)
+    # It says which files a predecessor loaded, so that they are not read.
+    precedes_ingest = True
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+
+    def parents(self, table: Table) -> list[str]:
+        return []
+
+    def tables_for(self, work: Mapping[str, str]) -> list[Table]:
+        """Events go too, if this home has loaded a file that turns out to be a predecessor's."""
+        return [*self.outputs, *(table for source in self._sources for table in source.outputs)]
+
+    def stale(self, home: Home, request: Request) -> Mapping[str, str]:
+        inheritance = _inheritance(home)
+        return {
+            table.name: inheritance
+            for table in self.outputs
+            if inheritance
+            and (request.days_to_redo(table) or _copied(home, table).get(COMPLETE) != self._complete(inheritance))
+        }
+
+    def _complete(self, inheritance: str) -> str:
+        """A new name pattern may bring more of a predecessor's files within reach."""
+        return fingerprint(inheritance, [source.pattern for source in self._sources])
+
+    def run(self, run: Run) -> Iterator[Written]:
+        work = self.stale(run.home, run.request)
+        if not work:
+            return
+        with run.home.pgehres.connect() as connection:
+            self._set_files_aside(run, connection)
+            for table in (table for table in self.outputs if table.name in work):
+                yield from _copy(run, connection, table, work[table.name])
+                run.home.lake.commit(Change(partitions={(table, COMPLETE): self._complete(work[table.name])}))
+
+    def _set_files_aside(self, run: Run, connection: sa.Connection) -> None:
+        """Records a predecessor's files, so that they are not read, and drops the events of any that were."""
+        known = run.home.ledger.files(source.name for source in self._sources)
+        stored = sa.select(schema.files.c.filename).where(~is_ours(schema.files.c.id))
+        names = {filename_of(name) for name in connection.scalars(stored) if name}
+        new = sorted(name for name in names if name not in known or known[name].state != FileState.INHERITED)
+        if records := [record for name in new for record in self._as_inherited(name)]:
+            run.home.lake.commit(Change(files=records))
+            run.report.notices.append(f"Files that a predecessor loaded, and that stay as they are: {len(records):,}.")
+
+    def _as_inherited(self, filename: str) -> list[FileRecord]:
+        """Nothing for a name that would not be read anyway."""
+        for source in self._sources:
+            with suppress(Refused):
+                if facts := source.read_name(filename):
+                    unread: dict[str, Any] = dict.fromkeys(("path", "content", "rules", "version"), "")
+                    unread |= {"lines": 0, "consumed": 0, "ignored": {}, "invalid": {}}
+                    unread |= {"stamp": facts.stamp, "sample_rate": facts.sample_rate}
+                    now = datetime.now(UTC).replace(tzinfo=None)
+                    return [FileRecord(filename, source.name, FileState.INHERITED, loaded_at=now, **unread)]
+        return []
+
+
+def _inheritance(home: Home) -> str | None:
+    """A fingerprint of what was inherited, if anything. It changes if the old loader was left running for a while."""
+    if home.pgehres.is_embedded:
+        return None
+    # Publishing reports a database that is down or not migrated. That need not hold up the lake's own tables.
+    with suppress(StoreError), home.pgehres.connect() as connection:
+        facts = setup.facts(connection)
+        if setup.ADOPTED_FROM in facts and setup.is_ready(home.pgehres, connection):
+            file_id = schema.files.c.id
+            their_last = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
+            rules = [home.settings.first_day, *(sql(table.name).logic for table in COPIED_FROM)]
+            return fingerprint(rules, facts.get(setup.ADOPTED_AT), connection.scalar(their_last))
+    return None
+
+
+def _copied(home: Home, table: Table) -> dict[date, str | None]:
+    return {day: each.fingerprint for day, each in home.ledger.partitions(table).items()}
+
+
+def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Iterator[Written]:
+    home, stored = run.home, COPIED_FROM[table]
+    copied, redo = _copied(home, table), run.request.days_to_redo(table)
+    for day in _days(connection, stored, home.settings.first_day):
+        if copied.get(day) == wanted and not (redo and day in redo):
+            continue
+        run.progress(f"Copying {stored.name} of {day} into the lake")
+        hours = [datetime.combine(day, time()) + timedelta(hours=hour) for hour in range(25)]
+        spans = [(stored.c.timestamp >= hours[n]) & (stored.c.timestamp < hours[n + 1]) for n in range(24)]
+        with home.lake.staging() as staging, home.duckdb.cursor() as cursor:
+            cursor.register("history", fetch(connection, _history(stored), spans))
+            duck.write(cursor, table, sql(table.name).text, {}, staging / "rows")
+            pieces = duck.collect(cursor, table, staging / "rows")
+            home.lake.commit(Change(pieces, partitions={(table, day): wanted}))
+        connection.rollback()  # one snapshot for years of history would make the server keep all its undo records
+        yield Written(table, day, sum(piece.rows for piece in pieces))
+
+
+def _days(connection: sa.Connection, stored: sa.Table, first_day: date) -> Iterator[date]:
+    """The days that have rows, by one look into the index for each."""
+    start, end = datetime.combine(first_day, time()), datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1)
+    earliest = sa.select(sa.func.min(stored.c.timestamp))
+    while moment := connection.scalar(earliest.where(stored.c.timestamp.between(start, end))):
+        yield moment.date()
+        start = datetime.combine(moment.date(), time()) + timedelta(days=1)
+
+
+def _history(stored: sa.Table) -> "sa.Select[*tuple[Any, ...]]":
+    rows: sa.FromClause = stored
+    for name, code in CODES.items():
+        rows = rows.outerjoin(code.table, code.table.c.id == stored.c[f"{name}_id"])
+    query = sa.select(stored.c.timestamp, *(code.label(name) for name, code in CODES.items())).select_from(rows)
+    if stored is schema.landingpageimpression_raw:
+        texts = stored.c["landingpage", "utm_source", "utm_campaign", "utm_medium"]
+        return query.add_columns(*texts).where(~is_ours(stored.c.file_id))
+    shares = schema.files_and_bannerimpressions
+    ours = sa.select(sa.func.sum(shares.c.count)).where(
+        shares.c.banner_imp_cell_id == stored.c.id, is_ours(shares.c.file_id)
+    )
+    amount = sa.cast(stored.c.count - sa.func.coalesce(ours.scalar_subquery(), 0), sa.Integer)
+    return query.add_columns(stored.c.banner, stored.c.campaign, amount.label("amount"))

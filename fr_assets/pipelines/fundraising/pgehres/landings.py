@@ -1,0 +1,86 @@
+"""Writing a batch of files into `landingpageimpression_raw` and `donatewiki_unique`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
+
+import sqlalchemy as sa
+
+from fr_assets.pipelines.fundraising.pgehres.batch import Batch, is_ours
+from fr_assets.pipelines.fundraising.pgehres.look_ups import look_up
+from fr_assets.pipelines.fundraising.pgehres.schema import donatewiki_unique as clicks
+from fr_assets.pipelines.fundraising.pgehres.schema import landingpageimpression_raw as views
+from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
+from fr_assets.resources import duck
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.table import Days
+
+
+def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
+    """Returns the days that changed. The clicks are worked out while the server is busy with the views."""
+    new_days = {piece.partition for piece in batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)}
+    if not new_days and not batch.outgoing:
+        return {}
+    with batch.cursor.cursor() as cursor:
+        of_clicks = replace(batch, cursor=cursor)
+        of_clicks.register_files()
+        with ThreadPoolExecutor(1) as beside:
+            writing = beside.submit(_write_views, batch)
+            try:
+                with batch.database.reading_beside_writer() as reader:
+                    _choose_clicks(replace(of_clicks, connection=reader), new_days)
+            finally:
+                view_days = writing.result()
+        return {views: view_days, clicks: _write_clicks(of_clicks)}
+
+
+def _write_views(batch: Batch) -> set[date]:
+    stored_days = sa.select(sa.func.date(views.c.timestamp, type_=sa.Date)).distinct()
+    days = set(batch.connection.scalars(stored_days.where(views.c.file_id.in_(batch.outgoing))))
+    batch.delete(views.c.file_id, batch.outgoing)
+    if pieces := batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming):
+        duck.attach(batch.cursor, LANDING_EVENTS, [batch.lake.root / piece.path for piece in pieces])
+        look_up(batch, "(SELECT project, lower(language) AS language, country FROM landing_events)")
+        batch.compute("new_views")
+        batch.insert(views, "SELECT * EXCLUDE (line_number) FROM new_views ORDER BY file_id, line_number")
+    return days | {piece.partition for piece in pieces}
+
+
+def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
+    """Makes `outgoing_clicks` and `winning_clicks` in DuckDB, from the database as it was before this batch."""
+    columns = (clicks.c.id, clicks.c.timestamp, clicks.c.utm_source, clicks.c.contact_id)
+    batch.fetch("outgoing_clicks", sa.select(*columns), [clicks.c.file_id.in_(batch.outgoing)])
+
+    # The successor of a click that goes may be on any day. A new click need only be compared with its own day's,
+    # since the stored one is the earliest of the rest.
+    spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
+    duck.attach(
+        batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
+    )
+    batch.compute("candidate_clicks")
+
+    donors = batch.cursor.execute(
+        "SELECT utm_source, list(DISTINCT contact_id) FROM candidate_clicks GROUP BY 1"
+    ).fetchall()
+    sources = [source for source, _ in donors]
+    if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
+        donors = []
+    stored = sa.select(*columns, clicks.c.file_id, sa.case((is_ours(clicks.c.file_id), 1), else_=0).label("ours"))
+    # MariaDB turns a list of a thousand into a subquery, and may then read all of the e-mail's clicks.
+    conditions = (
+        batch.database.text_in(clicks.c.utm_source, [source]) & clicks.c.contact_id.in_(some)
+        for source, contacts in donors
+        for some in chunks(contacts, 999)
+    )
+    staying = clicks.c.file_id.not_in(batch.outgoing) | clicks.c.file_id.is_(None)
+    batch.fetch("fetched_clicks", stored.where(staying), conditions)
+    batch.fetch_text_keys(sources + batch.values("SELECT DISTINCT utm_source FROM fetched_clicks"))
+    batch.compute("winning_clicks")
+
+
+def _write_clicks(batch: Batch) -> set[date]:
+    batch.delete(clicks.c.file_id, batch.outgoing)
+    batch.delete(clicks.c.id, batch.values("SELECT beaten_id FROM winning_clicks WHERE beaten_id IS NOT NULL"))
+    batch.insert(clicks, "SELECT * EXCLUDE (beaten_id, beaten_day) FROM winning_clicks ORDER BY utm_source, contact_id")
+    changed = batch.values("SELECT DISTINCT unnest([timestamp::DATE, beaten_day]) FROM winning_clicks")
+    return {*batch.values("SELECT DISTINCT timestamp::DATE FROM outgoing_clicks"), *filter(None, changed)}

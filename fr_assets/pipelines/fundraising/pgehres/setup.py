@@ -1,0 +1,113 @@
+"""Telling what state a database is in, and setting up an empty one."""
+
+from collections.abc import Collection, Sequence
+
+import sqlalchemy as sa
+from sqlalchemy.engine.interfaces import ReflectedIndex
+from sqlalchemy.schema import CreateIndex, CreateTable
+
+from fr_assets.pipelines.fundraising.pgehres import schema
+from fr_assets.resources.database import Database
+from fr_assets.resources.errors import StoreError
+
+FORMAT_VERSION = "format_version"
+ADOPTED_FROM = "adopted_from"
+ADOPTED_AT = "adopted_at"
+SHARE_ROWS = "share_rows"
+OURS = {*schema.metadata.tables, *schema.VIEWS}
+
+
+def facts(connection: sa.Connection) -> dict[str, str]:
+    if not sa.inspect(connection).has_table(schema.meta.name):
+        return {}
+    return {name: value for name, value in connection.execute(sa.select(schema.meta.c.name, schema.meta.c.value))}
+
+
+def record(connection: sa.Connection, name: str, value: object) -> None:
+    if not connection.execute(schema.meta.update().where(schema.meta.c.name == name).values(value=str(value))).rowcount:
+        connection.execute(schema.meta.insert().values(name=name, value=str(value)))
+
+
+def last_inherited_id(parent: sa.Table) -> str:
+    """The name of the fact that gives the highest id of a table that a predecessor's rows refer to."""
+    return f"last_inherited_{parent.name}_id"
+
+
+def is_foreign(present: Collection[str]) -> bool:
+    """Whether another program made these tables, and their adoption has not begun or not ended."""
+    # A set-up makes the table of facts first, and an adoption last.
+    return schema.meta.name not in present and not OURS.isdisjoint(present)
+
+
+def is_ready(database: Database, connection: sa.Connection) -> bool:
+    """Whether the tables are there. Raises if they are not ours to write."""
+    inspector = sa.inspect(connection)
+    present = {*inspector.get_table_names(), *inspector.get_view_names()}
+    if is_foreign(present):
+        raise StoreError(
+            f"{database.description} holds tables that fr-assets did not make, and was left as it is: "
+            "`fr-assets migrate` adopts those of DjangoBannerStats or FRUEC (try --dry-run first)."
+        )
+    version = int(facts(connection).get(FORMAT_VERSION, 0))
+    if version > schema.FORMAT_VERSION:
+        raise StoreError(f"{database.description} has a newer format than this release writes: upgrade fr-assets.")
+    if lost := _lost_for_good(connection, present):
+        raise StoreError(
+            f"{database.description} lacks {lost}, without which its counts would be doubled: restore that table from "
+            "a backup, or name an empty database to have it filled from the lake."
+        )
+    return version == schema.FORMAT_VERSION and present >= OURS
+
+
+def _lost_for_good(connection: sa.Connection, present: Collection[str]) -> str | None:
+    """Any other missing table is made again. These alone say whose the stored counts are."""
+    shares, cells, marks = schema.files_and_bannerimpressions, schema.bannerimpressions, schema.published_files
+    if shares.name not in present and cells.name in present and connection.scalar(sa.select(cells.c.id).limit(1)):
+        return shares.name
+    return marks.name if marks.name not in present and ADOPTED_FROM in facts(connection) else None
+
+
+def set_up(connection: sa.Connection) -> None:
+    for statement in statements(connection):
+        connection.exec_driver_sql(statement)
+        connection.commit()
+
+
+def statements(connection: sa.Connection) -> list[str]:
+    """Makes what is missing. MySQL commits each statement by itself, so any of them may be the last."""
+    inspector = sa.inspect(connection)
+    tables = inspector.get_table_names()
+    # Whatever was published went, at least in part, with the tables that have to be made.
+    marks = schema.published_files.name
+    work = [f"UPDATE {marks} SET fingerprint = 'unknown'"] if marks in tables else []
+    if SHARE_ROWS in facts(connection):
+        work.append(f"DELETE FROM {schema.meta.name} WHERE name = '{SHARE_ROWS}'")
+    for table in dict.fromkeys([schema.meta, *schema.metadata.tables.values()]):
+        if table.name not in tables:
+            work += creation(connection, table)
+        else:
+            work += missing_indexes(connection, table, inspector.get_indexes(table.name))
+    work += missing_views(inspector.get_view_names())
+    if FORMAT_VERSION not in facts(connection):
+        work.append(
+            f"INSERT INTO {schema.meta.name} (name, value) VALUES ('{FORMAT_VERSION}', '{schema.FORMAT_VERSION}')"
+        )
+    return work
+
+
+def creation(connection: sa.Connection, table: sa.Table) -> list[str]:
+    return [str(CreateTable(table).compile(connection)).strip(), *missing_indexes(connection, table, [])]
+
+
+def missing_indexes(connection: sa.Connection, table: sa.Table, present: Sequence[ReflectedIndex]) -> list[str]:
+    """An index under another name will do, as will a wider one."""
+    leading = {index["column_names"][0] for index in present}
+    return [
+        str(CreateIndex(index).compile(connection))
+        for index in sorted(table.indexes, key=lambda index: str(index.name))
+        if index.columns[0].name not in leading and index.info.get("only_on") in (None, connection.dialect.name)
+    ]
+
+
+def missing_views(present: Collection[str]) -> list[str]:
+    return [f"CREATE VIEW {name} AS {query}" for name, query in schema.VIEWS.items() if name not in present]

@@ -1,0 +1,57 @@
+"""Gives the SQL of request logs its macros, and the look-ups that Python's libraries do."""
+
+import ast
+import importlib.metadata
+import inspect
+import threading
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import Any, get_type_hints
+from uuid import uuid4
+
+import pyarrow as pa
+
+from fr_assets.pipelines.traffic import agents, hosts
+from fr_assets.resources import duck, geoip
+from fr_assets.resources.sql import fingerprint, sql_beside
+
+MACROS = sql_beside(__file__)("macros")
+LIBRARIES = ("ua-parser-builtins", "publicsuffixlist")
+CACHED_ADDRESSES = 500_000
+# DuckDB's threads would each load a library's data, and then only take Python's lock from each other.
+_one_at_a_time = threading.Lock()
+
+
+@cache
+def rules() -> str:
+    """Changes with the code of the look-ups, less its comments, and with the data that their libraries bring."""
+    code = [ast.unparse(ast.parse(inspect.getsource(module))) for module in (agents, hosts)]
+    return fingerprint(MACROS.logic, code, [importlib.metadata.version(name) for name in LIBRARIES])
+
+
+def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
+    cursor.execute(MACROS.text)
+    # The rows are wide and nearly in order of time, so sorting them in small batches is faster and takes less memory.
+    cursor.execute("SET SESSION partitioned_write_flush_threshold = 20000")
+    for function in (agents.describe_agent, hosts.describe_site, hosts.describe_origin):
+        fields = get_type_hints(get_type_hints(function)["return"])
+        result = pa.struct({name: pa.bool_() if kind is bool else pa.string() for name, kind in fields.items()})
+        _register(cursor, function.__name__, function, result)
+    if countries:
+        country_of = lru_cache(CACHED_ADDRESSES)(partial(geoip.country_of, countries.open()))
+        _register(cursor, "country_of", country_of, pa.string())
+    else:
+        cursor.execute("CREATE TEMP MACRO country_of(address) AS NULL::VARCHAR")
+
+
+def _register(cursor: duck.Connection, name: str, function: Callable[[str], object], result: pa.DataType) -> None:
+    def for_each(values: pa.ChunkedArray) -> pa.Array:
+        with _one_at_a_time:
+            return pa.array([None if value is None else function(value) for value in values.to_pylist()], result)
+
+    # A function's name is taken for as long as the database lives, while a temporary macro goes with the cursor.
+    unique = f"{name}_{uuid4().hex}"
+    returns = cursor.from_arrow(pa.table({"result": pa.nulls(0, result)})).types[0]
+    options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+    cursor.create_function(unique, for_each, [cursor.type("VARCHAR")], returns, **options)
+    cursor.execute(f"CREATE TEMP MACRO {name}(value) AS {unique}(value)")

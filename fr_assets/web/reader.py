@@ -1,0 +1,92 @@
+"""Reading some days of public lake tables, as of one moment."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+import duckdb
+
+from fr_assets.home import Home
+from fr_assets.resources import duck
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.serving import ServingStore
+from fr_assets.resources.sql import quote_name
+from fr_assets.resources.table import Days, Table
+
+Row = dict[str, Any]
+
+
+class Reader:
+    """A query sees the given tables under their names, cut to the days and narrowed to the values chosen."""
+
+    def __init__(self, home: Home, cursor: duck.Connection, tables: Sequence[Table], days: Days) -> None:
+        if private := [table.name for table in tables if table.private]:
+            raise ValueError(f"Reports must not read {private}.")
+        self.home, self.days = home, days
+        self._cursor, self._tables = cursor, tables
+        self._narrowed: list[str] = []
+        self._attached: set[Table] = set()
+        self._lock: ExitStack | None = None
+        self._hold()
+
+    def _hold(self) -> None:
+        if not self._lock:
+            self._lock = ExitStack()
+            self._lock.enter_context(self.home.lake.reading())
+
+    def close(self) -> None:
+        """Lets commits go ahead. A later query sees the lake as of a later moment."""
+        if self._lock:
+            self._lock.close()
+        self._lock = None
+        self._attached.clear()
+
+    def serving(self) -> ServingStore:
+        """Releases the lake first, since the store may be slow to answer and commits would wait."""
+        self.close()
+        return self.home.serving
+
+    def cut(self, days: Days) -> None:
+        self.days = days
+        self._attached.clear()
+
+    def narrow(self, column: str, value: str) -> None:
+        """From now on, each table with this column has only the rows with this value, in any letter case."""
+        self._cursor.execute(f"SET VARIABLE {quote_name(column)} = lower(?)", [value])
+        self._narrowed.append(column)
+        self._attached.clear()
+
+    def rows(self, query: str, parameters: Mapping[str, object] | None = None) -> list[Row]:
+        self._hold()
+        words = set(re.findall(r"\w+", query))
+        for table in self._tables:
+            if table.name in words and table not in self._attached:
+                self._attach(table)
+        result = duck.execute(self._cursor, query, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def _attach(self, table: Table) -> None:
+        columns = [column for column in self._narrowed if column in table.column_names]
+        conditions = [f"lower({quote_name(column)}) = getvariable('{column}')" for column in columns]
+        if table.day_column:
+            conditions.append(f"{quote_name(table.day_column)} BETWEEN '{self.days.first}' AND '{self.days.last}'")
+        rows = duck.scan(table, self.home.lake.files(table, self.days))
+        self._cursor.execute(
+            f"CREATE OR REPLACE TEMP VIEW {quote_name(table.name)} AS "
+            f"FROM ({rows}) WHERE {' AND '.join(conditions) or 'true'}"
+        )
+        self._attached.add(table)
+
+
+@contextmanager
+def reading(home: Home, tables: Sequence[Table], days: Days) -> Iterator[Reader]:
+    try:
+        with home.duckdb.cursor() as cursor, closing(Reader(home, cursor, tables, days)) as reader:
+            yield reader
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise StoreError(f"Cannot read the lake ({str(error).splitlines()[0]}): backfill those days.") from None
+    except duckdb.BinderException as error:
+        remedy = "use `fr-assets run` if a table's columns have changed, or else correct the page's SQL"
+        raise StoreError(f"A query does not fit the lake ({str(error).splitlines()[0]}): {remedy}.") from error
