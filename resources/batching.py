@@ -11,7 +11,7 @@ def chunks(items: Sequence[Item], count: int) -> Iterator[Sequence[Item]]:
 
 
 def in_batches(items: Iterable[Item], size_of: Callable[[Item], int], size: int, count: int) -> Iterator[list[Item]]:
-    """In order. A batch has at most `count` items, and is over `size` only if it has one."""
+    """Keeps the order. A batch has at most `count` items, and exceeds `size` only if it is a single item."""
     batch: list[Item] = []
     total = 0
     for item in items:

@@ -1,4 +1,4 @@
-"""A SQL database, MySQL, MariaDB or embedded SQLite, behind the few operations in which they differ."""
+"""One interface to MySQL, MariaDB and embedded SQLite, covering the few operations in which they differ."""
 
 import sqlite3
 import tempfile
@@ -21,7 +21,7 @@ COLLATION = "utf8mb4_unicode_ci"
 CONNECT_SECONDS = 5
 LOCK_SECONDS = 600
 BESIDE_WRITER_SECONDS = 5
-# The driver would wait for ever on a server that hangs, and the run would hold the lake for as long.
+# Without a timeout, a hung server would block the driver for ever, while the run holds the lake's lock.
 ANSWER_SECONDS = 1800
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
 ROWS_PER_INSERT = 2000
@@ -35,7 +35,7 @@ def parse_mysql_url(url: str) -> sa.URL:
         parsed = None
     if not parsed or parsed.drivername not in ("mysql", "mariadb") or not parsed.host or not parsed.database:
         raise UsageError("expected mysql://user:password@host:port/database")
-    # Else the end of the password would be taken for the host and the database, and be printed with them.
+    # Otherwise the end of the password would be parsed as the host and database, and printed in messages.
     if url.count("@") > 1:
         raise UsageError("write an @ in the password as %40")
     if not set(parsed.query) <= URL_OPTIONS:
@@ -44,7 +44,7 @@ def parse_mysql_url(url: str) -> sa.URL:
 
 
 def fold(text: str) -> str:
-    """What `COLLATION` compares: no case, no accents, no trailing spaces."""
+    """Normalises text as `COLLATION` compares it: without case, accents or trailing spaces."""
     letters = unicodedata.normalize("NFKD", text)
     return "".join(letter for letter in letters if not unicodedata.combining(letter)).casefold().rstrip(" ")
 
@@ -75,11 +75,12 @@ class Database:
             "write_timeout": self._answer_seconds,
             "time_zone": "+00:00",
             "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION",
-            # The server may ask for the files that we wrote for it, and for no other.
+            # The server may request only files in the scratch folder, where bulk loads are written.
             "allow_local_infile_in_path": str(self._scratch),
         }
         # One connection is kept, since setting up TLS for each check would take longer than publishing a file.
-        # Closing has rolled back already. The pool's own rollback would log a traceback for a broken connection.
+        # No reset on return: closing has rolled back already, and the pool's rollback would log a traceback for a
+        # broken connection.
         engine = sa.create_engine(
             self._url, pool_size=1, max_overflow=-1, pool_pre_ping=True, pool_reset_on_return=None, connect_args=options
         )
@@ -88,13 +89,13 @@ class Database:
         return engine
 
     def wait_without_limit(self) -> None:
-        """For later connections, whose statements may take hours."""
+        """Removes the read and write timeouts from later connections, whose statements may take hours."""
         self._answer_seconds = None
         vars(self).pop("_engine", None)
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
-        """A connection whose failures become one sentence. What it does not commit is rolled back."""
+        """A connection whose errors become a one-sentence StoreError. Uncommitted work is rolled back."""
         try:
             connection = self._engine.connect()
         except sa.exc.DBAPIError as error:
@@ -110,9 +111,9 @@ class Database:
 
     @contextmanager
     def writing(self, wait_seconds: int = LOCK_SECONDS) -> Iterator[sa.Connection]:
-        """A connection that is the only fr-assets writer of this database, whichever home the others use."""
+        """A connection that holds the database's write lock, which excludes fr-assets writers from every home."""
         with self.connect() as connection:
-            connection.detach()  # closing it releases the lock, and forgets what was set
+            connection.detach()  # really close it at the end, which releases the lock and session settings
             if not self.is_embedded:
                 name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
                 if not connection.scalar(sa.select(sa.func.get_lock(name, wait_seconds))):
@@ -122,9 +123,10 @@ class Database:
 
     @contextmanager
     def reading_beside_writer(self) -> Iterator[sa.Connection]:
-        """For a writer that reads on a second connection.
+        """A second connection on which a writer can read, with a short lock timeout.
 
-        Someone's ALTER TABLE waits for the writer, and this reader behind it: a deadlock that the server cannot see.
+        Another client's ALTER TABLE would wait for the writer, and this reader for the ALTER TABLE: a deadlock that the
+        server cannot detect.
         """
         with self.connect() as connection:
             if not self.is_embedded:
@@ -135,7 +137,7 @@ class Database:
             yield connection
 
     def text_keys(self, connection: sa.Connection, texts: Collection[str]) -> pa.Table:
-        """Each `text` with a number, its `key`, shared by the texts that this database takes for the same."""
+        """A table of `text` and an integer `key`. Texts that are equal under the database's collation share a key."""
         listed = sorted(texts)
         folded: list[object] = []
         for chunk in chunks(listed, 500):
@@ -155,7 +157,7 @@ class Database:
         return sa.func.fold(column).in_(sorted(map(fold, texts))) if self.is_embedded else column.in_(sorted(texts))
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: pa.Table) -> None:
-        """Inserts rows by the fastest way that the server allows. A row that does not go in as it is fails all."""
+        """Inserts by the fastest method the server allows. Fails if any row would be skipped or altered."""
         if not rows.num_rows:
             return
         for position, field in enumerate(rows.schema):
@@ -173,7 +175,7 @@ class Database:
             connection.exec_driver_sql(f"INSERT INTO {quote(table.name)} ({columns}) VALUES ({marks})", values)
 
     def _can_load_files(self, connection: sa.Connection) -> bool:
-        # The driver reads the file's name back out of the statement, and undoes no escapes.
+        # The driver parses the file name out of the statement, without unescaping it.
         if self.is_embedded or any(character in str(self._scratch) for character in "'\"\n\r"):
             return False
         return bool(connection.exec_driver_sql("SELECT @@local_infile").scalar())
@@ -188,7 +190,7 @@ class Database:
                 f"FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ESCAPED BY '' ({columns})",
                 (file.name,),
             ).rowcount
-        # LOCAL turns errors into warnings: it skips duplicates and cuts values in silence.
+        # LOCAL turns errors into warnings: it silently skips duplicates and truncates values.
         warnings = [row[2] for row in connection.exec_driver_sql("SHOW WARNINGS LIMIT 5") if row[0] != "Note"]
         if warnings or loaded != rows.num_rows:
             cause = warnings[0] if warnings else f"it took {loaded} of {rows.num_rows}"
@@ -209,7 +211,7 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
 
 
 def _earliest(error: sa.exc.DBAPIError) -> sa.exc.DBAPIError:
-    """On a broken connection the rollback fails too, and its error says nothing of the cause."""
+    """The first error in the chain. On a broken connection the rollback fails too, and hides the real cause."""
     earlier = error.__context__
     while earlier:
         error = earlier if isinstance(earlier, sa.exc.DBAPIError) else error
@@ -218,5 +220,5 @@ def _earliest(error: sa.exc.DBAPIError) -> sa.exc.DBAPIError:
 
 
 def _cause(error: sa.exc.DBAPIError) -> str:
-    """The driver's own words, without the statement and values that SQLAlchemy appends."""
+    """The driver's message, without the statement and values that SQLAlchemy appends."""
     return " ".join(str(getattr(error.orig, "msg", None) or error.orig).split()).rstrip(".")

@@ -25,7 +25,7 @@ class GeoIp:
         """A hash of the content, so that a copy or a move changes nothing. None if the file cannot be read."""
         try:
             status = self.path.stat()
-            return _content(self.path, status.st_size, status.st_ctime_ns)
+            return _content_hash(self.path, status.st_size, status.st_ctime_ns)
         except OSError:
             return None
 
@@ -40,8 +40,8 @@ class GeoIp:
 
 
 @lru_cache(1)
-def _content(path: Path, *_state: int) -> str:
-    """Sensors ask every few seconds, and a database may have a hundred megabytes."""
+def _content_hash(path: Path, *_state: int) -> str:
+    """The file's hash. Cached, since sensors ask every few seconds and the file may be 100 MB."""
     return xxhash.xxh3_128_hexdigest(path.read_bytes())
 
 

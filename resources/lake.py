@@ -1,7 +1,7 @@
-"""The lake: Hive-partitioned Parquet that changes all at once or not at all.
+"""The lake: Hive-partitioned Parquet files, changed atomically.
 
-New files are written to a staging folder. One ledger transaction then records them together with the renames
-that put them in place, and whoever opens the lake next finishes renames that a crash cut short.
+New files are written to a staging folder. One ledger transaction then records them together with the renames that put
+them in place. After a crash, the next process to open the lake finishes the renames.
 """
 
 import os
@@ -44,16 +44,16 @@ class Change:
     """What one commit does to the lake and its ledger."""
 
     pieces: list[StagedPiece] = field(default_factory=list)
-    # Raw files whose earlier pieces go, in every table.
+    # Raw files whose existing pieces are removed, in every table.
     files: list[FileRecord] = field(default_factory=list)
-    # Derived partitions whose earlier piece goes, each with its new fingerprint.
+    # Derived partitions whose existing piece is removed, each with its new fingerprint.
     partitions: dict[tuple[Table, date], str] = field(default_factory=dict)
     seen_paths: list[SeenPath] = field(default_factory=list)
-    # Single pieces that go.
+    # Individual pieces to remove.
     removed: list[Piece] = field(default_factory=list)
-    # Pieces that stay although their file or partition is listed above.
+    # Pieces to keep although their file or partition is listed above.
     spared: list[Piece] = field(default_factory=list)
-    # The earlier purges of the files and partitions above are forgotten, unless they are listed here again.
+    # Purge records of the files and partitions above are deleted, unless they are listed here again.
     purges: list[Purge] = field(default_factory=list)
 
 
@@ -87,7 +87,7 @@ class Lake:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Holds commits off, so that a query sees the lake as of one moment. The writer has no need of it."""
+        """Blocks commits, so that a query sees a consistent snapshot. The writer does not need this."""
         while True:
             with self._swap_lock() as lock, lock.read_lock():
                 if not self.ledger.select(ledger.moves.select().limit(1)):
@@ -98,7 +98,7 @@ class Lake:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Waits to be the only writer, and clears up after one that crashed."""
+        """Takes the writer lock, and cleans up after a writer that crashed."""
         with FileLock(self.root / ".writer.lock"):
             with self.reading():
                 shutil.rmtree(self._staging, ignore_errors=True)
@@ -112,7 +112,7 @@ class Lake:
 
     @contextmanager
     def held_still(self) -> Iterator[None]:
-        """For a second thread of the writer. With `reading`, other readers would queue behind the waiting commit."""
+        """Blocks commits for the writer's second thread. `reading` would queue other readers behind the commit."""
         with self._committing:
             yield
 
@@ -125,7 +125,7 @@ class Lake:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """A folder for the writer's new files, on the lake's own file system."""
+        """A temporary folder for new files, on the lake's file system so that they can be renamed into place."""
         self._staging.mkdir(mode=0o700, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=self._staging))
         try:
@@ -135,7 +135,7 @@ class Lake:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def commit(self, change: Change) -> set[tuple[str, date]]:
-        """Makes a change, and returns the table names and partitions that it touched."""
+        """Applies the change atomically, and returns the table names and partitions that it touched."""
         for staged in change.pieces:
             with staged.file.open("rb") as file:
                 os.fsync(file.fileno())
@@ -162,11 +162,11 @@ class Lake:
                 for row in connection.execute(ledger.pieces.delete().filter_by(**key).returning(ledger.pieces))
             ]
         new = [
-            Piece(each.table.name, each.partition, each.owner, _place_of(each), each.rows, each.digests)
+            Piece(each.table.name, each.partition, each.owner, _path_of(each), each.rows, each.digests)
             for each in change.pieces
         ]
         moves: dict[str, str | None] = dict.fromkeys({p.path for p in old} - {p.path for p in change.spared})
-        moves |= {_place_of(each): str(each.file.relative_to(self.root)) for each in change.pieces}
+        moves |= {_path_of(each): str(each.file.relative_to(self.root)) for each in change.pieces}
         ledger.put(connection, ledger.moves, ({"target": key, "source": value} for key, value in moves.items()))
         ledger.put(connection, ledger.pieces, map(asdict, new + change.spared))
         ledger.put(connection, ledger.purges, map(asdict, change.purges))
@@ -196,7 +196,7 @@ class Lake:
         return closing(ReadWriteLock(self.root / ".swap.lock", is_singleton=False))
 
 
-def _place_of(piece: StagedPiece) -> str:
+def _path_of(piece: StagedPiece) -> str:
     table = piece.table
     folder = (
         table.folder if table.grain is Grain.WHOLE else f"{table.folder}/{table.partition_column}={piece.partition}"

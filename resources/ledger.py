@@ -43,8 +43,8 @@ class FileRecord:
     stamp: datetime | None
     sample_rate: int | None
     content: str  # hash of the bytes after decompression
-    rules: str  # fingerprint of the rules that it was read under
-    version: str  # fingerprint of what reading it gave
+    rules: str  # fingerprint of the rules that it was parsed with
+    version: str  # fingerprint of the parsed result
     lines: int
     consumed: int
     ignored: dict[str, int]
@@ -76,7 +76,7 @@ files = sa.Table(
 
 @dataclass(frozen=True, slots=True)
 class SeenPath:
-    """What came of the last look at a path. While its signature holds, the file is not read again."""
+    """The outcome of the last scan of a path. The file is not read again until its signature changes."""
 
     path: str
     signature: str
@@ -122,7 +122,7 @@ pieces = sa.Table(
 
 @dataclass(frozen=True, slots=True)
 class Partition:
-    """The sum of a partition's pieces. It stays when emptied, so that copies of it get emptied too."""
+    """The totals of a partition's pieces. Kept when it is emptied, so that copies of the partition get emptied too."""
 
     table_name: str
     partition: date
@@ -144,13 +144,13 @@ partitions = sa.Table(
 
 @dataclass(frozen=True, slots=True)
 class Purge:
-    """Rows that retention took out of a piece, or that a derived piece lacks for that reason."""
+    """Rows that retention removed from a piece, or that a derived piece lacks because its input was purged."""
 
     table_name: str
     partition: date
     owner: str
-    rows: int  # none, if all were exempt
-    exemption: str  # fingerprint of the rule by which rows were kept
+    rows: int  # 0 if all rows were exempt
+    exemption: str  # fingerprint of the exemption that was applied
 
 
 purges = sa.Table(
@@ -163,7 +163,7 @@ purges = sa.Table(
     sa.Column("exemption", sa.Text, nullable=False),
 )
 
-# Renames that were committed and may not have happened yet. No source means: delete the target.
+# Committed renames that may not have been carried out yet. A NULL source means: delete the target.
 moves = sa.Table(
     "moves",
     schema,
@@ -210,17 +210,17 @@ class Ledger:
             return list(connection.execute(query))
 
     def files(self, sources: Iterable[str] | None = None, *conditions: sa.ColumnElement[bool]) -> dict[str, FileRecord]:
-        """There may be a million, so whatever runs often gives conditions."""
+        """File records by name. There may be a million, so frequent callers should pass conditions."""
         query = files.select().where(*conditions).order_by(files.c.filename)
         if sources is not None:
             query = query.where(files.c.source.in_(list(sources)))
         return {row[0]: FileRecord(*row) for row in self.select(query)}
 
     def files_named(self, filenames: Iterable[str]) -> dict[str, FileRecord]:
-        return self.files(None, files.c.filename.in_(_listed(filenames)))
+        return self.files(None, files.c.filename.in_(_as_subquery(filenames)))
 
     def stamps(self, source: str) -> list[datetime]:
-        """Those of a source's files that count."""
+        """The timestamps of a source's files, except retracted ones."""
         counting = (files.c.source == source) & files.c.stamp.is_not(None) & (files.c.state != FileState.RETRACTED)
         return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(counting))]
 
@@ -233,7 +233,7 @@ class Ledger:
             days = days.widened_to(table.grain)
             query = query.where(pieces.c.partition.between(days.first, days.last))
         if owners is not None:
-            query = query.where(pieces.c.owner.in_(_listed(owners)))
+            query = query.where(pieces.c.owner.in_(_as_subquery(owners)))
         return [Piece(*row) for row in self.select(query)]
 
     def pieces_in(self, table: Table, wanted: Collection[date]) -> list[Piece]:
@@ -252,12 +252,12 @@ class Ledger:
         self._engine.dispose()
 
 
-def _listed(texts: Iterable[str]) -> "sa.Select[Any]":
-    """Any number of values as one parameter."""
+def _as_subquery(texts: Iterable[str]) -> "sa.Select[Any]":
+    """A subquery over the values, bound as one JSON parameter so that there can be any number of them."""
     return sa.select(sa.func.json_each(json.dumps(list(texts))).table_valued("value").c.value)
 
 
 def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Inserts rows, in place of any with the same key."""
+    """Inserts rows, replacing any with the same key."""
     if listed := list(rows):
         connection.execute(table.insert().prefix_with("OR REPLACE"), listed)

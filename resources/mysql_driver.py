@@ -1,4 +1,4 @@
-"""How connections to MySQL are opened, both ours and those of Dagster's storage."""
+"""Opens MySQL connections, both for fr-assets and for Dagster's storage."""
 
 import ssl
 from typing import Any
@@ -10,7 +10,7 @@ from mysql.connector.network import MySQLSocket
 
 
 class Plugin(sa.engine.CreateEnginePlugin):
-    """Dagster makes its own engines, in processes of its own. `plugin=fr_assets` in their URL finds this."""
+    """Applies `connect` to the engines that Dagster creates in its own processes, via `plugin=fr_assets` in the URL."""
 
     def update_url(self, url: sa.URL) -> sa.URL:
         return url
@@ -24,7 +24,7 @@ def connect(_dialect: object, _record: object, _arguments: object, options: dict
 
 
 class _Connection(MySQLConnection):
-    """The driver's Python code. Its C extension loads only beside some versions of OpenSSL, and is not tested."""
+    """The pure-Python driver. Its C extension loads only with some versions of OpenSSL, and is not tested."""
 
     def _get_connection(self) -> MySQLSocket:
         socket = super()._get_connection()
@@ -33,12 +33,12 @@ class _Connection(MySQLConnection):
 
 
 def _tls_context(ssl_ca: str | None, ssl_cert: str | None, ssl_key: str | None, **_: object) -> ssl.SSLContext:
-    """The driver's own also trusts all of the system's authorities, and reads them anew for each connection.
+    """Replaces the driver's TLS context, which also trusts all system CAs and reloads them for each connection.
 
-    That takes 80 ms, and Dagster connects once for each event.
+    Reloading takes 80 ms, and Dagster connects once for each event.
     """
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # The certificates that MySQL makes for itself name no host.
+    # MySQL's auto-generated certificates contain no host name.
     context.check_hostname = False
     try:
         if ssl_ca:

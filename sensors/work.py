@@ -1,7 +1,7 @@
 """A sensor that starts a run whenever there is work, and gives up on work that keeps failing.
 
-It keeps no cursor and uses no run key. A cursor overflows on MySQL, and a run key is spent even by a run that
-fails; the work is found afresh at each tick instead.
+It looks for work from scratch at each tick, with no cursor or run key: a cursor overflows on MySQL, and a run key is
+used up even by a failed run.
 """
 
 import time
@@ -17,9 +17,9 @@ from fr_assets.sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_
 @dataclass(frozen=True)
 class Work:
     assets: Sequence[dg.AssetKey] = ()
-    # Equal for as long as exactly the same is left to do.
+    # Identifies the pending work, so that failed attempts at the same work can be counted.
     signature: str = ""
-    # Why there may be work that cannot be started now.
+    # Reasons why some work may be unable to start now.
     obstacles: Sequence[str] = ()
 
 
@@ -64,7 +64,7 @@ def work_sensor(
             if time.time() < failed[0].update_timestamp.timestamp() + pause:
                 return dg.SkipReason(f"The last attempt failed; the next comes {pause:.0f} seconds after it.")
         tags = {AUTOMATIC_TAG: name, WORK_TAG: work.signature}
-        # A run evaluates the checks of the tables that it writes. Planned for the others, they would show as skipped.
+        # Request no checks: a run evaluates those of the tables it writes, and the rest would show as skipped.
         return dg.RunRequest(asset_selection=list(work.assets), asset_check_keys=[], tags=tags)
 
     return sensor

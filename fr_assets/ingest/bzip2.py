@@ -6,11 +6,11 @@ import re
 from itertools import pairwise
 from typing import IO, Any
 
-# The rest of a run cannot keep up with more, and each thread may hold blocks of up to 45 MB.
+# The rest of a run cannot keep up with more threads, and each may hold blocks of up to 45 MB.
 MAX_THREADS = 4
 HEADER_BITS = 32
 TRAILER_BITS = 80
-# All that may lie between two streams with blocks.
+# Only empty streams may lie between two streams that have blocks.
 EMPTY_STREAMS = re.compile(rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*")
 MAX_GAP_BYTES = 1 << 20
 
@@ -43,9 +43,9 @@ class ParallelBzip2(io.RawIOBase):
         super().close()
 
     def _check_nothing_was_skipped(self) -> None:
-        """The library checks the blocks that it finds, but passes over a stream's first if its marker is damaged.
+        """The library checks the blocks it finds, but skips a stream's first block if that block's marker is damaged.
 
-        A file is one stream or several, each a header, blocks and a trailer, and padded to a whole byte.
+        A file has one or more streams. Each is a header, blocks and a trailer, padded to a whole byte.
         """
         # Where each block and trailer starts, and then the end: in bits of the file, and in bytes of the output.
         starts = sorted(self._reader.bz2reader.block_offsets().items())

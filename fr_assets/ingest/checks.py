@@ -20,17 +20,17 @@ def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
         REJECTED_LINES,
         "no_file_refused",
         "No file that is present was refused as damaged, half-written or misnamed.",
-        partial(_turned_away, Outcome.REFUSED),
+        partial(_files_not_loaded, Outcome.REFUSED),
         warning=True,
     )
     yield Check(
         REJECTED_LINES,
         "every_file_recognised",
         "The name of every file that is present matches a source.",
-        partial(_turned_away, Outcome.UNRECOGNISED),
+        partial(_files_not_loaded, Outcome.UNRECOGNISED),
         warning=True,
     )
-    # A source's first output stands for it.
+    # A source's checks are attached to its first output table.
     for table in dict.fromkeys(next(iter(source.outputs)) for source in sources):
         feeding = [source for source in sources if table in source.outputs]
         yield Check(
@@ -52,22 +52,22 @@ def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
 
 
 def missing_slots(source: Source, book: Ledger) -> list[tuple[datetime, datetime, int]]:
-    """Each gap between the stamps of a source's files: its first slot, its last, and how many it spans."""
+    """The gaps between the timestamps of a source's files, each as (first slot, last slot, number of slots)."""
     if (slot := source.slot) is None:
         return []
-    # To the nearest slot, since rotation comes a second or two off.
+    # Round to the nearest slot, since logs rotate a second or two early or late.
     filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in book.stamps(source.name)})
     gaps = [(earlier + 1, later - 1) for earlier, later in pairwise(filled) if later - earlier > 1]
     return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
 
 
-def _turned_away(outcome: Outcome, home: Home, _: list[date]) -> str | None:
+def _files_not_loaded(outcome: Outcome, home: Home, _: list[date]) -> str | None:
     paths = [f"{each.path} ({each.cause})" for each in home.ledger.seen_paths(outcome=outcome).values()]
     return f"Not loaded: {listed(paths, most=20)}." if paths else None
 
 
 def _files_of(table: Table, sources: Sequence[Source], home: Home, partitions: list[date]) -> list[FileRecord]:
-    """The loaded files that hold events of the partitions, or are stamped with them."""
+    """The loaded files that have rows in these partitions, or that have no rows but a timestamp within them."""
     owners = {piece.owner for piece in home.ledger.pieces_in(table, partitions)}
     # A file that has no valid line owns no piece.
     without_rows = home.ledger.files(

@@ -1,4 +1,4 @@
-"""Telling whether a file must be parsed, by comparing its copies with each other and with what was loaded."""
+"""Deciding whether a file must be parsed, by comparing its copies with each other and with the loaded version."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 
 
 def compare_copies(file: InboxFile) -> list[SeenPath]:
-    """An outcome for each copy. Copies are hashed only where that may spare parsing, or show that they differ."""
+    """An outcome for each copy. Copies are hashed only if that may avoid parsing, or reveal that they differ."""
     signature, record, paths = file.signature, file.record, sorted(file.copies)
     if file.source is None:
         return [file.not_loaded(path) for path in paths]
@@ -33,7 +33,7 @@ def compare_copies(file: InboxFile) -> list[SeenPath]:
 
 
 def _needs_no_comparing(file: InboxFile) -> bool:
-    """Whether a file is to be parsed whatever it holds."""
+    """True if the file has a single copy, which must be parsed whatever its content."""
     record = file.record
     return len(file.copies) == 1 and (record is None or must_parse(file, record.content))
 

@@ -1,4 +1,4 @@
-"""Finding the header of delimited text, which shows the separator and may follow a title."""
+"""Finding the header line of delimited text, and with it the separator. A title may come before the header."""
 
 import csv
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ HEADER_WITHIN_LINES = 50
 
 
 def split_line(line: str, separator: str) -> list[str] | None:
-    """The line is read alone, so that a quote that is not closed cannot swallow the next."""
+    """Splits one line at a time, so that an unclosed quote cannot swallow the next line."""
     if '"' not in line:
         return line.split(separator)
     try:

@@ -1,4 +1,4 @@
-"""Finding raw files, and telling from their names and the ledger alone which of them need reading."""
+"""Finding raw files, and deciding which need reading from their names and the ledger, without opening them."""
 
 import os
 import re
@@ -23,13 +23,13 @@ from fr_assets.resources.table import Days
 # What rsync, editors and browsers call a file until it is complete.
 TEMPORARY_NAME = re.compile(r"(\.|~\$).*|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))")
 RETRY_SECONDS = 600
-# Prefixes the recorded rules of a file that was due to be read again but was not found. It is read if it comes back.
+# Prefix on the rules fingerprint of a file that needed re-reading but was missing. The file is read if it returns.
 LOST = "lost under "
 
 
 @dataclass
 class InboxFile:
-    """The files that are present under one name."""
+    """All copies of a raw file: the paths that share one file name."""
 
     filename: str
     copies: dict[str, os.stat_result]
@@ -44,7 +44,7 @@ class InboxFile:
 
     @property
     def signature(self) -> str:
-        """Changes when any copy or the rules change. What a misnamed file holds makes no difference."""
+        """Changes when any copy or the rules change. For a file without a source, it depends only on `misnamed`."""
         if self.source is None:
             return fingerprint(self.misnamed)
         return fingerprint(self.source.rules, sorted((path, state_of(each)) for path, each in self.copies.items()))
@@ -68,9 +68,9 @@ class InboxFile:
 @dataclass
 class InboxScan:
     pending: list[InboxFile] = field(default_factory=list)
-    # Loaded files that would be read again, were they still there.
+    # Loaded files that need re-reading but no longer exist.
     lost: list[FileRecord] = field(default_factory=list)
-    # Paths that have left the inbox, or that were turned away and are now gone.
+    # Paths that have left the inbox, or that were not accepted and are now gone.
     departed: list[SeenPath] = field(default_factory=list)
     # The recorded outcomes of the files that need no reading.
     unchanged: list[SeenPath] = field(default_factory=list)
@@ -84,46 +84,48 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
     if not request.paths and not home.inbox.is_dir():
         raise UsageError(f"The inbox {home.inbox} is not a folder: create or mount it, or correct the setting inbox.")
     seen_paths, result = home.ledger.seen_paths(), InboxScan()
-    closed: dict[str, str] = {}
-    present = dict(_walk([home.inbox], closed))
+    unreadable: dict[str, str] = {}
+    present = dict(_walk([home.inbox], unreadable))
     result.departed = [each for path, each in seen_paths.items() if path not in present and _departed(home, each)]
-    given = dict(_walk(request.paths, closed))
+    given = dict(_walk(request.paths, unreadable))
     named = {str(path) for path in request.paths}
     copies: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
     for path, status in (present | given).items():
-        copies[path if path in closed else filename_of(path)][path] = status
+        copies[path if path in unreadable else filename_of(path)][path] = status
     if request.paths:
         copies = {name: each for name, each in copies.items() if not given.keys().isdisjoint(each)}
 
     selected = {source.name: source for source in sources if any(map(request.selects, source.outputs))}
-    to_redo = _holding_events(home, sources, request)
+    to_redo = _files_with_events_to_redo(home, sources, request)
     for record in _to_read_again(home, selected.values(), request, to_redo):
         if record.filename not in copies:
-            if elsewhere := _where_it_was(record):
+            if elsewhere := _copies_at_last_path(record):
                 copies[record.filename] = elsewhere
             else:
                 result.lost.append(record)
 
-    # Most files are known by their signatures, which spares reading their records.
-    doubtful = []
+    # Most files have an unchanged signature, so their ledger records need not be fetched.
+    to_check = []
     for filename in sorted(copies):
         file = _identify(filename, copies[filename], sources)
-        if filename in closed:
-            file = InboxFile(filename, copies[filename], misnamed=f"it cannot be looked into ({closed[filename]})")
+        if filename in unreadable:
+            file = InboxFile(filename, copies[filename], misnamed=f"it cannot be looked into ({unreadable[filename]})")
         if file.source and file.source.name not in selected:
             continue
         file.named = not named.isdisjoint(file.copies)
-        file.redo = bool(file.source and (filename in to_redo or _stamped(file.facts, file.source, request)))
+        file.redo = bool(
+            file.source and (filename in to_redo or _stamped_in_redo_days(file.facts, file.source, request))
+        )
         seen = [seen_paths[path] for path in file.copies if path in seen_paths]
-        if request.paths or request.redo or not _still_holds(file, seen):
-            doubtful.append((file, seen))
+        if request.paths or request.redo or not _signature_unchanged(file, seen):
+            to_check.append((file, seen))
         else:
             result.unchanged += seen
 
-    records = home.ledger.files_named(file.filename for file, _ in doubtful)
-    for file, seen in doubtful:
+    records = home.ledger.files_named(file.filename for file, _ in to_check)
+    for file, seen in to_check:
         file.record = records.get(file.filename)
-        if request.redo and file.source and not file.redo and not _may_hold(file, request.redo):
+        if request.redo and file.source and not file.redo and not _may_have_events_in(file, request.redo):
             continue
         if not _needs_reading(file, seen, given=bool(request.paths)):
             result.unchanged += seen
@@ -138,13 +140,15 @@ def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_r
         loaded = ledger.files.c.state == FileState.LOADED
         if request.redo:
             records = home.ledger.files([source.name], loaded).values()
-            yield from (each for each in records if each.filename in to_redo or _stamped(each, source, request))
+            yield from (
+                each for each in records if each.filename in to_redo or _stamped_in_redo_days(each, source, request)
+            )
         else:
             changed = ledger.files.c.rules.not_in([source.rules, LOST + source.rules])
             yield from home.ledger.files([source.name], loaded, changed).values()
 
 
-def _still_holds(file: InboxFile, seen: list[SeenPath]) -> bool:
+def _signature_unchanged(file: InboxFile, seen: list[SeenPath]) -> bool:
     expected = file.signature
     return len(seen) == len(file.copies) and all(
         each.signature == signature_to_record(expected, each.cause) for each in seen
@@ -157,7 +161,7 @@ def signature_to_record(signature: str, cause: str | None) -> str:
 
 
 def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
-    if file.redo or not _still_holds(file, seen):
+    if file.redo or not _signature_unchanged(file, seen):
         return True
     if file.named and file.source and any(each.outcome == Outcome.REFUSED for each in seen):
         return True
@@ -165,7 +169,7 @@ def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
         return False
     if file.record.state == FileState.RETRACTED and file.named:
         return True
-    # A path outside the inbox may hold a version that another has since replaced.
+    # A path outside the inbox may hold an old version, since replaced by a load from another path.
     return any(each.outcome == Outcome.ACCEPTED and each.content != file.record.content for each in seen)
 
 
@@ -183,15 +187,15 @@ def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequenc
     return InboxFile(filename, copies)
 
 
-def _walk(roots: Sequence[Path], closed: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
-    """Every file under the roots, following links. Paths that cannot be read go into `closed`, with the cause."""
+def _walk(roots: Sequence[Path], unreadable: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Every file under the roots, following links. Unreadable paths are added to `unreadable`, with the cause."""
     waiting, visited = [str(root) for root in roots], set()
     while waiting:
         path = waiting.pop()
         try:
             status = os.stat(path)  # noqa: PTH116
             if stat.S_ISREG(status.st_mode):
-                # The ledger stores text, so a name that is not UTF-8 is spelled out; it then cannot be opened.
+                # The ledger stores text, so a non-UTF-8 name is escaped. Such a file then cannot be opened.
                 yield os.fsencode(path).decode(errors="backslashreplace"), status
             elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in visited:
                 visited.add((status.st_dev, status.st_ino))
@@ -202,7 +206,7 @@ def _walk(roots: Sequence[Path], closed: dict[str, str]) -> Iterator[tuple[str, 
         except OSError as error:
             if Path(path) in roots or not os.path.lexists(path):
                 raise FrAssetsError(f"Cannot look into {path}: {error.strerror}.") from None
-            closed[path] = str(error.strerror)
+            unreadable[path] = str(error.strerror)
             yield path, os.lstat(path)
 
 
@@ -212,12 +216,12 @@ def _departed(home: Home, seen_path: SeenPath) -> bool:
     return seen_path.outcome != Outcome.ACCEPTED and not Path(seen_path.path).exists()
 
 
-def _where_it_was(record: FileRecord) -> dict[str, os.stat_result]:
+def _copies_at_last_path(record: FileRecord) -> dict[str, os.stat_result]:
     folder = Path(record.path).parent
     return dict(_walk([folder / f"{record.filename}{suffix}" for suffix in ("", *COMPRESSION_SUFFIXES)], {}))
 
 
-def _holding_events(home: Home, sources: Sequence[Source], request: Request) -> set[str]:
+def _files_with_events_to_redo(home: Home, sources: Sequence[Source], request: Request) -> set[str]:
     names = set()
     for table in {table for source in sources for table in source.outputs}:
         if days := request.days_to_redo(table):
@@ -227,17 +231,17 @@ def _holding_events(home: Home, sources: Sequence[Source], request: Request) -> 
     return names
 
 
-def _stamped(file: NameFacts | FileRecord, source: Source, request: Request) -> bool:
+def _stamped_in_redo_days(file: NameFacts | FileRecord, source: Source, request: Request) -> bool:
     days = request.days_to_redo(*source.outputs)
     return bool(days and file.stamp and file.stamp.date() in days)
 
 
-def _may_hold(file: InboxFile, days: Days) -> bool:
-    """A new file without a date, or stamped when it was rotated the next day, may hold events of the days."""
+def _may_have_events_in(file: InboxFile, days: Days) -> bool:
+    """True for a new file that may have events in `days`: it is undated, or was rotated the day after one of them."""
     stamp = file.facts.stamp
     return file.record is None and (stamp is None or stamp.date() - timedelta(days=1) in days)
 
 
 def _has_settled(file: InboxFile, seconds: float) -> bool:
-    # The earlier of the two, since a copy from a machine whose clock is ahead keeps its modification time.
+    # Use the earlier time: a file copied from a machine whose clock is ahead has an mtime in the future.
     return all(time.time() - min(each.st_mtime, each.st_ctime) >= seconds for each in file.copies.values())

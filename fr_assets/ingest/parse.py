@@ -18,7 +18,7 @@ from fr_assets.resources.lake import StagedPiece
 
 DUPLICATE = "duplicate"
 
-# Lists stand in for a join with the files: the optimiser might hold the whole stream as its build side.
+# Per-file values are looked up in lists: in a join, the optimiser might hold the whole stream as the build side.
 LINES = """
 SELECT *, struct_pack(file, line_number, line, problem) AS origin,
     ($filenames::VARCHAR[])[file + 1] AS filename,
@@ -27,7 +27,7 @@ SELECT *, struct_pack(file, line_number, line, problem) AS origin,
 FROM ({reader})
 """
 
-# Only an invalid line's text is held.
+# The text of a line is kept only if the line is invalid.
 JUDGE = """
 CREATE TEMP TABLE judged AS
 WITH lines AS ({lines})
@@ -39,7 +39,7 @@ SELECT origin.file AS file, origin.line_number AS line_number,
 FROM ({query})
 """
 
-# An invalid line does not use up its id: one bad line affects only itself.
+# Invalid lines are not considered, so that a bad line cannot make a later good one with its id a duplicate.
 MARK_DUPLICATES = """
 UPDATE judged SET ignored = $duplicate
 FROM (
@@ -65,7 +65,7 @@ ORDER BY file, line_number
 
 @dataclass
 class ParsedFile:
-    """One file of a batch, and what came of reading it."""
+    """One file of a batch, and the result of parsing it."""
 
     filename: str
     path: Path
@@ -87,7 +87,7 @@ def parse(
     staging: Path,
     progress: Callable[[str], None],
 ) -> None:
-    """Fills in `parsed_files`. Files share one query, whose fixed cost is above that of a small file."""
+    """Fills in `parsed_files`. They share one query, since a query's fixed cost exceeds that of a small file."""
     filenames = [each.filename for each in parsed_files]
     parameters = {
         **source.parameters,
@@ -109,7 +109,7 @@ def parse(
     try:
         duck.execute(cursor, judge, parameters)
     except duckdb.Error:
-        # DuckDB calls whatever its stream raises invalid input, Ctrl-C too, which would get a good file refused.
+        # DuckDB reports any error in the stream, even Ctrl-C, as invalid input, which would get a good file refused.
         if raised:
             raise raised[0] from None
         raise

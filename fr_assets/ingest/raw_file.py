@@ -17,21 +17,21 @@ COMPRESSION_SUFFIXES = tuple(FIRST_BYTES)
 BLOCK_BYTES = 2 << 20
 # Real logs expand 5 to 20 times.
 USUAL_EXPANSION = 10
-# A file is refused once it is past both of these.
+# Against decompression bombs: a file is refused once it exceeds both limits.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 30
 # A bzip2 file above this size is worth decompressing on several cores.
 PARALLEL_BZIP2_BYTES = 1 << 20
-# How the cause starts of a refusal that may pass by itself.
+# Starts the cause of a refusal that may be temporary, and so is retried.
 UNREADABLE = "it cannot be read"
 
 
 class Refused(Exception):
-    """A file does not count, for the cause given. The other files go on."""
+    """A raw file cannot be loaded, for the given cause. Other files are still processed."""
 
 
 def filename_of(path: str) -> str:
-    """A file is known by its name without the compression suffix, wherever it is."""
+    """The name that identifies a raw file: without its folder and compression suffix."""
     name = os.path.basename(path)  # noqa: PTH119 (Path is several times slower, over a whole inbox)
     return name.rpartition(".")[0] if name.endswith(COMPRESSION_SUFFIXES) else name
 
@@ -50,14 +50,14 @@ class RawFile:
         self.ends_in_line_feed = False
         self._stream = stream
         self._hash = xxhash.xxh3_128()
-        self._allowance = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
+        self._bytes_allowed = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
-        with _damage_refuses():
+        with _refuse_on_read_error():
             return self._count(self._stream.read(size))
 
     def readline(self, limit: int) -> bytes:
-        with _damage_refuses():
+        with _refuse_on_read_error():
             return self._count(self._stream.readline(limit))
 
     def _count(self, data: bytes) -> bytes:
@@ -68,12 +68,12 @@ class RawFile:
         return data
 
     def spend(self, size: int) -> None:
-        self._allowance -= size
-        if self._allowance < 0:
+        self._bytes_allowed -= size
+        if self._bytes_allowed < 0:
             raise Refused(f"it expands to over 1 GiB and over {MAX_EXPANSION} times its size, as no real log does")
 
     def content(self) -> str:
-        """Reads to the end, which is where checksums are verified."""
+        """The hash of the content. Reads to the end first, which also verifies the compression checksums."""
         while self.read():
             pass
         return self._hash.hexdigest()
@@ -82,7 +82,7 @@ class RawFile:
 @contextmanager
 def open_raw(path: Path) -> Iterator[RawFile]:
     with ExitStack() as opened:
-        with _damage_refuses():
+        with _refuse_on_read_error():
             file = opened.enter_context(path.open("rb"))
             before = os.fstat(file.fileno())
             if not before.st_size and path.name.endswith(COMPRESSION_SUFFIXES):
@@ -92,7 +92,7 @@ def open_raw(path: Path) -> Iterator[RawFile]:
         try:
             yield RawFile(path, stream, before.st_size)
         finally:
-            # Rotation by renaming does no harm, so the inode's own change time is left out.
+            # ctime is not compared, since log rotation by renaming changes it and does no harm.
             after = os.fstat(file.fileno())
             if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
                 raise Refused("it changed while it was read, so it is still being written")
@@ -104,7 +104,7 @@ def content_of(path: Path) -> str:
 
 
 def _refuse_wrong_suffix(path: Path, start: bytes) -> None:
-    """Read as text, a compressed file is all invalid lines, which would replace its good ones."""
+    """Read as text, a compressed file would give only invalid lines, and they would replace its loaded rows."""
     for suffix, pattern in FIRST_BYTES.items():
         if re.match(pattern, start) and not path.name.endswith(suffix):
             raise Refused(f"it is compressed as {suffix}, so its name must end in {suffix}")
@@ -115,12 +115,12 @@ def _decompressed(path: Path, file: IO[bytes], size: int) -> Any:
 
     if path.suffix == ".bz2" and size > PARALLEL_BZIP2_BYTES:
         return io.BufferedReader(ParallelBzip2(file, size))
-    # No subprocess: its exit status would be the only word of damage.
+    # No subprocess, since it would report damage only through its exit status.
     return xopen(file, "rb", threads=0) if path.name.endswith(COMPRESSION_SUFFIXES) else file
 
 
 @contextmanager
-def _damage_refuses() -> Iterator[None]:
+def _refuse_on_read_error() -> Iterator[None]:
     try:
         yield
     except EOFError:

@@ -1,4 +1,4 @@
-"""Retention: private rows go some days after their file was loaded, and reading it again does not bring them back."""
+"""Retention: private rows are purged a set time after their file was loaded. Re-reading does not restore them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -20,7 +20,7 @@ PIECES_PER_COMMIT = 500
 def expired(
     home: Home, sources: Mapping[str, Source], tables: Sequence[Table]
 ) -> Iterator[tuple[Table, Piece, Exemption | None]]:
-    """The private pieces that are past retention, and not yet purged under today's exemption."""
+    """The private pieces that are past retention and have not been purged under the current exemption."""
     limit = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=home.settings.retention_days)
     for table in tables:
         if table.private:
@@ -29,7 +29,7 @@ def expired(
             records = home.ledger.files_named(piece.owner for piece in pieces)
             for piece in pieces:
                 record = records[piece.owner]
-                # The source of a rejected line may be a pipeline that is broken or removed. Its lines expire too.
+                # A rejected line's source may belong to a broken or removed pipeline. Such lines expire too.
                 exemption = _exemption(sources.get(record.source), table)
                 if record.loaded_at <= limit and done.get((piece.partition, piece.owner)) != fingerprint(exemption):
                     yield table, piece, exemption
@@ -57,7 +57,7 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
 
 
 def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change: Change) -> None:
-    """For files that were read again with the same content: what was purged stays as the purge left it."""
+    """Edits `change` so that re-reading files with unchanged content does not restore their purged rows."""
     for table in tables:
         if purges := [each for each in home.ledger.purges(table) if each.owner in filenames]:
             owners = {each.owner for each in purges}

@@ -1,4 +1,4 @@
-"""Seeded, made-up log files. Values are skewed as real traffic is: a few of them get most of it."""
+"""Seeded, made-up log files. As in real traffic, a few values account for most lines."""
 
 import bz2
 import gzip
@@ -41,7 +41,7 @@ class Workload:
 
 
 def write_lines(path: Path, lines: Iterator[str]) -> None:
-    """Compressed as the name says. The same lines give the same bytes."""
+    """Compresses according to the suffix. The same lines always give the same bytes."""
     raw: io.BufferedIOBase
     if path.suffix == ".gz":
         raw = gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)
@@ -52,13 +52,13 @@ def write_lines(path: Path, lines: Iterator[str]) -> None:
 
 
 def skewed(rng: random.Random, values: Sequence[Value], power: float = 1.5) -> Callable[[], Value]:
-    """A draw from values in which the n-th has weight 1 / n ** power."""
+    """A function that draws from `values`, where the n-th has weight 1 / n ** power."""
     weights = list(accumulate(1 / n**power for n in range(1, len(values) + 1)))
     return lambda: rng.choices(values, cum_weights=weights)[0]
 
 
 def heavy_tail(rng: random.Random, limit: int, power: int) -> int:
-    """A number from 1 to limit, the low ones the likelier."""
+    """A random number from 1 to `limit`, skewed towards low values."""
     return int(rng.random() ** power * limit) + 1
 
 
@@ -67,5 +67,5 @@ def moments(start: datetime, span: timedelta, count: int) -> Iterator[datetime]:
 
 
 def address(rng: random.Random) -> str:
-    """From the range that is reserved for documentation."""
+    """An IPv6 address from the range reserved for documentation."""
     return f"2001:db8::{rng.getrandbits(16):x}:{rng.getrandbits(16):x}"

@@ -1,4 +1,4 @@
-"""Which files fill which tables, and how far they go."""
+"""Which sources feed which tables, and how complete and fresh their data is."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -14,7 +14,7 @@ from fr_assets.web.reader import Row
 
 
 def sources_of(catalog: Catalog, tables: Sequence[Table]) -> list[Source]:
-    """The kinds of file from which the tables are made; every kind, if no table is given."""
+    """The sources that feed these tables, directly or not. All sources if no table is given."""
     wanted = {table.key for table in tables}
     return [
         source
@@ -31,7 +31,7 @@ def days_with_data(home: Home, tables: Sequence[Table]) -> list[date]:
 
 
 def late_files(home: Home, sources: Sequence[Source]) -> list[Row]:
-    """Files that are due at fixed times, and hold events from a day that had ended two slots before."""
+    """Files of time-slotted sources that have events from a day that ended two slots or more before their stamp."""
     files, pieces = ledger.files.c, ledger.pieces.c
     late = []
     for source in sources:

@@ -1,4 +1,4 @@
-"""From the parameters of an address to a view of the lake, and to the controls that show them."""
+"""Turns a URL's query parameters into a filtered view of the lake, and the form controls that show them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -38,7 +38,11 @@ def open_view(
     with reading(home, page.tables, Days(first or date.min, last or date.max)) as reader:
         view = View(reader, catalog)
         controls = [
-            (_choose(view, each, value) if isinstance(each, Choice) else _identify(view, each, value.strip()))
+            (
+                _apply_choice(view, each, value)
+                if isinstance(each, Choice)
+                else _apply_identifier(view, each, value.strip())
+            )
             for each in page.filters
             for value in [given.get(each.name, "")]
         ]
@@ -68,7 +72,7 @@ def _day(given: Mapping[str, str], name: str) -> date | None:
         raise UsageError(f"“{name}” must be a day such as 2025-12-02, not “{text}”.") from None
 
 
-def _choose(view: View, choice: Choice, wanted: str) -> Control:
+def _apply_choice(view: View, choice: Choice, wanted: str) -> Control:
     options = dict(choice.options(view))
     value = next((each for each in options if each.lower() == wanted.lower()), wanted)
     if value and value not in options:
@@ -86,7 +90,7 @@ def _choose(view: View, choice: Choice, wanted: str) -> Control:
     return Control(choice.name, choice.label, kind, value, options, " ".join(choice.resets))
 
 
-def _identify(view: View, identifier: Identifier, text: str) -> Control:
+def _apply_identifier(view: View, identifier: Identifier, text: str) -> Control:
     if text and not (text.isdecimal() and 0 < int(text) <= identifier.largest):
         raise UsageError(f"“{identifier.name}” must be a whole number from 1 to {identifier.largest:,}, not “{text}”.")
     value = view.values[identifier.name] = int(text) if text else identifier.default(view)

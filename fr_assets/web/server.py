@@ -27,6 +27,6 @@ def address_of(listener: socket.socket) -> str:
 def server_for(home: Home, listener: socket.socket) -> uvicorn.Server:
     app, host = create_app(home), listener.getsockname()[0]
     if ip_address(host).is_loopback:
-        # Or a web site could point its own name at this machine, and read the pages through a visitor's browser.
+        # Against DNS rebinding: a web site could point its name at this machine and read pages via a visitor's browser.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "*.localhost", "[::1]", host])
     return uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, server_header=False))

@@ -1,4 +1,4 @@
-"""The public pages as files, for any web server or none."""
+"""Writes the public pages as static files, which work with any web server or from disk."""
 
 import re
 import shutil
@@ -16,7 +16,7 @@ from fr_assets.web.vega import vega_bundle
 
 
 class FileAddresses(Addresses):
-    """A file for each choice among the filters that are shown as links."""
+    """Gives each combination of the link-style filters its own file name."""
 
     live = False
 
@@ -36,7 +36,7 @@ class FileAddresses(Addresses):
 
 
 def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path) -> int:
-    """Returns the number of pages written. Other files in the folder stay."""
+    """Returns the number of pages written. Other files in the folder are left alone."""
     variants = {page.name: list(_variants(home, catalog, page)) for page in pages}
     addresses = FileAddresses(variants)
     renderer = Renderer(home, catalog, pages, addresses)
@@ -55,7 +55,7 @@ def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path
 
 
 def _variants(home: Home, catalog: Catalog, page: Page) -> Iterator[dict[str, str]]:
-    """The default comes first."""
+    """Each combination of values of the page's link-style filters, the default first."""
     names = [each.name for each in page.filters if isinstance(each, Choice) and each.links]
     with open_view(home, catalog, page, {}) as (_, controls):
         options = [list(control.options) for control in controls if control.name in names]

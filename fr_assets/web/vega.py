@@ -8,17 +8,17 @@ from functools import cache
 import altair
 
 BUNDLE = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle(None, sys.argv[1]).encode())"
-_one_at_a_time = threading.Lock()
+_bundle_lock = threading.Lock()
 
 
 def vega_bundle() -> bytes:
-    with _one_at_a_time:
+    with _bundle_lock:
         return _bundle()
 
 
 @cache
 def _bundle() -> bytes:
-    # In a process of its own, since it holds the interpreter's lock for seconds and no request could be answered.
+    # In a subprocess, since bundling holds the GIL for seconds and would block every request.
     version = ".".join(altair.VEGALITE_VERSION.split(".")[:2])
     command = [sys.executable, "-P", "-c", BUNDLE, version]
     return subprocess.run(command, capture_output=True, check=True, start_new_session=True).stdout

@@ -14,7 +14,7 @@ INK, MUTED, RULE = "#1c2330", "#5b6575", "#e6e9ee"
 STYLE = {
     "font": "Inter, system-ui, sans-serif",
     "background": None,
-    "aria": False,  # the table says the same
+    "aria": False,  # the table beside the chart has the same data
     "view": {"stroke": None},
     "padding": {"top": 2, "bottom": 2},
     "axis": {"labelColor": MUTED, "labelFontSize": 12, "gridColor": RULE, "domain": False, "ticks": False},
@@ -95,7 +95,7 @@ def lifts(rows: list[Row], category: str, colours: Mapping[str, str], by: str) -
     span = marks.mark_rule(strokeWidth=8, strokeCap="round", opacity=0.35, yOffset=9)
     point = marks.mark_circle(size=200, opacity=1, yOffset=9).encode(x)
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
-    # Above its point, but moved inwards where it would pass an edge.
+    # Put the label above its point, moved inwards if it would cross an edge.
     half = "min(width / 2, 3.6 * length(datum.name))"
     place = alt.value(alt.ExprRef(f"clamp(scale('x', datum.lift), {half}, width - {half})"))
     names = chart.transform_calculate(name=f"datum.{category} + ': ' + datum.tip.Lift").encode(x=place, text="name:N")
@@ -119,7 +119,7 @@ def _pointer(chart: Any, **mark: Any) -> Any:
     """Marks the point nearest to the pointer, and gives its tooltip."""
     near = alt.selection_point(name="near", nearest=True, on="pointerover", clear="pointerout", empty=False)
     opacity = alt.when(near).then(alt.value(1)).otherwise(alt.value(0))
-    # Vega-Lite hands the tooltip the cell around the point, and not its row.
+    # Vega-Lite passes the tooltip the Voronoi cell around the point, not the data row.
     tip = alt.ExprRef("(datum.datum || datum).tip")
     return chart.mark_circle(size=70, **mark).encode(tooltip=alt.value(tip), opacity=opacity).add_params(near)
 

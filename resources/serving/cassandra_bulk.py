@@ -39,7 +39,7 @@ def write_rows(
     }
 
     def send(unacknowledged: deque[Request], session: Session) -> None:
-        # A request that is still under way when this fails does no harm: later calls carry later timestamps.
+        # Requests still in flight after a failure do no harm: later calls have later write timestamps.
         in_flight: deque[Any] = deque()
 
         def await_oldest() -> None:

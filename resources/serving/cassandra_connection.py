@@ -1,4 +1,4 @@
-"""The link to a Cassandra cluster: connecting, retrying, paging, and telling failures in one sentence."""
+"""The connection to a Cassandra cluster: connecting, retrying, paging, and one-sentence error messages."""
 
 import logging
 import ssl
@@ -21,7 +21,7 @@ from fr_assets.resources.serving.settings import CassandraAddress, CassandraSett
 
 T = TypeVar("T")
 
-# The driver logs a traceback for every failed attempt; the outcome is told once, as a StoreError.
+# The driver logs a traceback for every failed attempt. Report only the final failure, as a StoreError.
 logging.getLogger("cassandra").propagate = False
 
 DRIVER_ERRORS = (
@@ -35,7 +35,7 @@ DRIVER_ERRORS = (
     OSError,
 )
 CONNECT_SECONDS = 5
-# One more try gets past a connection that died unnoticed, without keeping a caller of the API waiting.
+# One retry recovers from a connection that died unnoticed, without keeping an API caller waiting.
 READ_RETRIES = 1
 TOO_MANY_TOMBSTONES = "READ_TOO_MANY_TOMBSTONES"
 
@@ -45,7 +45,7 @@ class InvalidRequestError(StoreError):
 
 
 class TooMuchToReadError(StoreError):
-    """A replica gave up on a read that passed too many rows or tombstones."""
+    """A replica aborted a read that scanned too many rows or tombstones."""
 
 
 class Session:
@@ -73,7 +73,7 @@ class Connection:
     def call(self, action: Callable[[Session], T], retries: int) -> T:
         """Run an idempotent action. The driver itself does not repeat a request that timed out."""
         retrying = Retrying(
-            retry=retry_if_exception(_may_pass),
+            retry=retry_if_exception(_is_transient),
             stop=stop_after_attempt(1 + retries),
             wait=wait_exponential(multiplier=0.25, max=10),
             reraise=True,
@@ -81,7 +81,7 @@ class Connection:
         try:
             return retrying(lambda: self._attempt(action))
         except DRIVER_ERRORS as error:
-            raise self._explained(error) from error
+            raise self._as_store_error(error) from error
 
     def pages(self, cql: str, *parameters: object) -> Iterator[list[Any]]:
         def fetch(position: bytes | None, session: Session) -> Any:
@@ -151,7 +151,7 @@ class Connection:
             auth_provider=PlainTextAuthProvider(address.user, address.password) if address.user else None,
             ssl_context=self._tls() if address.tls else None,
             execution_profiles={EXEC_PROFILE_DEFAULT: profile},
-            # Every Cassandra since 2.2 speaks version 4; left open, the driver finds a version by failing to connect.
+            # Every Cassandra since 2.2 supports version 4. If unset, the driver negotiates through failed connections.
             protocol_version=4,
             connect_timeout=min(CONNECT_SECONDS, settings.timeout),
             control_connection_timeout=settings.timeout,
@@ -168,7 +168,7 @@ class Connection:
         context.check_hostname = self._address.check_hostname
         return context
 
-    def _explained(self, error: BaseException) -> StoreError:
+    def _as_store_error(self, error: BaseException) -> StoreError:
         kind, problem, remedy = StoreError, f"failed ({_brief(_cause(error))})", "check its nodes and try again"
         match _cause(error):
             case cassandra.AuthenticationFailed():
@@ -196,7 +196,7 @@ class Connection:
 
 
 def _cause(error: BaseException) -> BaseException:
-    """The most telling of the reasons that the driver collected from each host."""
+    """The most informative of the errors that the driver collected from the hosts."""
     if not isinstance(error, NoHostAvailable) or not isinstance(error.errors, dict):
         return error
     causes = [cause for cause in error.errors.values() if isinstance(cause, BaseException)]
@@ -207,9 +207,9 @@ def _is_too_much_to_read(error: BaseException) -> bool:
     return isinstance(error, cassandra.ReadTimeout) or TOO_MANY_TOMBSTONES in str(error)
 
 
-def _may_pass(error: BaseException) -> bool:
-    lasting = isinstance(_cause(error), cassandra.AuthenticationFailed | cassandra.RequestValidationException)
-    return isinstance(error, DRIVER_ERRORS) and not lasting and TOO_MANY_TOMBSTONES not in str(error)
+def _is_transient(error: BaseException) -> bool:
+    permanent = isinstance(_cause(error), cassandra.AuthenticationFailed | cassandra.RequestValidationException)
+    return isinstance(error, DRIVER_ERRORS) and not permanent and TOO_MANY_TOMBSTONES not in str(error)
 
 
 def _brief(error: BaseException) -> str:
@@ -219,6 +219,6 @@ def _brief(error: BaseException) -> str:
         return "unknown host name"
     if isinstance(error, cassandra.OperationTimedOut):
         return "no answer in time"
-    # The driver wraps the server's or the system's own words in its bookkeeping.
+    # Extract the server's or the operating system's message from the driver's wrapping.
     text = str(error).rpartition("Last error: ")[2].rpartition('message="')[2].partition('" info=')[0]
     return " ".join(text.split()).strip('".')[:200] or type(error).__name__

@@ -23,9 +23,9 @@ BOOKKEEPING = {
     META_TABLE: "name text PRIMARY KEY, value bigint",
     MARKS_TABLE: "table_name text, period text, state text, has_rows boolean, PRIMARY KEY (table_name, period)",
 }
-# The tokens of the default partitioner, Murmur3, which gives no key the lowest one.
+# The token range of the default partitioner, Murmur3. No key gets the lowest token.
 ALL_TOKENS = (-(2**63), 2**63 - 1)
-# A millionth of the ring: when even that cannot be read, size is not the trouble.
+# A millionth of the ring. If a range this small cannot be read, splitting it further will not help.
 NARROWEST_TOKEN_RANGE = 2**44
 
 
@@ -67,9 +67,9 @@ class CassandraStore(ServingStore):
         self._connection.write(cql, name, value, timestamp)
 
     def _next_timestamp(self) -> int:
-        """Microseconds, later than any used before: Cassandra silently drops a write that is older than what it has.
+        """A write timestamp in microseconds, later than all before: Cassandra silently drops writes with older ones.
 
-        The last one is kept in the keyspace, as the next run may be on a machine whose clock is behind.
+        The last timestamp is stored in the keyspace, as the next run may be on a machine whose clock is behind.
         """
         timestamp = max(time.time_ns() // 1000, self._last_timestamp + 1, self._meta("last_write_timestamp") + 1)
         self._last_timestamp = timestamp
@@ -139,7 +139,7 @@ class CassandraStore(ServingStore):
             yield with_dates(table, rows, datetime.date)
 
     def _across_partitions(self, table: ServingTable, clause: str, *parameters: object) -> Iterator[list[Row]]:
-        """Walk the token ring, halving a range that the server gives up on, as it does after many deletes."""
+        """Scan the token ring, halving any range whose read the server aborts, as it does after many deletes."""
         token = f"token({quoted(table.partition_key)})"
         cql = (
             f"SELECT {token}, {quoted(table.columns)} FROM {self._name(table.name)} "
@@ -148,7 +148,7 @@ class CassandraStore(ServingStore):
         ranges = [ALL_TOKENS]
         while ranges:
             low, high = ranges.pop()
-            # The last partition of a page is held back until it is whole, so that a new start repeats no row.
+            # Hold back a page's last partition until it is complete, so that a restart repeats no row.
             held: list[Row] = []
             try:
                 for page in self._connection.pages(cql, low, high, *parameters):

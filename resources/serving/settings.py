@@ -83,7 +83,7 @@ def parse_url(url: str) -> CassandraAddress:
     return CassandraAddress(
         hosts=hosts,
         port=port,
-        # As CQL reads a name without quotes.
+        # CQL folds unquoted names to lower case.
         keyspace=parts["keyspace"].lower(),
         user=unquote(parts["user"]) if parts["user"] else None,
         password=unquote(parts["password"] or ""),

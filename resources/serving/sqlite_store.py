@@ -79,7 +79,7 @@ class SQLiteStore(ServingStore):
         except OSError as error:
             raise self._unusable(error.strerror) from error
         with self._transaction(create=True) as connection:
-            # With a write-ahead log, the API reads on while a run writes.
+            # With a write-ahead log, the API can read while a run writes.
             connection.executescript(f"""
                 PRAGMA journal_mode = WAL;
                 CREATE TABLE IF NOT EXISTS {MARKS_TABLE} (

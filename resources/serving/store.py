@@ -30,9 +30,9 @@ class ServingStore(ABC):
     _format_accepted = False
 
     def prepare(self, tables: Iterable[ServingTable]) -> None:
-        """Create what is missing. Call this before each round of writes.
+        """Create missing tables. Call this before each round of writes.
 
-        A table that was dropped or truncated loses its marks here: its first new row would make them look true again.
+        Also clears the marks of a dropped or truncated table, since its first new row would make them look valid again.
         """
         self._check_format()
         self._create_bookkeeping()
@@ -44,7 +44,7 @@ class ServingStore(ABC):
                 self._create(table)
 
     def marks(self, table: ServingTable) -> dict[str, str]:
-        """The state last marked for each period; none if the table was dropped or truncated. Writes nothing."""
+        """The recorded state of each period; empty if the table was dropped or truncated. Read-only."""
         self._check_format()
         marks = self._stored_marks(table) if self._exists(MARKS_TABLE) else []
         if not marks or self._lost_its_rows(table, marks):
@@ -56,12 +56,12 @@ class ServingStore(ABC):
         """Record the state of a period, and whether the table holds rows of it."""
 
     def upsert(self, table: ServingTable, rows: Iterable[pa.RecordBatch]) -> int:
-        """Write rows, no key twice in one call, and return how many. After a failure, any of them may be written."""
-        return self._counted(self._upsert, table, tuple(table.columns), rows)
+        """Write rows with distinct keys, and return how many. After a failure, some may have been written."""
+        return self._write_and_verify_count(self._upsert, table, tuple(table.columns), rows)
 
     def delete(self, table: ServingTable, keys: Iterable[pa.RecordBatch]) -> int:
         """Remove the rows that have these primary keys, and return the number of keys, found or not."""
-        return self._counted(self._delete, table, table.primary_key, keys)
+        return self._write_and_verify_count(self._delete, table, table.primary_key, keys)
 
     def read(
         self, table: ServingTable, partition: Mapping[str, object], first: date, last: date
@@ -76,7 +76,7 @@ class ServingStore(ABC):
     def scan(
         self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
     ) -> Iterator[pa.RecordBatch]:
-        """A period's rows in all partitions, in no order. This visits the whole table, so keep it for repairs."""
+        """A period's rows in all partitions, unordered. This is a full table scan, so use it only for repairs."""
         self._check_format()
         if self._exists(table.name):
             yield from (to_batch(table, rows) for rows in self._scan(table, equal, first, last) if rows)
@@ -106,7 +106,7 @@ class ServingStore(ABC):
     def _lost_its_rows(self, table: ServingTable, marks: Sequence[Mark]) -> bool:
         return not self._exists(table.name) or (any(mark.has_rows for mark in marks) and self._is_empty(table))
 
-    def _counted(
+    def _write_and_verify_count(
         self,
         write: Callable[[ServingTable, Iterable[pa.RecordBatch]], int],
         table: ServingTable,
@@ -132,7 +132,7 @@ class ServingStore(ABC):
 
     @abstractmethod
     def _create_bookkeeping(self) -> None:
-        """Create the store and its marks table, and record the format version, wherever that is still to do."""
+        """Create the store and its marks table, and record the format version, skipping whatever exists."""
 
     @abstractmethod
     def _exists(self, name: str) -> bool: ...

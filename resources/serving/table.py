@@ -50,7 +50,7 @@ def arrow_schema(table: ServingTable, columns: Iterable[str]) -> pa.Schema:
 
 
 def with_dates(table: ServingTable, rows: Iterable[Row], to_date: Callable[[Any], date]) -> list[Row]:
-    """Rows as a store gave them, with its form of a timestamp turned into a date."""
+    """Convert the store's timestamp values in these rows to dates."""
     is_time = [kind == "timestamp" for kind in table.columns.values()]
     return [
         [to_date(value) if convert and value else value for value, convert in zip(row, is_time, strict=True)]
@@ -68,7 +68,7 @@ def to_batch(table: ServingTable, rows: Sequence[Row]) -> pa.RecordBatch:
 def typed_chunks(
     table: ServingTable, columns: Sequence[str], batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    """Just these columns, in this order and of their declared types, in pieces small enough to hold as objects."""
+    """Select and cast these columns, in chunks small enough to convert to Python objects."""
     schema = arrow_schema(table, columns)
     for batch in batches:
         for start in range(0, batch.num_rows, CHUNK_ROWS):
@@ -80,7 +80,7 @@ def typed_chunks(
 
 
 def quoted(names: Iterable[str], each: str = "{}", separator: str = ", ") -> str:
-    """A list of identifiers, spelled as both SQL and CQL want them."""
+    """A list of quoted identifiers, valid in both SQL and CQL."""
     return separator.join(each.format('"' + name.replace('"', '""') + '"') for name in names)
 
 

@@ -1,4 +1,4 @@
-"""DuckDB's SQL as Spark's. SQLGlot translates the syntax; the rules here keep DuckDB's answers where Spark's differ."""
+"""Translates DuckDB SQL to Spark SQL. SQLGlot handles syntax; the rules here make Spark's results match DuckDB's."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -33,14 +33,14 @@ def translate(query: str, parameters: Mapping[str, object], tables: Iterable[Tab
         _bind_java_pattern(call, parameters, bound)
     for placeholder in [each for each in tree.find_all(exp.Placeholder) if each.name not in bound]:
         value = parameters[placeholder.name]
-        # As text, a date passes through no time zone on its way to Java.
+        # Bind dates as text, to avoid a time zone conversion on the way to Java.
         bound[placeholder.name] = value.isoformat() if isinstance(value, date) else value
         placeholder.replace(_typed(placeholder, value))
-    # Innermost first, so that a rule which repeats an operand repeats it already mended.
+    # Innermost first, so that a rule that copies an operand copies the rewritten version.
     for node in reversed(list(annotate_types(tree, schema=schema, dialect="duckdb").dfs())):
-        if mended := _with_duckdbs_answer(node):
-            mended.type = node.type
-            node.replace(mended)
+        if rewritten := _match_duckdb_result(node):
+            rewritten.type = node.type
+            node.replace(rewritten)
     return tree.sql("spark", comments=False, unsupported_level=sqlglot.ErrorLevel.IMMEDIATE), bound
 
 
@@ -55,9 +55,9 @@ def _typed(placeholder: exp.Placeholder, value: object) -> exp.Expr:
     return exp.cast(placeholder, name, dialect="duckdb") if name else placeholder
 
 
-def _with_duckdbs_answer(node: exp.Expr) -> exp.Expr | None:
+def _match_duckdb_result(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Div):
-        # Always of doubles, and by zero gives infinity.
+        # DuckDB's `/` always divides doubles, and gives infinity for a zero divisor.
         return _spark(
             "CASE WHEN :b = 0 THEN CAST(:a AS DOUBLE) * CAST('Infinity' AS DOUBLE) "
             "ELSE CAST(:a AS DOUBLE) / CAST(:b AS DOUBLE) END",
@@ -67,7 +67,7 @@ def _with_duckdbs_answer(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Cast):
         return _rounding_cast(node)
     if isinstance(node, exp.Lower):
-        # The two letters whose small form Spark chooses by context.
+        # Spark lower-cases these two letters depending on context.
         return _spark("lower(translate(:text, '\u0130\u03a3', 'i\u03c3'))", text=node.this)
     if isinstance(node, exp.Trim) and not node.expression:
         node.set("expression", exp.Literal.string(_SPACES))
@@ -75,14 +75,14 @@ def _with_duckdbs_answer(node: exp.Expr) -> exp.Expr | None:
 
 
 def _rounding_cast(cast: exp.Cast) -> exp.Expr | None:
-    """Spark cuts a fraction off where DuckDB rounds it, and rounds a double as printed where DuckDB scales it."""
+    """Spark truncates where DuckDB rounds, and rounds a double's printed form where DuckDB scales its value."""
     from_double = cast.this.is_type(*exp.DataType.FLOAT_TYPES)
     if cast.to.is_type(*exp.DataType.INTEGER_TYPES) and (from_double or cast.this.is_type("decimal")):
         rounded = _spark("rint(:x)" if from_double else "round(:x)", x=cast.this)
     elif cast.to.is_type("decimal") and from_double:
         scale = int(cast.to.expressions[1].name) if len(cast.to.expressions) > 1 else 0
         units = _spark(f"round(:x * 1e{scale})", x=cast.this)
-        # In two halves, since only BIGINT takes a double's exact digits.
+        # Convert in two halves, since only a cast to BIGINT keeps a double's exact digits.
         high, low = f"CAST(:n / {2**62} AS BIGINT)", f"CAST(:n % {2**62} AS BIGINT)"
         whole = f"{high} * CAST({2**62} AS DECIMAL(19, 0)) + {low}"
         rounded = _spark(f"({whole}) * {10**-scale:.{scale}f}", n=units)
@@ -93,7 +93,7 @@ def _rounding_cast(cast: exp.Cast) -> exp.Expr | None:
 
 
 def _spark(template: str, **operands: exp.Expr) -> exp.Expr:
-    """Spark's own SQL, with operands in the place of `:name`."""
+    """Parses a template in Spark SQL, substituting the operands for its `:name` placeholders."""
     tree = sqlglot.parse_one(f"({template})", "spark")
     for placeholder in list(tree.find_all(exp.Placeholder)):
         placeholder.replace(exp.paren(operands[placeholder.name]))
@@ -101,7 +101,7 @@ def _spark(template: str, **operands: exp.Expr) -> exp.Expr:
 
 
 def _bind_java_pattern(call: exp.Expr, parameters: Mapping[str, object], bound: dict[str, object]) -> None:
-    """Makes a function of an RE2 pattern do the same with a pattern of Java's."""
+    """Rewrites a call with an RE2 pattern into an equivalent call with a Java pattern."""
 
     def constant(argument: str) -> str:
         node = call.args.get(argument)
@@ -121,11 +121,11 @@ def _bind_java_pattern(call: exp.Expr, parameters: Mapping[str, object], bound: 
     call.set(flags_at, None)
     if set(flags) - set("gi"):
         raise sqlglot.UnsupportedError(f"only the options g and i of a regular expression are translated, not {flags}")
-    # In Java, `$` also matches before a last line break, and without (?d) `.` misses more than a line feed.
+    # In Java, `$` also matches before a final line break, and without (?d) `.` excludes more than a line feed.
     tokens = re.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]])*\]|.", constant("expression"))
     pattern = ("(?diu)" if "i" in flags else "(?d)") + "".join(r"\z" if each == "$" else each for each in tokens)
     if isinstance(call, exp.RegexpReplace):
-        # Spark replaces every match, so the first alone is one match that starts with the text.
+        # Spark replaces every match. To replace only the first, anchor the pattern at the start of the text.
         once = "g" not in flags
         if once:
             pattern = rf"\A((?s:.*?))({pattern})"

@@ -16,12 +16,12 @@ from fr_assets.resources.table import Grain, Table
 
 
 class SparkEngine:
-    """Starts Spark for its first query. Once Spark has proved out of reach, the other tables do not wait again."""
+    """Starts Spark on the first query. If Spark is unreachable, later tables fail at once with the same error."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._started = False
-        self._obstacle: FrAssetsError | None = None
+        self._fatal_error: FrAssetsError | None = None
 
     def write(
         self,
@@ -32,8 +32,8 @@ class SparkEngine:
         folder: Path,
         only: date | None = None,
     ) -> None:
-        if self._obstacle:
-            raise self._obstacle
+        if self._fatal_error:
+            raise self._fatal_error
         session = self._session
         try:
             text, bound = translate(duck.partitioned_rows(table, query), parameters, inputs)
@@ -42,7 +42,7 @@ class SparkEngine:
                 session.start()
             session.run(lambda: self._write(text, bound, inputs, folder))
         except FrAssetsError as error:
-            self._obstacle = error
+            self._fatal_error = error
             raise
         except SqlglotError as error:
             raise FrAssetsError(
@@ -52,7 +52,7 @@ class SparkEngine:
             cause = session.cause(error)
             remedy = _SHARE_THE_LAKE if re.search("PATH_NOT_FOUND|FILE_NOT_EXIST", cause) else session.remedy
             raise StoreError(f"Spark could not compute {table.name} ({cause}): {remedy}.") from None
-        # Without this, rows written to another machine's disk would pass for an empty result.
+        # Without this check, rows written to another machine's disk would look like an empty result.
         if not (folder / "_SUCCESS").exists():
             raise StoreError(f"What Spark wrote of {table.name} is not in {folder}: {_SHARE_THE_LAKE}.")
 
@@ -76,7 +76,7 @@ class SparkEngine:
         if table.grain is not Grain.WHOLE and table.partition_column in types:
             reader = reader.option("basePath", f"file:{files[0].parent.parent}")
         else:
-            # Takes no column from the names of folders.
+            # Turns off partition discovery, so that no column comes from folder names.
             reader = reader.option("recursiveFileLookup", "true")
         patterns = ["file:" + re.sub(r"([\\{}\[\]*?])", r"\\\1", str(file)) for file in files]
         return reader.parquet(*patterns).select(*types)

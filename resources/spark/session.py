@@ -1,4 +1,4 @@
-"""The life of a Spark session: starting it quietly, never waiting for it without end, and stopping it."""
+"""The lifecycle of a Spark session: starting it quietly, waiting for it with timeouts, and stopping it."""
 
 import logging
 import os
@@ -23,7 +23,7 @@ CONNECT_SECONDS = 5
 STOP_SECONDS = 20
 # The client's own default is to retry a lost Spark Connect server for more than ten minutes. This is about 15 s.
 CONNECT_RETRIES = {"max_retries": 6, "initial_backoff": 250, "backoff_multiplier": 2.0}
-# What equal results depend on, whatever the cluster's defaults are.
+# Settings that matching DuckDB's results depends on. They override the cluster's defaults.
 SQL_SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.ansi.enabled": "true",
@@ -46,7 +46,7 @@ class Session:
         self.url, self.log = url, log
         self._patience, self._memory_mib, self._scratch = patience, memory_mib, scratch
         self._opened = ExitStack()
-        # Spark Connect does not tell of its workers, so there the wait for them is bounded at the start alone.
+        # Spark Connect does not report its workers, so with it the wait for workers has a timeout only at start-up.
         self._has_workers: Callable[[], bool] = lambda: True
 
     def start(self) -> None:
@@ -54,27 +54,27 @@ class Session:
             import pyspark.logger
         except ImportError:
             raise UsageError('The engine is spark, but pyspark is missing: run pip install ".[spark]".') from None
-        # These print a stack trace of each error that is raised as well.
+        # These loggers print a stack trace for errors that are also raised.
         for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger", "pyspark.sql.connect.logging"):
             pyspark.logger.PySparkLogger.getLogger(name).disabled = True
         logging.getLogger().addFilter(_not_from_py4j)
-        # No data frame of pandas is ever given to Spark.
+        # No pandas data frame is ever passed to Spark.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
-        self._require_an_answer()
+        self._require_reachable()
         try:
-            self._wait(self._connect if self.url.is_connect else self._launch, is_served=lambda: False)
+            self._wait(self._connect if self.url.is_connect else self._launch, has_workers=lambda: False)
         except (StoreError, UsageError):
             raise
         except Exception as error:
             raise StoreError(f"Spark did not start at {self.url} ({self.cause(error)}): {self.remedy}.") from None
 
     def run(self, action: Callable[[], Result]) -> Result:
-        """Waits for as long as the action takes, provided that Spark has workers."""
+        """Runs the action, with no timeout as long as Spark has workers."""
         try:
             return self._wait(action, self._has_workers)
         except Exception:
-            self._require_an_answer()
+            self._require_reachable()
             raise
 
     def close(self) -> None:
@@ -85,24 +85,24 @@ class Session:
         return "see the log of the Spark Connect server" if self.url.is_connect else f"see {self.log}"
 
     def cause(self, error: Exception) -> str:
-        """The gist of an error, which comes with Java's stack trace or gRPC's whole state."""
+        """A one-line summary of an error, without the Java stack trace or gRPC state."""
         lines = str(getattr(error, "java_exception", None) or error).strip().splitlines() or [type(error).__name__]
         details = [line.partition("=")[2].strip(' "') for line in lines if line.strip().startswith("details =")]
         gist = self.url.without_secrets((details or lines)[0])
         return gist.partition(" SQLSTATE")[0][:400].rstrip(". ")
 
-    def _require_an_answer(self) -> None:
-        if self.url.addresses and not any(map(_answers, self.url.addresses)):
+    def _require_reachable(self) -> None:
+        if self.url.addresses and not any(map(_is_reachable, self.url.addresses)):
             raise StoreError(f"Spark does not answer at {self.url}: start it, or correct the setting spark_url.")
 
-    def _wait(self, action: Callable[[], Result], is_served: Callable[[], bool]) -> Result:
-        """Spark itself waits for workers for ever. The thread also keeps pyspark from taking over Ctrl-C."""
+    def _wait(self, action: Callable[[], Result], has_workers: Callable[[], bool]) -> Result:
+        """Times out without workers, where Spark would wait for ever. The thread also stops pyspark catching Ctrl-C."""
         outcome = _in_background(action)
-        last_served = time.monotonic()
+        last_had_workers = time.monotonic()
         while not wait([outcome], timeout=1).done:
-            if is_served():
-                last_served = time.monotonic()
-            elif time.monotonic() - last_served > self._patience:
+            if has_workers():
+                last_had_workers = time.monotonic()
+            elif time.monotonic() - last_had_workers > self._patience:
                 raise StoreError(
                     f"Spark at {self.url} gave no worker within {self._patience:g} seconds: see that it has free "
                     "cores and memory, or raise the setting spark_wait_seconds."
@@ -116,7 +116,7 @@ class Session:
         except ImportError:
             raise UsageError('Spark Connect needs more packages: run pip install "pyspark[connect]".') from None
         self.spark = SparkSession(self.url.text)
-        self._opened.callback(_try_briefly, self.spark.stop)
+        self._opened.callback(_stop_with_timeout, self.spark.stop)
         self.spark.client.set_retry_policies([DefaultPolicy(**CONNECT_RETRIES)])  # type: ignore[arg-type]
         for name, value in SQL_SETTINGS.items():
             self.spark.conf.set(name, value)
@@ -138,12 +138,12 @@ class Session:
                 gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
             except PySparkRuntimeError:
                 raise StoreError(f"Spark ended at once; it needs Java 17 or later: {self.remedy}.") from None
-        self._opened.callback(_end_java, gateway)
+        self._opened.callback(_stop_jvm, gateway)
         context = SparkContext(gateway=gateway)
-        self._opened.callback(_try_briefly, context.stop)
+        self._opened.callback(_stop_with_timeout, context.stop)
         self.spark = SparkSession(context)
         if not self.url.is_local:
-            # The driver is listed among them.
+            # The list of executors includes the driver.
             self._has_workers = lambda: len(context._jsc.sc().statusTracker().getExecutorInfos()) > 1
 
     def _driver_settings(self) -> dict[str, str]:
@@ -171,7 +171,7 @@ def _not_from_py4j(record: logging.LogRecord) -> bool:
     return "py4j" not in Path(record.pathname).parts
 
 
-def _answers(address: tuple[str, int]) -> bool:
+def _is_reachable(address: tuple[str, int]) -> bool:
     try:
         socket.create_connection(address, CONNECT_SECONDS).close()
     except (OSError, UnicodeError):
@@ -180,7 +180,7 @@ def _answers(address: tuple[str, int]) -> bool:
 
 
 def _in_background(action: Callable[[], Result]) -> "Future[Result]":
-    """In a daemon thread, unlike an executor's, so that one which Spark never answers does not hold up the exit."""
+    """Uses a daemon thread rather than an executor, so that a call that Spark never answers cannot block the exit."""
     outcome: Future[Result] = Future()
 
     def act() -> None:
@@ -193,12 +193,12 @@ def _in_background(action: Callable[[], Result]) -> "Future[Result]":
     return outcome
 
 
-def _try_briefly(stop: Callable[[], None]) -> None:
+def _stop_with_timeout(stop: Callable[[], None]) -> None:
     wait([_in_background(stop)], STOP_SECONDS)
 
 
-def _end_java(gateway: Any) -> None:
-    """pyspark keeps its Java process until Python ends, and would start the next session in it with these settings."""
+def _stop_jvm(gateway: Any) -> None:
+    """Stops the JVM. pyspark would keep it until Python exits, and reuse it with its old settings."""
     from pyspark import SparkContext
 
     gateway.shutdown()

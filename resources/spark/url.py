@@ -18,7 +18,7 @@ _FORMS = re.compile(
 @dataclass(frozen=True)
 class SparkUrl:
     text: str = field(repr=False)
-    # Hosts and ports of which one must answer. There are none where Spark finds its own way.
+    # Hosts and ports, of which at least one must be reachable. Empty for local, YARN and Kubernetes.
     addresses: tuple[tuple[str, int], ...] = ()
     options: tuple[str, ...] = field(default=(), repr=False)
 
@@ -47,7 +47,7 @@ class SparkUrl:
         return self.text.partition("/;")[0]
 
     def without_secrets(self, message: str) -> str:
-        """Any option but these few may be a credential, since Spark Connect sends unknown ones as headers."""
+        """Masks option values. Spark Connect sends unknown options as headers, so any of them may be a credential."""
         for name, _, value in (option.partition("=") for option in self.options):
             if name not in ("use_ssl", "user_id", "user_agent") and not name.startswith("grpc_"):
                 message = message.replace(value, "***").replace(unquote(value), "***")
