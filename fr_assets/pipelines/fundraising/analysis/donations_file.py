@@ -18,13 +18,13 @@ from fr_assets.pipelines.fundraising.analysis.spellings import CURRENCY, DATE_OR
 
 REQUIRED = ("ts", "utm_source", "utm_campaign", "utm_medium", "country", "contribution_id", "total_amount")
 COLUMNS = (*REQUIRED, "id", "banner_history_log_id", "language")
-# The file is held in memory, since its last line may be the one that shows how to read its first.
+# The file is held in memory, since any line, even the last, may decide the format of its dates and amounts.
 MAX_BYTES = 256 << 20
 MAX_LINES = 4_000_000
 ROWS_PER_BATCH = 20_000
-# No date or amount is longer, and trying to read one takes time.
+# No date or amount is longer, and trying to parse longer text wastes time.
 MAX_VALUE_LENGTH = 64
-# Over 27 years of days. More spellings than that are times in a form that is not known, and each is slow to try.
+# Over 27 years of days. More distinct dates than this means an unknown time format, and each is slow to try.
 MAX_DATES = 10_000
 # What database clients write for NULL.
 NULLS = {"NULL", "null", r"\N"}
@@ -37,7 +37,7 @@ class Row:
     line_number: int
     line: str
     problem: str | None = None
-    # Why the row holds no record, though nothing is wrong with it.
+    # Why the row is ignored, if it is valid but holds no record (a title, a header, totals or empty cells).
     filler: str | None = None
     cells: dict[str, str] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Header:
 
 @dataclass(frozen=True)
 class DonationsFile:
-    """Gives each column as text: `ts` as ISO 8601 and `amount` as a plain number, or NULL where they are none."""
+    """Gives each column as text: `ts` as ISO 8601 and `amount` as a plain number, or NULL if they cannot be parsed."""
 
     date_order: str | None = None
     decimal_mark: str | None = None
@@ -65,30 +65,30 @@ class DonationsFile:
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
         lines = _read_lines(raw)
         header = _find_header(lines)
-        dates, amounts = self._meanings(_rows(lines, header))
+        dates, amounts = self._parse_dates_and_amounts(_rows(lines, header))
         rows = _rows(lines, header)
         while batch := list(islice(rows, ROWS_PER_BATCH)):
             columns: dict[str, Sequence[object]] = {name: [row.cells.get(name) for row in batch] for name in COLUMNS}
-            times = (split_time(_short(row, "ts")) for row in batch)
+            times = (split_time(_clean_cell(row, "ts")) for row in batch)
             columns |= {
                 "line_number": [row.line_number for row in batch],
                 "line": [row.line[:KEPT_CHARACTERS] for row in batch],
                 "problem": [row.problem for row in batch],
                 "filler": [row.filler for row in batch],
                 "ts": [f"{dates[day]}T{clock}" if day in dates else None for day, clock in times],
-                "amount": [amounts.get(_short(row, "total_amount")) for row in batch],
+                "amount": [amounts.get(_clean_cell(row, "total_amount")) for row in batch],
             }
             yield pa.RecordBatch.from_pydict(columns, schema=self.schema)
 
-    def _meanings(self, rows: Iterator[Row]) -> tuple[dict[str, str], dict[str, str]]:
+    def _parse_dates_and_amounts(self, rows: Iterator[Row]) -> tuple[dict[str, str], dict[str, str]]:
         dates: dict[str, int] = {}
         amounts: dict[str, int] = {}
         for row in rows:
-            dates.setdefault(split_time(_short(row, "ts"))[0], row.line_number)
-            amounts.setdefault(_short(row, "total_amount"), row.line_number)
+            dates.setdefault(split_time(_clean_cell(row, "ts"))[0], row.line_number)
+            amounts.setdefault(_clean_cell(row, "total_amount"), row.line_number)
             if len(dates) > MAX_DATES:
                 raise Refused(
-                    f"its ts column holds over {MAX_DATES:,} different dates, such as {_short(row, 'ts')} on line "
+                    f"its ts column holds over {MAX_DATES:,} different dates, such as {_clean_cell(row, 'ts')} on line "
                     f"{row.line_number}; write times as 2025-12-31 23:59:59"
                 )
         numbers = DECIMAL_MARK.settle(amounts, self.decimal_mark)
@@ -98,7 +98,7 @@ class DonationsFile:
         return DATE_ORDER.settle(dates, self.date_order), numbers
 
 
-def _short(row: Row, column: str) -> str:
+def _clean_cell(row: Row, column: str) -> str:
     """A cell with plain digits and single spaces; empty if it is too long to be a date or an amount."""
     text = row.cells.get(column, "")
     return " ".join(unicodedata.normalize("NFKC", text).split()) if len(text) <= MAX_VALUE_LENGTH else ""
@@ -137,7 +137,7 @@ def _find_header(lines: list[str]) -> Header:
 
 
 def _rows(lines: list[str], header: Header) -> Iterator[Row]:
-    """Each row that is not blank, under the number of its first line."""
+    """Each non-blank row, numbered by its first line."""
     for index, line in enumerate(lines[: header.line_index + 1]):
         if line.strip():
             yield Row(index + 1, line, filler="title or header")
@@ -155,14 +155,14 @@ def _rows(lines: list[str], header: Header) -> Iterator[Row]:
                     yield _row(start + 1, line, cells, header)
                 start = end
         except csv.Error:
-            # Reading starts afresh on the next line, so that a stray quote costs one row.
+            # Restart on the next line, so that a stray quote loses only one row.
             problem = f"a quote is not closed, or a cell is over {csv.field_size_limit():,} characters"
             yield Row(start + 1, lines[start].rstrip("\r\n"), problem)
             start += 1
 
 
 def _swallows_rows(cells: list[str], header: Header) -> bool:
-    """A note may have line breaks, but not a whole row's worth of separators as well."""
+    """Detects an unclosed quote: a cell may have line breaks, but not a whole row's worth of separators as well."""
     separators = sum(cell.count(header.separator) for cell in cells if "\n" in cell or "\r" in cell)
     return separators >= len(header.names) - 1
 
@@ -179,7 +179,7 @@ def _row(line_number: int, line: str, cells: list[str], header: Header) -> Row:
         row.filler = "title or header"
     elif len(cells) > width and (any(cells[width:]) or _amount_is_split(cells, header)):
         row.problem = "more cells than the header has; a value that holds the separator needs quotes"
-    elif len(cells) <= at["total_amount"] and line == row.line and _lost_its_end(cells, header):
+    elif len(cells) <= at["total_amount"] and line == row.line and _is_truncated_record(cells, header):
         raise Refused(f"it stops in the middle of line {line_number}, so it is truncated or still being written")
     elif len(cells) <= max(at["ts"], at["utm_source"], at["utm_campaign"], at["utm_medium"]):
         row.problem = "fewer cells than the header has"
@@ -195,6 +195,6 @@ def _amount_is_split(cells: list[str], header: Header) -> bool:
     return header.separator == "," and bool(SPLIT_AMOUNT.fullmatch(",".join(cells[index : index + 2])))
 
 
-def _lost_its_end(cells: list[str], header: Header) -> bool:
-    """Tells a cut record from a note under the table."""
+def _is_truncated_record(cells: list[str], header: Header) -> bool:
+    """Distinguishes a truncated record from a note under the table."""
     return any(cell[:1].isdigit() for cell in cells[: header.positions["ts"] + 1])

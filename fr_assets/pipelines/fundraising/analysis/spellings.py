@@ -1,4 +1,4 @@
-"""Dates and amounts as spreadsheets write them. What a value leaves open, the rest of its column must settle."""
+"""Parsing dates and amounts as spreadsheets write them. An ambiguous value is resolved by the rest of its column."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ CLOCK = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 MEDIAWIKI_TIME = re.compile(r"(\d{8})(\d\d)(\d\d)(\d\d)", re.ASCII)
-# Days since SERIAL_ZERO, which is what a date cell shows once it has lost its format.
+# A spreadsheet's serial date: days since SERIAL_ZERO. A date cell shows this once it has lost its format.
 SERIAL = re.compile(r"[45]\d{4}([.,]\d+)?", re.ASCII)
 SERIAL_ZERO = datetime(1899, 12, 30)
 CLEAR_DATES = (
@@ -50,7 +50,7 @@ def split_time(text: str) -> tuple[str, str]:
 
 
 def date_readings(text: str) -> dict[str, str]:
-    """The ISO date under each order of day and month in which the text is one."""
+    """The text as an ISO date, for each order (day-first, month-first) in which it parses."""
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", "", text)
     clear = ("%Y%m%d",) if len(text) == 8 and text.isdigit() else CLEAR_DATES
     readings = {}
@@ -63,7 +63,7 @@ def date_readings(text: str) -> dict[str, str]:
 
 
 def amount_readings(text: str) -> dict[str, str]:
-    """The plain number under each decimal mark with which the text is one."""
+    """The text as a plain number, for each decimal mark with which it parses."""
     bare = CURRENCY.sub("", text, count=1).strip().removeprefix("+")
     matches = {mark: pattern.fullmatch(bare) for mark, pattern in NUMBERS.items()}
     return {
@@ -83,19 +83,19 @@ class Convention:
     remedy: str
 
     def settle(self, first_lines: Mapping[str, int], default: str | None) -> dict[str, str]:
-        """The meaning of each spelling that has one, given the line on which each first stands."""
+        """Parses the column's values consistently. `first_lines` maps each distinct text to its first line number."""
         readings = {text: found for text in first_lines if (found := self.readings(text))}
-        shown: dict[str, str] = {}
+        evidence: dict[str, str] = {}
         for text, found in readings.items():
             if len(found) == 1:
-                shown.setdefault(next(iter(found)), text)
-        chosen = next(iter(shown), default)
-        doubtful = next((text for text, found in readings.items() if len(set(found.values())) > 1), None)
-        if doubtful and (len(shown) > 1 or chosen is None):
-            problem = f"on line {first_lines[doubtful]}, the {self.column} {doubtful} does not show {self.question}"
-            if not shown:
+                evidence.setdefault(next(iter(found)), text)
+        chosen = next(iter(evidence), default)
+        ambiguous = next((text for text, found in readings.items() if len(set(found.values())) > 1), None)
+        if ambiguous and (len(evidence) > 1 or chosen is None):
+            problem = f"on line {first_lines[ambiguous]}, the {self.column} {ambiguous} does not show {self.question}"
+            if not evidence:
                 raise Refused(f"{problem}, and no other line does; {self.remedy}")
-            both = " and ".join(f"{text} on line {first_lines[text]}" for text in shown.values())
+            both = " and ".join(f"{text} on line {first_lines[text]}" for text in evidence.values())
             raise Refused(f"{problem}, and {both} disagree; write the whole column one way")
         return {text: found.get(chosen or "") or next(iter(found.values())) for text, found in readings.items()}
 

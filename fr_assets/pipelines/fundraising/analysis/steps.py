@@ -16,8 +16,8 @@ from fr_assets.settings import Settings
 
 sql = sql_beside(__file__)
 
-# A log's id lives as long as one page view, so its resends and its gift follow within this many days. The windows
-# are bounded so that a purge of banner history freezes only the days near it.
+# A log's id lasts for one page view, so its resends and its gift follow within this many days. The windows are bounded
+# so that a purge of banner history freezes only the days near it.
 PAGE_VIEW_DAYS = 7
 
 
@@ -28,7 +28,7 @@ def analysis_steps(settings: Settings) -> list[Derived]:
     }
     derived = deriving(sql, parameters)
     return [
-        # It may have nearly as many groups as events, and takes twice as long once they no longer fit in memory.
+        # This table may have nearly as many groups as events, and takes twice as long once they do not fit in memory.
         derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000),
         derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
         derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY, Input("pageviews", drives=False)),

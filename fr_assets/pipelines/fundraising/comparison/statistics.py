@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import exp, inf, log, sqrt
 from statistics import NormalDist
 
-# Its parts load on first use, which spares every other command half a second.
+# scipy loads its submodules on first use, which saves every other command half a second.
 import scipy
 
 ALPHA = 0.05
@@ -57,13 +57,13 @@ class Arm:
 
     @property
     def sampling_variance(self) -> float:
-        """Of the logarithm of `impressions`. With one sample rate it is 1 / `raw_impressions`."""
+        """The variance of log(`impressions`). With a single sample rate it is 1 / `raw_impressions`."""
         return self.weight_squares / self.impressions**2
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A lift of 0.2 is 20% more than the control for each impression. None stands for unknown or unbounded."""
+    """A lift of 0.2 is 20% more per impression than the control. None means unknown or unbounded."""
 
     verdict: Verdict
     lift: float | None = None
@@ -74,7 +74,7 @@ class Comparison:
 
 
 def compare(control: Arm, others: Sequence[Arm], measure: Measure) -> list[Comparison]:
-    """Each of the others against the control. If all are equal, any is called different at most 5% of the time."""
+    """Tests each of `others` against the control, with a family-wise error rate of at most 5%."""
     tests = {n: _ScoreTest(control, arm, measure) for n, arm in enumerate(others) if _enough(control, arm, measure)}
     adjusted = dict(zip(tests, holm([test.p_value for test in tests.values()]), strict=True))
     return [tests[n].result(adjusted[n]) if n in tests else Comparison(Verdict.TOO_FEW) for n in range(len(others))]
@@ -107,7 +107,7 @@ def _enough(control: Arm, arm: Arm, measure: Measure) -> bool:
 
 
 class _ScoreTest:
-    """Holds a banner's share of the pair's gifts (or amount) against its share of their impressions."""
+    """Compares a banner's share of the pair's gifts (or amount) with its share of their impressions."""
 
     def __init__(self, control: Arm, arm: Arm, measure: Measure) -> None:
         total = control.total(measure) + arm.total(measure)
@@ -118,7 +118,7 @@ class _ScoreTest:
         self.p_value = float(2 * scipy.special.ndtr(-abs(self.z(self.exposure))))
 
     def z(self, log_odds: float) -> float:
-        """How many standard errors the share lies above the one that these odds predict."""
+        """The z-score of the observed share, against the share that these log odds predict."""
         expected = float(scipy.special.expit(log_odds))
         spread = expected * float(scipy.special.expit(-log_odds))
         return (self.share - expected) / sqrt(spread * self.giving_variance + spread**2 * self.sampling_variance)

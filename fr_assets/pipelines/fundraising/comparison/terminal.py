@@ -8,7 +8,7 @@ from fr_assets.text import formats
 
 def print_test(test: BannerTest, output: str) -> None:
     if output == "table":
-        _for_people(test)
+        _print_tables(test)
     else:
         import pandas as pd
 
@@ -17,7 +17,7 @@ def print_test(test: BannerTest, output: str) -> None:
         say(f"Warning: {warning}", "yellow", stderr=output != "table")
 
 
-def _for_people(test: BannerTest) -> None:
+def _print_tables(test: BannerTest) -> None:
     say(f"{formats.span(*test.days)}, against the control {test.control.banner}")
     for measure, total in ((Measure.GIFTS, formats.count), (Measure.AMOUNT, formats.money)):
         conclusion = test.conclusion(measure)

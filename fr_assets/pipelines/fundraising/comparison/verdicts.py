@@ -28,13 +28,13 @@ sql = sql_beside(__file__)
 TOTALS, CAMPAIGNS = sql("banner_totals"), sql("tested_campaigns")
 
 CONTROL_NAME = re.compile(r"(?<![a-z])(control|cntrl|ctrl|cnt)(?![a-z])", re.IGNORECASE)
-# The sample of the logs that the earlier loaders read in production.
+# The earlier loaders read a 1-in-10 sample of the logs in production.
 INHERITED_WEIGHT = 10
 MORE = {Measure.GIFTS: "more gifts", Measure.AMOUNT: "more money"}
 
 
 def campaigns(reader: Reader) -> dict[str, Days]:
-    """Each with the days on which it has rows."""
+    """The campaigns that showed banners, each with the range of days in which it has rows."""
     return {row["campaign"]: Days(row["first_day"], row["last_day"]) for row in reader.rows(CAMPAIGNS.text)}
 
 
@@ -44,7 +44,7 @@ def banner_totals(reader: Reader) -> list[Row]:
 
 
 def likely_controls(totals: list[Row]) -> list[str]:
-    """The banners shown, the default control first. Choosing the largest would choose on sampling noise."""
+    """The banners shown, the default control first. Simply picking the largest would depend on sampling noise."""
     shown = [row for row in totals if row["impressions"]]
     most = max((row["impressions"] for row in shown), default=0)
     shown.sort(key=lambda row: (not CONTROL_NAME.search(row["banner"]), row["impressions"] < most / 2))

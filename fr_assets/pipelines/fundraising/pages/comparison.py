@@ -30,7 +30,7 @@ def controls(view: View) -> dict[str, str]:
 
 
 def test(view: View) -> BannerTest | None:
-    """The control may have been chosen for another country or other days."""
+    """Falls back to the default control if the chosen one was not shown in the selected country and days."""
     if not (shown := list(controls(view))):
         return None
     return BannerTest(view.rows(totals), view.values["control"] if view.values["control"] in shown else shown[0])

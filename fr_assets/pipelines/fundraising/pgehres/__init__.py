@@ -1,1 +1,1 @@
-"""The pgehres database, in MySQL or embedded: its tables, and how files' rows go in and come out again."""
+"""The pgehres database, in MySQL or embedded: its tables, and publishing and retracting the rows of files."""

@@ -1,6 +1,7 @@
 """Writing a batch of files into `bannerimpressions`.
 
-A cell is the sum of the files' shares, and of whatever a predecessor counted there. Only the difference is written.
+A row ("cell") is the sum of each file's count ("share"), plus any count from an earlier loader ("predecessor"). Only
+changed cells are written.
 """
 
 from datetime import date, datetime
@@ -37,7 +38,7 @@ def write_banners(batch: Batch) -> set[date]:
         batch.compute("merged_cells", last_id=batch.last_id(cells.c.id, shares.c.banner_imp_cell_id))
     batch.delete(shares.c.file_id, batch.outgoing)
     if minutes:
-        # A cell that changes is written again under its id: one bulk load is far faster than many updates.
+        # Changed cells are deleted and reinserted with the same id: one bulk load is far faster than many updates.
         batch.delete(cells.c.id, batch.values("SELECT id FROM merged_cells WHERE was_stored AND changed ORDER BY id"))
         columns = ", ".join(cells.columns.keys())
         batch.insert(cells, f"SELECT {columns} FROM merged_cells WHERE changed AND count > 0 ORDER BY id")
@@ -59,7 +60,7 @@ def _fetch_stored_cells(batch: Batch, minutes: list[datetime]) -> None:
         total = sa.select(sa.func.sum(shares.c.count)).where(shares.c.banner_imp_cell_id == cells.c.id, condition)
         return sa.cast(sa.func.coalesce(total.scalar_subquery(), 0), sa.Integer).label(name)
 
-    # A retracted file has already lost its mark.
+    # A retracted file's row in `fr_assets_files` is already deleted, so match outgoing files by id too.
     ours = is_ours(shares.c.file_id) | shares.c.file_id.in_(batch.outgoing)
     query = sa.select(
         cells, share_sum(ours, "ours"), share_sum(ours & shares.c.file_id.not_in(batch.outgoing), "staying")

@@ -1,4 +1,4 @@
-"""One transaction's files, and the traffic between the database and DuckDB, where the rows are worked out."""
+"""The files of one transaction, and moving rows between the database and DuckDB, where changes are computed."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,11 +28,11 @@ class Batch:
     cursor: duck.Connection
     lake: Lake
     parameters: Mapping[str, object]
-    # The files whose rows go in.
+    # The names of the files whose rows are inserted.
     incoming: list[str]
-    # The ids of the files whose earlier rows come out.
+    # The ids of the files whose existing rows are deleted.
     outgoing: list[int]
-    # The id of every file whose rows in the database are those in the lake, once this batch is in.
+    # The id, by name, of every file that is up to date in the database once this batch commits.
     current: dict[str, int]
     inserted: Counter[sa.Table] = field(default_factory=Counter)
 
@@ -60,7 +60,7 @@ class Batch:
             self.cursor.register(name, pa.table({"filename": pa.array(filenames, pa.string()), "file_id": ids}))
 
     def last_id(self, *columns: sa.Column[int]) -> int:
-        """Give the columns that refer to an id too: a row that outlived its parent must not attach to a new one."""
+        """The highest id in the columns. Include referring columns, so that an orphan never attaches to a new row."""
         highest = sa.select(*(sa.select(sa.func.max(column)).scalar_subquery() for column in columns))
         return max(value or 0 for value in self.connection.execute(highest).one())
 

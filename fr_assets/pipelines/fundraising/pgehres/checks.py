@@ -25,7 +25,7 @@ views, marks = schema.landingpageimpression_raw, schema.published_files
 
 # Reading back a busy day whole after each new file would take far longer than writing the file.
 BUSY_DAY_EVENTS = 100_000
-# For a day that holds a tenth of a table the server reads all of it, so days are asked for together.
+# The server scans the whole table for a day that holds a tenth of it, so many days share one query.
 DAYS_PER_QUERY = 100
 
 REMEDY = "`fr-assets backfill` writes those days again."
@@ -63,7 +63,7 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
 
 
 def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, added: set[str]) -> Span:
-    """Makes a day's events readable, and gives the minutes to compare."""
+    """Attaches a day's events to the cursor, and returns the time span to compare."""
     pieces = home.ledger.pieces(events, Days(day, day))
     new = [home.lake.root / piece.path for piece in pieces if piece.owner in added]
     first = datetime.combine(day, time())
@@ -78,7 +78,7 @@ def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, 
 def _lake_totals(
     home: Home, events: Table, query: str, parameters: Mapping[str, object], days: list[date], added: set[str]
 ) -> tuple[list[Span], list[tuple[Any, ...]]]:
-    """The minutes to compare, and the query's rows for each day, with the day in front."""
+    """The time spans to compare, and the query's rows for each day, each prefixed with the day."""
     spans, totals = [], []
     with home.duckdb.cursor() as cursor:
         for day in days:
@@ -91,7 +91,7 @@ def _lake_totals(
 def _stored_totals(
     connection: sa.Connection, table: sa.Table, query: "sa.Select[*tuple[Any, ...]]", spans: list[Span]
 ) -> Iterator[tuple[Any, ...]]:
-    """The query's rows for each span of the table's time, with the day in front."""
+    """The query's rows within the time spans, grouped by day and prefixed with the day."""
     day = sa.func.date(table.c.timestamp, type_=sa.Date)
     by_day = query.with_only_columns(day, *query.selected_columns).group_by(day)
     for some in chunks(spans, DAYS_PER_QUERY):
@@ -109,7 +109,7 @@ def _banner_totals(
     )
     spans, in_lake = _lake_totals(home, BANNER_EVENTS, "banner_totals", parameters, days, publish.only_added)
     with home.pgehres.connect() as connection:
-        names = {file_id: filename for filename, file_id in _our_files(connection).items()}
+        names = {file_id: filename for filename, file_id in _published_file_ids(connection).items()}
         adopted = setup.ADOPTED_FROM in setup.facts(connection)
         stored = {
             (day, names[file_id]): (int(total or 0), share_count)
@@ -135,12 +135,12 @@ def _banner_totals(
 
 
 def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> str | None:
-    # Grouping by the bare column tempts the server to walk its index, through the rows of every day.
+    # Grouping by the bare column may make the server scan that column's index, through the rows of every day.
     file_id = (views.c.file_id + sa.literal_column("0")).label("file")
     rows_by_file = sa.select(file_id, sa.func.count()).group_by(file_id)
     spans, in_lake = _lake_totals(home, LANDING_EVENTS, "landing_totals", {}, days, publish.only_added)
     with home.pgehres.connect() as connection:
-        names = {file_id: filename for filename, file_id in _our_files(connection).items()}
+        names = {file_id: filename for filename, file_id in _published_file_ids(connection).items()}
         stored = {
             (day, names.get(file_id)): rows
             for day, file_id, rows in _stored_totals(connection, views, rows_by_file, spans)
@@ -157,12 +157,12 @@ def _orphans(
     publish: PublishPgehres, parent: sa.Table, columns: list[sa.Column[int]], home: Home, _: list[date]
 ) -> str | None:
     with home.pgehres.connect() as connection:
-        ids = _our_files(connection)
+        ids = _published_file_ids(connection)
         added = [ids[filename] for filename in publish.only_added & ids.keys()]
         used: set[int] = set()
         for column in columns:
             query = sa.select(column).distinct().where(column.is_not(None))
-            # A few new files among many cannot have made orphans of the others' rows.
+            # If a few files were added among many, check only their rows: adding cannot orphan the others.
             if 0 < len(added) <= len(ids) / 10:
                 if column.table is cells:
                     query = query.join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
@@ -177,7 +177,7 @@ def _orphans(
 
 def _files_of_other_homes(home: Home, _: list[date]) -> str | None:
     with home.pgehres.connect() as connection:
-        names = _our_files(connection).keys()
+        names = _published_file_ids(connection).keys()
     if unknown := sorted(names - home.ledger.files_named(names).keys()):
         return (
             f"{home.pgehres.description} also counts files that the home {home.folder} never loaded, so its totals "
@@ -186,5 +186,5 @@ def _files_of_other_homes(home: Home, _: list[date]) -> str | None:
     return None
 
 
-def _our_files(connection: sa.Connection) -> dict[str, int]:
+def _published_file_ids(connection: sa.Connection) -> dict[str, int]:
     return {filename: file_id for filename, file_id in connection.execute(sa.select(marks.c.filename, marks.c.file_id))}

@@ -1,4 +1,7 @@
-"""The step that tells the lake what a predecessor left in an adopted database: its files and its counts."""
+"""The step that copies into the lake what an earlier loader (a predecessor) left in an adopted database.
+
+It copies the names of that loader's files, and its counts.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,14 +29,14 @@ COPIED_FROM = {
     INHERITED_BANNER_COUNTS: schema.bannerimpressions,
     INHERITED_LANDING_COUNTS: schema.landingpageimpression_raw,
 }
-# A partition without rows, whose fingerprint says that all the days of its table are copied.
+# An empty sentinel partition. Its fingerprint records that all days of the table have been copied.
 COMPLETE = date.min
 
 
 class Inherit(Step):
     title = "the inherited history"
     outputs = tuple(COPIED_FROM)
-    # It says which files a predecessor loaded, so that they are not read.
+    # Its result lists the files that a predecessor loaded, which ingest must skip.
     precedes_ingest = True
 
     def __init__(self, sources: Sequence[Source]) -> None:
@@ -43,7 +46,7 @@ class Inherit(Step):
         return []
 
     def tables_for(self, work: Mapping[str, str]) -> list[Table]:
-        """Events go too, if this home has loaded a file that turns out to be a predecessor's."""
+        """Includes the event tables, which lose the rows of any loaded file that turns out to be a predecessor's."""
         return [*self.outputs, *(table for source in self._sources for table in source.outputs)]
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
@@ -52,11 +55,14 @@ class Inherit(Step):
             table.name: inheritance
             for table in self.outputs
             if inheritance
-            and (request.days_to_redo(table) or _copied(home, table).get(COMPLETE) != self._complete(inheritance))
+            and (
+                request.days_to_redo(table)
+                or _copied(home, table).get(COMPLETE) != self._completion_fingerprint(inheritance)
+            )
         }
 
-    def _complete(self, inheritance: str) -> str:
-        """A new name pattern may bring more of a predecessor's files within reach."""
+    def _completion_fingerprint(self, inheritance: str) -> str:
+        """Covers the file name patterns too, since a new pattern may match more of a predecessor's files."""
         return fingerprint(inheritance, [source.pattern for source in self._sources])
 
     def run(self, run: Run) -> Iterator[Written]:
@@ -64,13 +70,15 @@ class Inherit(Step):
         if not work:
             return
         with run.home.pgehres.connect() as connection:
-            self._set_files_aside(run, connection)
+            self._mark_files_inherited(run, connection)
             for table in (table for table in self.outputs if table.name in work):
                 yield from _copy(run, connection, table, work[table.name])
-                run.home.lake.commit(Change(partitions={(table, COMPLETE): self._complete(work[table.name])}))
+                run.home.lake.commit(
+                    Change(partitions={(table, COMPLETE): self._completion_fingerprint(work[table.name])})
+                )
 
-    def _set_files_aside(self, run: Run, connection: sa.Connection) -> None:
-        """Records a predecessor's files, so that they are not read, and drops the events of any that were."""
+    def _mark_files_inherited(self, run: Run, connection: sa.Connection) -> None:
+        """Marks a predecessor's files as inherited, so that they are not read, and drops any of their events."""
         known = run.home.ledger.files(source.name for source in self._sources)
         stored = sa.select(schema.files.c.filename).where(~is_ours(schema.files.c.id))
         names = {filename_of(name) for name in connection.scalars(stored) if name}
@@ -80,7 +88,7 @@ class Inherit(Step):
             run.report.notices.append(f"Files that a predecessor loaded, and that stay as they are: {len(records):,}.")
 
     def _as_inherited(self, filename: str) -> list[FileRecord]:
-        """Nothing for a name that would not be read anyway."""
+        """The ledger record for an inherited file, or none if its name matches no source."""
         for source in self._sources:
             with suppress(Refused):
                 if facts := source.read_name(filename):
@@ -96,14 +104,14 @@ def _inheritance(home: Home) -> str | None:
     """A fingerprint of what was inherited, if anything. It changes if the old loader was left running for a while."""
     if home.pgehres.is_embedded:
         return None
-    # Publishing reports a database that is down or not migrated. That need not hold up the lake's own tables.
+    # If the database is down or not migrated, publishing reports it. It need not block the lake's tables.
     with suppress(StoreError), home.pgehres.connect() as connection:
         facts = setup.facts(connection)
         if setup.ADOPTED_FROM in facts and setup.is_ready(home.pgehres, connection):
             file_id = schema.files.c.id
-            their_last = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
+            last_inherited_file = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
             rules = [home.settings.first_day, *(sql(table.name).logic for table in COPIED_FROM)]
-            return fingerprint(rules, facts.get(setup.ADOPTED_AT), connection.scalar(their_last))
+            return fingerprint(rules, facts.get(setup.ADOPTED_AT), connection.scalar(last_inherited_file))
     return None
 
 
@@ -130,7 +138,7 @@ def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Ite
 
 
 def _days(connection: sa.Connection, stored: sa.Table, first_day: date) -> Iterator[date]:
-    """The days that have rows, by one look into the index for each."""
+    """The days that have rows, found with one index lookup each."""
     start, end = datetime.combine(first_day, time()), datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1)
     earliest = sa.select(sa.func.min(stored.c.timestamp))
     while moment := connection.scalar(earliest.where(stored.c.timestamp.between(start, end))):

@@ -22,16 +22,16 @@ def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
     if not new_days and not batch.outgoing:
         return {}
     with batch.cursor.cursor() as cursor:
-        of_clicks = replace(batch, cursor=cursor)
-        of_clicks.register_files()
-        with ThreadPoolExecutor(1) as beside:
-            writing = beside.submit(_write_views, batch)
+        clicks_batch = replace(batch, cursor=cursor)
+        clicks_batch.register_files()
+        with ThreadPoolExecutor(1) as executor:
+            writing = executor.submit(_write_views, batch)
             try:
                 with batch.database.reading_beside_writer() as reader:
-                    _choose_clicks(replace(of_clicks, connection=reader), new_days)
+                    _choose_clicks(replace(clicks_batch, connection=reader), new_days)
             finally:
                 view_days = writing.result()
-        return {views: view_days, clicks: _write_clicks(of_clicks)}
+        return {views: view_days, clicks: _write_clicks(clicks_batch)}
 
 
 def _write_views(batch: Batch) -> set[date]:
@@ -51,8 +51,8 @@ def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
     columns = (clicks.c.id, clicks.c.timestamp, clicks.c.utm_source, clicks.c.contact_id)
     batch.fetch("outgoing_clicks", sa.select(*columns), [clicks.c.file_id.in_(batch.outgoing)])
 
-    # The successor of a click that goes may be on any day. A new click need only be compared with its own day's,
-    # since the stored one is the earliest of the rest.
+    # A deleted click's replacement may be on any day. A new click need only be compared with clicks of its own day,
+    # since the stored click is the earliest of the rest.
     spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
     duck.attach(
         batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
@@ -66,7 +66,7 @@ def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
     if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
         donors = []
     stored = sa.select(*columns, clicks.c.file_id, sa.case((is_ours(clicks.c.file_id), 1), else_=0).label("ours"))
-    # MariaDB turns a list of a thousand into a subquery, and may then read all of the e-mail's clicks.
+    # MariaDB turns an IN list of 1,000 values into a subquery, and may then read all of the e-mail's clicks.
     conditions = (
         batch.database.text_in(clicks.c.utm_source, [source]) & clicks.c.contact_id.in_(some)
         for source, contacts in donors

@@ -15,18 +15,18 @@ USERS = (schema.bannerimpressions, schema.landingpageimpression_raw)
 
 
 def look_up(batch: Batch, rows: str) -> None:
-    """Gives DuckDB `project_ids`, `language_ids` and `country_ids` (code, id) for the codes in one of its tables."""
+    """Registers `project_ids`, `language_ids` and `country_ids` (code, id) for the codes in the DuckDB table `rows`."""
     for name, column in CODES.items():
         codes = batch.values(f"SELECT DISTINCT {name} FROM {rows} ORDER BY 1")
         stored = batch.connection.execute(sa.select(column, column.table.c.id).where(column.in_(codes)))
-        spelled_alike = {code: row_id for code, row_id in stored}
-        ids = {code: spelled_alike.get(code) or _find_or_add(batch, name, code) for code in codes}
+        exact_matches = {code: row_id for code, row_id in stored}
+        ids = {code: exact_matches.get(code) or _find_or_add(batch, name, code) for code in codes}
         table = pa.table({"code": pa.array(ids, pa.string()), "id": pa.array(ids.values(), pa.int64())})
         batch.cursor.register(f"{name}_ids", table)
 
 
 def _find_or_add(batch: Batch, name: str, code: str) -> int:
-    """Asked alone, so that the database's own collation says which row a code is."""
+    """Looks up one code at a time, so that the database's collation decides which row matches."""
     column = CODES[name]
     found: int | None = batch.connection.scalar(sa.select(column.table.c.id).where(column == code))
     if found is None:
@@ -47,7 +47,7 @@ def display_name(kind: str, code: str) -> str:
 
 
 def drop_unused(connection: sa.Connection) -> None:
-    """Leaves what a clean run would have."""
+    """Deletes the codes that no row uses, so that the tables match those of a fresh load."""
     for name, column in CODES.items():
         unused = [~sa.exists().where(table.c[f"{name}_id"] == column.table.c.id) for table in USERS]
         connection.execute(column.table.delete().where(*unused))

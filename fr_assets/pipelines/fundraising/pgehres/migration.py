@@ -1,6 +1,6 @@
-"""What it takes to make a database ours: setting up an empty one, or adopting a predecessor's in place.
+"""Migrations: setting up an empty database, or adopting an earlier loader's ("predecessor's") in place.
 
-The plan is worked out afresh from what is there, so a migration may stop after any statement and be started again.
+The plan is computed from the database's current state, so a migration can be interrupted after any statement and rerun.
 """
 
 from collections.abc import Callable, Collection
@@ -17,10 +17,10 @@ from fr_assets.text.sentences import listed
 DEPRECATED = (
     "squidhost", "squidrecord", "landingpageimpressions", "globalcollect_orderids", "globalcollect_orderids_unused",
 )  # fmt: skip
-# The table of facts has this name until its renaming ends the adoption. Till then nothing is published.
+# The name of `fr_assets_meta` during an adoption. Renaming it ends the adoption; until then nothing is published.
 PENDING_FACTS = "fr_assets_adoption"
 
-# Neither predecessor sets a time zone, so its TIMESTAMP values read as it wrote them only in the server's own.
+# Neither predecessor sets a time zone, so their TIMESTAMP values read back correctly only in the server's zone.
 SERVER_TIME_ZONE = "SET time_zone = @@global.time_zone"
 
 UNFINISHED = "SELECT id FROM files WHERE status = 'processing'"
@@ -59,7 +59,7 @@ class Migration:
 
 
 def plan_migration(database: Database, connection: sa.Connection, drop_deprecated: bool = False) -> Migration:
-    """Only reads. Whatever stands in the way of an adoption is raised here, before the first change."""
+    """Read-only. Raises for anything that would block an adoption, before the first change is made."""
     inspector = sa.inspect(connection)
     tables, views = inspector.get_table_names(), inspector.get_view_names()
     if setup.is_foreign({*tables, *views}):
@@ -114,7 +114,7 @@ def _adoption(database: Database, connection: sa.Connection, tables: list[str], 
 
 
 def _note_last_id(parent: sa.Table) -> str:
-    """A predecessor's rows may refer to ids that are gone. Those are no fault of ours, and are not given out again."""
+    """Records the highest id that inherited rows refer to. Missing ids up to it are not reported, or used again."""
     column = "file_id" if parent is schema.files else f"{parent.name}_id"
     users = [table.name for table in schema.ASSETS if column in table.c]
     highest = ", ".join(f"(SELECT COALESCE(MAX({column}), 0) FROM {name})" for name in users)

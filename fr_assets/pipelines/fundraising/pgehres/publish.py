@@ -1,4 +1,4 @@
-"""The step that keeps pgehres equal to the lake, file by file."""
+"""The step that keeps pgehres in sync with the lake, file by file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,10 +26,10 @@ from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint, parameters_used
 from fr_assets.resources.table import Table
 
-# A transaction is the work that a crash can lose, and that the server must be able to undo.
+# These bound the work that a crash can lose, and that the server must be able to roll back.
 EVENTS_PER_TRANSACTION = 1_000_000
 FILES_PER_TRANSACTION = 500
-# Reading waits for what is published ahead, so that does not wait long for another writer.
+# Ingest is blocked while a batch is published early, so that waits only briefly for another writer's lock.
 AHEAD_WAIT_SECONDS = 2
 
 IMPRESSION_TYPES = {BANNER_EVENTS: "banner", LANDING_EVENTS: "landingpage"}
@@ -39,13 +39,13 @@ MADE_FROM = {
     schema.landingpageimpression_raw: [LANDING_EVENTS],
     schema.donatewiki_unique: [LANDING_EVENTS],
 }
-# A change to one of these has every file published again. The other SQL only works out what differs from the stored.
+# Changing one of these SQL files republishes every file. The other SQL only computes differences from the stored rows.
 RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS: ("new_views", "winning_clicks")}
 
 
 @dataclass
 class Done:
-    """What has been committed and is yet to be reported."""
+    """Work that is committed but not yet reported."""
 
     filenames: set[str] = field(default_factory=set)
     took_out: bool = False
@@ -53,14 +53,14 @@ class Done:
 
 
 class PublishPgehres(Step):
-    """A file's rows in all the tables commit together, so the tables are one step and its work is files."""
+    """One step for all tables, since a file's rows in all of them commit together. Its unit of work is a file."""
 
     title = "pgehres"
 
     def __init__(self, sources: Sequence[Source], settings: FundraisingSettings) -> None:
         self.outputs = tuple(schema.ASSETS.values())
         self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
-        # The files that the last run wrote, if it took none out. The checks can then keep to their minutes.
+        # The files that the last run added, or empty if it also removed any. Lets the checks cover only their minutes.
         self.only_added: set[str] = set()
         self._done = Done()
         self._parameters = settings.model_dump()
@@ -79,7 +79,7 @@ class PublishPgehres(Step):
         return work if ready or work else {"the empty database": "set up"}
 
     def _records(self, home: Home) -> dict[str, FileRecord]:
-        """Without a predecessor's files, of which there may be a million."""
+        """The loaded and retracted files. Inherited files are left out, since there may be a million."""
         return home.ledger.files(self._events_of, ledger.files.c.state.in_([FileState.LOADED, FileState.RETRACTED]))
 
     def _wanted(self, record: FileRecord) -> str:
@@ -99,7 +99,7 @@ class PublishPgehres(Step):
             made = [schema.ASSETS[table] for table in schema.ASSETS if events in MADE_FROM.get(table, IMPRESSION_TYPES)]
             if days := request.days_to_redo(*made):
                 redo |= {piece.owner for piece in home.ledger.pieces(events, days)}
-        # Files that this ledger has never heard of are another home's, and stay.
+        # Files that are not in this ledger belong to another home, and are left alone.
         wanted = {name: self._wanted(record) for name, record in records.items() if name not in inherited}
         return stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
 
@@ -136,7 +136,7 @@ class PublishPgehres(Step):
                 share_rows += batch.inserted[schema.files_and_bannerimpressions]
                 setup.record(connection, setup.SHARE_ROWS, share_rows)
                 days |= write_landings(batch)
-            # A predecessor's look-up tables list codes that nothing uses yet.
+            # Skip adopted databases: a predecessor's look-up tables list codes that nothing uses yet.
             if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
                 look_ups.drop_unused(connection)
             connection.commit()
@@ -175,11 +175,11 @@ class PublishPgehres(Step):
 
 
 def _stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:
-    """The id and fingerprint of each file that fr-assets wrote, and those of the names that a predecessor loaded."""
+    """The id and fingerprint of each file that fr-assets wrote, and which of `filenames` a predecessor loaded."""
     marks, files = schema.published_files, schema.files
     marked = sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint, files.c.filename)
     published = {
-        # Where someone deleted our row of `files`, the file's other rows may remain: replacing it clears them.
+        # If someone deleted the row in `files`, the file's other rows may remain. Republishing clears them.
         name: (file_id, value if stored else "deleted")
         for file_id, name, value, stored in connection.execute(marked.outerjoin(files, files.c.id == marks.c.file_id))
         if stored in (None, name)
@@ -192,7 +192,7 @@ def _stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[
             sa.select(files.c.id, files.c.filename).where(files.c.filename.in_(some))
         )
     }
-    # Without a predecessor, a file that has lost its mark is still ours.
+    # Unless the database was adopted, a file missing from `fr_assets_files` was still written by fr-assets.
     return (
         (published, set(unmarked)) if setup.ADOPTED_FROM in setup.facts(connection) else (unmarked | published, set())
     )
@@ -217,8 +217,8 @@ def _share_rows(connection: sa.Connection) -> int:
 
 
 def _shares_of(connection: sa.Connection, file_ids: list[int]) -> int:
-    theirs = schema.files_and_bannerimpressions.c.file_id.in_(file_ids)
-    return connection.execute(sa.select(sa.func.count()).where(theirs)).scalar_one()
+    of_files = schema.files_and_bannerimpressions.c.file_id.in_(file_ids)
+    return connection.execute(sa.select(sa.func.count()).where(of_files)).scalar_one()
 
 
 def _on_day(table: sa.Table, day: date) -> sa.ColumnElement[bool]:

@@ -1,4 +1,4 @@
-"""The one ALTER TABLE that gives a predecessor's table our columns and keys, and changes none of its values."""
+"""The single ALTER TABLE that gives a predecessor's table the current columns and keys, without changing its values."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from fr_assets.resources.database import CHARSET, COLLATION
 from fr_assets.resources.errors import StoreError
 
 INTEGERS = ("tinyint", "smallint", "mediumint", "int", "bigint")
-# The columns that one predecessor or the other lacks, with what its rows get. Their files are not known.
+# Columns that a predecessor may lack, with the default for existing rows. The source file of those rows is unknown.
 ADDED = {
     "file_id": "NULL",
     "directory": "NOT NULL DEFAULT ''",
@@ -36,7 +36,7 @@ class Found:
 
 
 class Reshape:
-    """`name` is what the table is called now."""
+    """`name` is the table's current name in the database, which may differ from `table.name`."""
 
     def __init__(self, connection: sa.Connection, table: sa.Table, name: str) -> None:
         self._connection, self._table, self._name = connection, table, name
@@ -84,7 +84,7 @@ class Reshape:
         return found.collation != _collation(column) or (found.width or 0) < (column.type.length or 0)
 
     def _is_text(self, name: str) -> bool:
-        """Bytes that are not UTF-8 do not convert, and a trailing space would no longer tell two keys apart."""
+        """False if a value is not valid UTF-8, or ends in a space, which would no longer distinguish two keys."""
         unconvertible = f"NOT HEX(CONVERT({name} USING {CHARSET})) <=> HEX({name}) OR RIGHT({name}, 1) = ' '"
         return not self._connection.exec_driver_sql(f"SELECT 1 FROM {self._name} WHERE {unconvertible} LIMIT 1").all()
 

@@ -12,10 +12,10 @@ FORMAT_VERSION = 1
 
 metadata = sa.MetaData()
 
-# SQLite numbers rows by itself only in a column of exactly this type.
+# SQLite auto-increments only a column whose type is exactly INTEGER.
 ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 # DATETIME, unlike TIMESTAMP, reads the same in every session's time zone.
-# Spelled as MySQL's own type, since Dagster, once imported, gives every generic one six decimals.
+# Uses MySQL's own type, since importing Dagster gives every generic DateTime six decimals.
 TIME = mysql.DATETIME().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")
 
 
@@ -123,7 +123,7 @@ donatewiki_unique = _table(
     sa.Index("ix_donatewiki_unique_contact_id", "contact_id", info={"only_on": "sqlite"}),
 )
 
-# Kept in the database itself, so that one which is new, emptied or restored from a backup shows what it lacks.
+# Kept in the database itself, so that a new, emptied or restored database shows which files it lacks.
 published_files = _table(
     "fr_assets_files",
     "The files that fr-assets wrote. Any other row of `files` is a predecessor's, and is never touched.",

@@ -1,4 +1,4 @@
-"""Telling what state a database is in, and setting up an empty one."""
+"""Detecting the state of a database, and setting up an empty one."""
 
 from collections.abc import Collection, Sequence
 
@@ -29,18 +29,18 @@ def record(connection: sa.Connection, name: str, value: object) -> None:
 
 
 def last_inherited_id(parent: sa.Table) -> str:
-    """The name of the fact that gives the highest id of a table that a predecessor's rows refer to."""
+    """The key in `fr_assets_meta` for the highest id of `parent` that a predecessor's rows refer to."""
     return f"last_inherited_{parent.name}_id"
 
 
 def is_foreign(present: Collection[str]) -> bool:
-    """Whether another program made these tables, and their adoption has not begun or not ended."""
-    # A set-up makes the table of facts first, and an adoption last.
+    """True if another program created these tables and their adoption is not complete."""
+    # A set-up creates `fr_assets_meta` first; an adoption creates it last.
     return schema.meta.name not in present and not OURS.isdisjoint(present)
 
 
 def is_ready(database: Database, connection: sa.Connection) -> bool:
-    """Whether the tables are there. Raises if they are not ours to write."""
+    """True if all tables exist in the current format. Raises if fr-assets must not write to this database."""
     inspector = sa.inspect(connection)
     present = {*inspector.get_table_names(), *inspector.get_view_names()}
     if is_foreign(present):
@@ -51,7 +51,7 @@ def is_ready(database: Database, connection: sa.Connection) -> bool:
     version = int(facts(connection).get(FORMAT_VERSION, 0))
     if version > schema.FORMAT_VERSION:
         raise StoreError(f"{database.description} has a newer format than this release writes: upgrade fr-assets.")
-    if lost := _lost_for_good(connection, present):
+    if lost := _missing_irreplaceable_table(connection, present):
         raise StoreError(
             f"{database.description} lacks {lost}, without which its counts would be doubled: restore that table from "
             "a backup, or name an empty database to have it filled from the lake."
@@ -59,8 +59,8 @@ def is_ready(database: Database, connection: sa.Connection) -> bool:
     return version == schema.FORMAT_VERSION and present >= OURS
 
 
-def _lost_for_good(connection: sa.Connection, present: Collection[str]) -> str | None:
-    """Any other missing table is made again. These alone say whose the stored counts are."""
+def _missing_irreplaceable_table(connection: sa.Connection, present: Collection[str]) -> str | None:
+    """The name of a missing table that cannot be recreated, since only it records where stored counts came from."""
     shares, cells, marks = schema.files_and_bannerimpressions, schema.bannerimpressions, schema.published_files
     if shares.name not in present and cells.name in present and connection.scalar(sa.select(cells.c.id).limit(1)):
         return shares.name
@@ -74,10 +74,10 @@ def set_up(connection: sa.Connection) -> None:
 
 
 def statements(connection: sa.Connection) -> list[str]:
-    """Makes what is missing. MySQL commits each statement by itself, so any of them may be the last."""
+    """The statements that create what is missing. MySQL commits each separately, so set-up may stop after any."""
     inspector = sa.inspect(connection)
     tables = inspector.get_table_names()
-    # Whatever was published went, at least in part, with the tables that have to be made.
+    # A missing table took some published rows with it, so mark every file for republishing.
     marks = schema.published_files.name
     work = [f"UPDATE {marks} SET fingerprint = 'unknown'"] if marks in tables else []
     if SHARE_ROWS in facts(connection):
@@ -100,7 +100,7 @@ def creation(connection: sa.Connection, table: sa.Table) -> list[str]:
 
 
 def missing_indexes(connection: sa.Connection, table: sa.Table, present: Sequence[ReflectedIndex]) -> list[str]:
-    """An index under another name will do, as will a wider one."""
+    """Statements for the missing indexes. An existing index with the same first column counts, whatever its name."""
     leading = {index["column_names"][0] for index in present}
     return [
         str(CreateIndex(index).compile(connection))

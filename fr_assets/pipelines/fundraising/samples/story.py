@@ -12,12 +12,12 @@ from fr_assets.ingest.samples import DAY, DEMO_START, QUARTER_HOUR, moments, ske
 from fr_assets.pipeline import Showcase
 from fr_assets.pipelines.fundraising.samples.events import BANNER, DEVICES, LANDING, Fields, capsule
 
-# Each file has a fixed cost, so the story is short. From noon to noon, it still spans three days.
+# Each file has a fixed cost, so the demo is short. Running from noon to noon, it still spans three days.
 START = DEMO_START - 1.5 * DAY
 SLOTS = 2 * 96
-# Each logged page view stands for this many, as the name of a banner file says.
+# Each logged page view represents this many, matching the sample rate in the banner files' names.
 WEIGHT = 10
-# The events of this slot reach the log only a day later, and the landing file of that slot never comes.
+# The events of LATE_SLOT reach the log a day late, and the landing file of LOST_SLOT is missing.
 LATE_SLOT, LOST_SLOT = 22, 62
 SLOTS_WITH_A_BAD_LINE = (30, 110, 170)
 EMAILS = {8: "sp70000001", 96 + 16: "sp70000002"}
@@ -78,7 +78,7 @@ class Story:
         self.landing_lines: dict[int, list[str]] = defaultdict(list)
         self.history: dict[str, list[str]] = defaultdict(list)
         self.tracking: list[tuple[datetime, str]] = []
-        # Banners take turns and earn gifts at their exact rates, so that the verdicts do not hang on the seed.
+        # Banners take turns and earn gifts at their exact rates, so that the verdicts do not depend on the seed.
         self.turns: dict[str, int] = defaultdict(int)
         self.gifts_due: dict[str, float] = defaultdict(float)
 

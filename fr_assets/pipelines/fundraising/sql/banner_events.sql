@@ -10,7 +10,7 @@ WITH typed AS (
 )
 SELECT
     origin, event_id, address,
-    -- A request that reports no event has no fields to get wrong.
+    -- Fields are validated only if the request reports an event.
     coalesce(malformed, CASE WHEN is_event THEN coalesce(
         bad_time('dt', event_time, $first_day, $clock),
         missing('db', db),

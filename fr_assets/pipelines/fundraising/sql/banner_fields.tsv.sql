@@ -20,7 +20,7 @@ WITH parameters AS (
         url_parameter(pairs, names, 'statuscode') AS status_code,
         url_parameter(pairs, names, 'campaignstatuses') AS campaign_statuses,
         url_parameter(pairs, names, 'recordimpressionsamplerate') AS client_rate,
-        -- The number in the file's name means one in so many.
+        -- The number in the file's name is N for a 1-in-N sample.
         CAST(coalesce(sample_rate, 1) AS DOUBLE) AS file_weight
     FROM requests
 )

@@ -1,4 +1,4 @@
--- Ignores an address's impressions in a file beyond the cap. Only those that would count use up the allowance.
+-- Ignores an address's impressions in a file beyond the cap. Invalid, ignored and duplicate lines do not use it up.
 WITH judged AS (
     SELECT
         *,

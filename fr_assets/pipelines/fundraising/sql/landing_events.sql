@@ -1,7 +1,7 @@
 -- The rules for a landing page view, whichever log it came from. Text is cut to the widths of MySQL's columns.
 SELECT
     origin, event_id,
-    -- A request that reports no event has no fields to get wrong.
+    -- Fields are validated only if the request reports an event.
     coalesce(malformed, CASE WHEN is_event THEN coalesce(
         bad_time('dt', event_time, $first_day, $clock),
         missing('landingpage', landingpage),
@@ -25,7 +25,7 @@ SELECT
     event_time,
     left(
         CASE
-            -- The order of the parts is that of the stored history. Appeal-JimmyQuote becomes JimmyQuote.
+            -- The parts are in the same order as in historical rows. Appeal-JimmyQuote becomes JimmyQuote.
             WHEN landingpage = 'Special:LandingPage' THEN concat_ws('~', list_transform(
                 [template, appeal_template, appeal, form_template, form_countryspecific],
                 lambda part: coalesce(nullif(split_part(part, '-', -1), ''), 'default')

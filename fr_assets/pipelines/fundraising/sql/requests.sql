@@ -30,11 +30,11 @@ SELECT
     origin, sample_rate, address, location, pairs,
     list_transform(pairs, lambda pair: lower(substr(pair, 1, strpos(pair || '=', '=') - 1))) AS names,
     any_time(dt, $timestamp_formats) AS event_time,
-    -- Without a sequence number, two requests in one second cannot be told from one that was delivered twice.
+    -- Without a sequence number, two requests in one second are indistinguishable from one that was delivered twice.
     CASE WHEN sequence NOT IN ('', '-') THEN concat_ws(chr(9), host, sequence, dt) END AS event_id,
     CASE WHEN field_count NOT IN (15, 16) THEN 'not 15 or 16 tab-separated fields' END AS malformed,
     CASE
-        -- These hosts ended TLS, and passed the request on to one that logged it again.
+        -- These hosts terminated TLS, and passed the request on to a host that logged it again.
         WHEN starts_with(host, 'ssl') THEN 'ssl host'
         WHEN http_status IS NULL THEN 'no HTTP status'
         WHEN http_status NOT IN (0, 200, 204, 206, 304) THEN 'HTTP status ' || http_status

@@ -3,11 +3,11 @@
 -- A value that is not UTF-8 once decoded, such as M%E4rz, stays as it was sent.
 CREATE TEMP MACRO decoded(text) AS coalesce(try(url_decode(text)), text);
 
--- `names` are those of the `pairs`, in lower case. The first of a repeated name wins; an absent one is NULL.
+-- `names` are the lower-cased names of `pairs`. The first of a repeated name wins; an absent name gives NULL.
 CREATE TEMP MACRO url_parameter(pairs, names, name) AS
     decoded(substr(pairs[list_position(names, name)], length(name) + 2));
 
--- For names that stand in for each other: the first that has a value.
+-- For a parameter with two alternative names: the first that has a value.
 CREATE TEMP MACRO either_parameter(pairs, names, best, other) AS
     coalesce(nullif(url_parameter(pairs, names, best), ''), url_parameter(pairs, names, other));
 

@@ -4,13 +4,14 @@ WITH beacons AS (
     WHERE feed = 'beacon'
 ),
 
--- As one row, or DuckDB expects as many codes as events, and holds the events in memory to join them on one core.
+-- Aggregated into one row. Otherwise DuckDB expects as many codes as events, and holds the events in memory to join
+-- them on one core.
 used AS (
     SELECT array_agg(code) AS all_codes
     FROM (SELECT status_code AS code FROM banner_events UNION SELECT first_status_code FROM banner_events) AS found
 ),
 
--- A code is the number of a status, and perhaps that of a reason after a dot. There are few, so each is read once.
+-- A code is a status number, then optionally a dot and a reason number. There are few codes, so each is parsed once.
 codes AS (
     SELECT
         code,
@@ -33,7 +34,7 @@ requests AS (
         day, date_trunc('minute', event_time) AS minute, campaign, banner, project, language, country, region, device,
         bucket, logged_in, shown, status_code, first_campaign, first_status_code,
         coalesce(nullif(events.reason, ''), codes.reason) AS reason,
-        -- As DECIMAL, so that the sum is the same in any order. Without a usable client rate, the file's alone scales.
+        -- DECIMAL, so that the sum is the same in any order. Without a usable client rate, only the file's applies.
         CAST(file_weight / coalesce(client_rate, 1) AS DECIMAL(24, 10)) AS weight
     FROM banner_events AS events
     JOIN codes ON code = status_code

@@ -1,4 +1,4 @@
--- A second click on Donate sends a log again. The copy of the earliest day counts, and then the first by file name.
+-- A second click on Donate resends a log. Keep the copy from the earliest day, and then the first by file name.
 WITH logs AS (
     SELECT
         day, log_id, filename, line_number,

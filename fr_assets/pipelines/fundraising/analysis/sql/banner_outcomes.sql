@@ -8,14 +8,14 @@ WITH numbered AS (
     FROM banner_history
 ),
 
--- A click on Close is not logged. It shows on later page views, whose banners are hidden for that reason.
+-- A click on Close is not logged. It is inferred from later page views, whose banners are hidden with that reason.
 showings AS (
     SELECT
         day, log_id, banners_seen,
         max(CASE WHEN status_code = '6' THEN campaign END) AS campaign,
         max(CASE WHEN status_code = '6' THEN banner END) AS banner,
         max(CASE WHEN reason = 'close' THEN 1 ELSE 0 END) AS closed,
-        -- The other logs were sent for a click on Donate, and say nothing about readers at large.
+        -- Unsampled logs were sent for a click on Donate, and are not representative of readers.
         max(CASE WHEN sample_rate IS NOT NULL THEN 1 ELSE 0 END) AS sampled
     FROM numbered
     WHERE banners_seen > 0

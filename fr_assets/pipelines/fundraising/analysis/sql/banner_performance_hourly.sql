@@ -65,7 +65,7 @@ cells AS (
     GROUP BY hour, country, language, inherited, lower(rtrim(campaign)), lower(rtrim(split_part(banner, '.', 1)))
 )
 
--- Names ignore case and trailing spaces, as in MySQL. A day has one spelling of each, that of its impressions if any.
+-- Names ignore case and trailing spaces, as in MySQL. A day uses one spelling of each, from its impressions if any.
 SELECT
     day, hour, country, language, inherited,
     coalesce(min(shown_campaign) OVER same_campaign, min(campaign) OVER same_campaign) AS campaign,

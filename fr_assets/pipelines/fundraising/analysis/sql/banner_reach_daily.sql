@@ -19,7 +19,7 @@ by_origin AS (
     GROUP BY day, from_dump, project
 ),
 
--- From the name in pageviews to the database's: en.wikipedia is enwiki, and nl.wikimedia, a chapter, is not nlwiki.
+-- Map project names to database names: en.wikipedia is enwiki, but nl.wikimedia, a chapter, is not nlwiki.
 views AS (
     SELECT
         day, views,

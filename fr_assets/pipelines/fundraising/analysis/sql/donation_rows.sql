@@ -1,4 +1,4 @@
--- The rules for a row of contribution tracking. The reader has settled how its file writes dates and amounts.
+-- The rules for a row of contribution tracking. The reader has already normalised dates and amounts.
 WITH blanked AS (
     SELECT
         *,
@@ -36,7 +36,7 @@ SELECT
         mismatch('country', country, $country_pattern)
     ) END AS invalid,
     filler AS ignored,
-    -- Two clicks without ids may well be alike in all else.
+    -- A row without ids is never a duplicate, since two real clicks may be equal in every other field.
     nullif(concat(ids[1], '/', ids[2]), '/') AS event_id,
     CAST(event_time AS DATE) AS day,
     event_time AS ts,

@@ -1,5 +1,5 @@
--- A row is known by its id, else by its gift. A later export may show the gift of what was only a click, so a gift
--- wins, and then the file whose name sorts last.
+-- Deduplicate rows by id, else by contribution_id. A later export may add the gift to what was only a click, so a row
+-- with a gift wins, and then the file whose name sorts last.
 WITH by_id AS (
     SELECT
         *,
@@ -26,8 +26,7 @@ identified AS (
     WHERE contribution_id IS NULL OR gift_copy = 1
 ),
 
--- Clicks with no id at all are told apart by counting: of rows that look alike, there are as many as the fullest
--- export holds.
+-- Clicks with no id at all are deduplicated by counting: of identical rows, keep as many as any single export has.
 alike AS (
     SELECT
         donation_rows.*,

@@ -8,7 +8,7 @@ WITH banners AS (
     GROUP BY campaign, banner, shown
 )
 
--- The days include those with gifts alone, which go on after the last impression.
+-- The range includes days with only gifts, which continue after the last impression.
 SELECT min(campaign) FILTER (shown) AS campaign, min(first_day) AS first_day, max(last_day) AS last_day
 FROM banners
 GROUP BY lower(campaign)

@@ -1,4 +1,4 @@
--- A view that fell back to another campaign has a row for each. Over all campaigns it must count once.
+-- A view that fell back to another campaign has a row for each campaign, but must count once in the overall total.
 SELECT
     coalesce(nullif(reason, ''), status) AS cause,
     round(sum(requests))::BIGINT AS page_views,

@@ -1,4 +1,4 @@
--- Spellings are merged in a second step, since lowering every row would be slow.
+-- Case variants are merged in a second step, since lower-casing every row would be slow.
 WITH spelled AS (
     SELECT
         campaign,

@@ -1,4 +1,4 @@
--- Each file's share of each cell. Spellings that the database takes for the same, such as B_a and b_A, are one cell.
+-- Each file's share of each cell. Names that are equal under the collation, such as B_a and b_A, share a cell.
 SELECT
     filename, timestamp,
     banner_keys.key AS banner_key, campaign_keys.key AS campaign_key,

@@ -2,7 +2,7 @@
 WITH in_lake AS (
     SELECT
         timestamp, banner_key, campaign_key, project_id, language_id, country_id,
-        -- The least spelling among all files, so that the order in which they came leaves no trace.
+        -- Use the smallest spelling across all files, so that the result does not depend on load order.
         min(banner) AS banner,
         min(campaign) AS campaign,
         sum(count) FILTER (filename IN (SELECT filename FROM batch_files)) AS incoming
@@ -11,7 +11,7 @@ WITH in_lake AS (
 ),
 
 stored AS (
-    -- What no share of ours explains is a predecessor's count, and stays.
+    -- Any count beyond the shares of fr-assets' files is a predecessor's, and is kept.
     SELECT stored_cells.*, banner_keys.key AS banner_key, campaign_keys.key AS campaign_key,
         greatest(coalesce(count, 0) - ours, 0) AS inherited
     FROM stored_cells

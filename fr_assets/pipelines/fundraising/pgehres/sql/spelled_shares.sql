@@ -1,4 +1,4 @@
--- What every current file has in the minutes that the batch touches, for each spelling of a cell.
+-- Each current file's impressions in the minutes that the batch touches, by cell, with spellings not yet merged.
 SELECT
     filename,
     date_trunc('minute', event_time) AS timestamp,

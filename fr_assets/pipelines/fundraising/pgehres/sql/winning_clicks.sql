@@ -16,6 +16,6 @@ SELECT
     CAST(stored.timestamp AS DATE) AS beaten_day
 FROM earliest
 LEFT JOIN stored USING (key, contact_id)
--- A predecessor's click stands. One of ours from the same second was among the candidates, and has lost.
+-- A predecessor's click is never replaced. An fr-assets click from the same second was a candidate too, and lost.
 WHERE stored.id IS NULL
     OR (stored.ours = 1 AND stored.file_id <> earliest.file_id AND earliest.timestamp <= stored.timestamp)
