@@ -1,4 +1,4 @@
-"""The base data: the vendor's JSON lines, and the step that gives their projects numbers and their properties types."""
+"""The base data: ThinkingData's JSON lines, and the step that registers their projects and property types."""
 
 from collections.abc import Iterator
 from contextlib import suppress

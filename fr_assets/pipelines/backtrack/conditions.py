@@ -1,6 +1,6 @@
-"""Which days of a table the WHERE clause of a query lets through, for a given date.
+"""Works out from a query's WHERE clause which days of a table it can read, for a given reference date.
 
-Whatever is not understood leaves the range open, which costs time and never a row.
+A condition that is not understood leaves the range open, which costs time but never loses a row.
 """
 
 import re
@@ -14,12 +14,12 @@ from fr_assets.pipelines.backtrack import time_macros, trino
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.resources.table import Days, Grain
 
-# Stands for a macro while the query is parsed: digits do in a string, a number and a name alike.
+# Placeholder for a time macro during parsing. It is all digits, which are valid in a string, a number and a name.
 MARKER = re.compile(r"90817263(\d{6})")
 ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
 MIRRORED = {exp.EQ: exp.EQ, exp.GT: exp.LT, exp.GTE: exp.LTE, exp.LT: exp.GT, exp.LTE: exp.GTE}
 
-# The forms in which a query may hold a row's time. Each sorts as time does.
+# The forms in which a query may express a row's time. Each sorts chronologically.
 TIME, DAY, MONTH = "time", "%Y-%m-%d", "month"
 TEXTS = {"%Y%m%d": Grain.DAY, "%Y-%m": Grain.MONTH, "%Y%m": Grain.MONTH}
 
@@ -29,7 +29,7 @@ Macros = Sequence[time_macros.Macro]
 
 @dataclass(frozen=True)
 class Limit:
-    """One condition: the time of a row, in some form, is so compared with a moment."""
+    """One condition: a comparison between a row's time, in some form, and a moment."""
 
     comparison: type[exp.Expr]
     moment: Moment
@@ -40,7 +40,7 @@ class Limit:
         try:
             moment = self.moment(reference)
             exact = _as_time(moment)
-            # As text, a day sorts before its own midnight, so `<` lets it through.
+            # As text, a date sorts before its own midnight, so `<` still includes that day.
             before = self.comparison is exp.LT and (self.form == TIME or not isinstance(moment, datetime))
             first = exact.date() + timedelta(self.comparison is exp.GT and self.form != TIME)
             last = (exact - timedelta(microseconds=before)).date()
@@ -55,7 +55,7 @@ class Limit:
 
 @dataclass(frozen=True)
 class Either:
-    """OR or IN: the days from the first to the last that any branch lets through."""
+    """An OR or IN: the smallest range of days that covers all its branches."""
 
     branches: tuple[tuple["Limit | Either", ...], ...]
 
@@ -69,19 +69,19 @@ class Either:
 
 
 def days_within(limits: Iterable[Limit | Either], reference: datetime) -> Days:
-    """The first is after the last if no day is."""
+    """The days that satisfy all the limits. If there are none, `first` is after `last`."""
     ranges = [Days(), *(each.days(reference) for each in limits)]
     return Days(max(each.first for each in ranges), min(each.last for each in ranges))
 
 
 def moves(node: exp.Expr, macros: Macros) -> bool:
-    """Whether it holds a clock or a macro. One in a comment does not count."""
+    """True if the expression depends on the reference time, through a clock function or a macro outside comments."""
     marked = any(MARKER.search(leaf.name) for leaf in node.find_all(exp.Literal, exp.Identifier))
     return (marked and bool(macros)) or node.find(*trino.CLOCKS) is not None
 
 
 def limits_on(table: exp.Table, columns: Mapping[str, str], macros: Macros) -> tuple[Limit | Either, ...]:
-    """`columns` has the form of each column that tells a row's day."""
+    """The WHERE conditions that restrict the table's days. `columns` maps each of its time columns to its form."""
     select = table.parent.parent if isinstance(table.parent, exp.From | exp.Join) else None
     if not isinstance(select, exp.Select) or not select.args.get("where") or table.alias_column_names:
         return ()
@@ -122,7 +122,7 @@ def _comparisons(condition: exp.Expr) -> list[tuple[exp.Expr, type[exp.Expr], ex
 
 
 def _form(node: exp.Expr, columns: Mapping[tuple[str, str], str]) -> str | None:
-    """In which form an expression holds the time of a row, if it does."""
+    """The form in which the expression gives a row's time, or None if it does not."""
     node = node.unnest()
     if isinstance(node, exp.Column):
         return columns.get((node.table.lower(), node.name.lower()))
@@ -135,7 +135,7 @@ def _form(node: exp.Expr, columns: Mapping[tuple[str, str], str]) -> str | None:
         case exp.Cast() if node.to.is_type("timestamp") and not node.to.expressions:
             return inner
         case exp.Cast() if node.to.is_type("varchar") and not node.to.expressions:
-            # With a time of day in it, text sorts otherwise than time: "10 00:00" is after "10".
+            # Text that includes a time of day does not sort like time: "10 00:00" is after "10".
             plain = inner == DAY and (isinstance(node.this, exp.Column) or _is_cast_to_date(node.this))
             return inner if plain or isinstance(node.parent, exp.Substring) else None
         case exp.TimeToStr() if node.text("format") in (DAY, *TEXTS):
@@ -164,7 +164,7 @@ def _text(literal: exp.Expr, macros: Macros, reference: datetime) -> str:
 
 
 def _moment_in(form: str, node: exp.Expr, macros: Macros) -> Moment | None:
-    """Text compares as time does only with text of the same form."""
+    """Like `_moment`, but a text form accepts only text of the same form, since only that compares chronologically."""
     if form not in TEXTS:
         return _moment(node, macros)
     if node.is_string:
@@ -175,7 +175,7 @@ def _moment_in(form: str, node: exp.Expr, macros: Macros) -> Moment | None:
 
 
 def _moment(node: exp.Expr, macros: Macros) -> Moment | None:
-    """The date or time that an expression gives for a reference time, if it is simple enough to tell."""
+    """A function from the reference time to the expression's date or time, or None if the expression is too complex."""
     node = node.unnest()
     if node.is_string:
         return lambda reference: _read_time(_text(node, macros, reference))
@@ -192,7 +192,7 @@ def _moment(node: exp.Expr, macros: Macros) -> Moment | None:
     if isinstance(node, exp.Cast) and node.to.is_type("timestamp"):
         return lambda reference: _as_time(inner(reference))
     if isinstance(node, exp.Cast) and node.to.is_type("varchar"):
-        # A length may cut the text.
+        # A cast to varchar(n) may truncate the text.
         return None if node.to.expressions else inner
     if isinstance(node, exp.DateTrunc | exp.TimestampTrunc) and node.text("unit").lower() in ("day", "month"):
         return lambda reference: _truncated(inner(reference), Grain(node.text("unit").lower()))

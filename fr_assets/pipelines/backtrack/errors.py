@@ -1,7 +1,7 @@
-"""What can be wrong with a task."""
+"""The exception for a broken or failed task."""
 
 from fr_assets.resources.errors import FrAssetsError
 
 
 class TaskError(FrAssetsError):
-    """The cause alone, as a clause. Whoever knows the task's file puts its name in front."""
+    """The message is only the cause, as a clause. The caller adds the name of the task's file."""

@@ -1,4 +1,4 @@
-"""The inputs of one task as the lake now holds them: their fingerprint, their days, and the views that show them."""
+"""A task's current inputs in the lake: their fingerprint, their days, and the views that the query reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, time
@@ -17,7 +17,7 @@ from fr_assets.resources import duck
 from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Days, Table
 
-# How far the distance between a date and the days read for it can vary, as months differ in length.
+# How much the offset between a run date and the days it reads can vary, as months differ in length.
 SLACK_DAYS = 32
 
 
@@ -30,13 +30,13 @@ class Inputs:
         self._home, self._task, self._lake = home, task, lake
         self._content = cache(lambda table: Content(home.ledger, table))
         self._tasks = [task_table(name) for name in task.depends_on]
-        # Where their rows go is not in the rows.
+        # The project and kind that each upstream task writes to, which its row digests do not cover.
         self._destinations = [
             sorted({(each.appid, each.kind) for each in receipts_of(home.ledger, table).values()})
             for table in self._tasks
         ]
         self.registry = Registry.load(home)
-        # Kept only if the task then writes.
+        # The new project is saved only if the task goes on to write.
         self.news = self.registry.add_project(task.appid)
 
     def _tables(self, name: str) -> Sequence[Table]:
@@ -57,7 +57,7 @@ class Inputs:
         return fingerprint(digests, list(map(self._appid, reads.names)), self._destinations)
 
     def dates_with_rows(self, today: date) -> set[date] | None:
-        """The dates up to today for which the query finds rows, or None if the days it reads do not move with them."""
+        """The run dates up to today that have input rows, or None if the days read do not depend on the run date."""
         found: set[date] | None = None
         for mention in self._task.reads.mentions:
             if not (moving := mention.moving_days(midnight(today))):
@@ -76,7 +76,7 @@ class Inputs:
         return [self._home.lake.root / table.folder for name in self._task.reads.names for table in self._tables(name)]
 
     def views(self, reference: datetime) -> Iterator[str]:
-        """Statements that give a connection what the query reads, and nothing else."""
+        """Statements that create a view for each table that the query reads, and no others."""
         reads = self._task.reads
         yield "CREATE SCHEMA ta"
         for name in reads.names:
@@ -95,7 +95,7 @@ class Inputs:
 
 
 def _shifted_days(days: Sequence[date], least: int, most: int, last: date) -> Iterator[date]:
-    """Once each, the days up to `last` that lie from `least` to `most` days after one of the sorted `days`."""
+    """The distinct days up to `last` that are `least` to `most` days after any of the sorted `days`."""
     start = 1
     for day in days:
         end = min(day.toordinal() + most, last.toordinal()) + 1

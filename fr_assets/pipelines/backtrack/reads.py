@@ -1,4 +1,4 @@
-"""What a query reads: which tables, which days of them for a given date, and whether it needs to know who is who."""
+"""What a query reads: which tables, which days of them for a given date, and whether it needs user ids resolved."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -22,11 +22,11 @@ class Mention:
     limits: tuple[Limit | Either, ...]
 
     def days(self, reference: datetime) -> Days:
-        """The first is after the last if no day is read."""
+        """The days read. If there are none, `first` is after `last`."""
         return days_within(self.limits, reference)
 
     def moving_days(self, reference: datetime) -> Days | None:
-        """The range that moves with the date, if there is one with two ends."""
+        """The range set by the conditions that depend on the reference time, or None unless it has both bounds."""
         days = days_within((each for each in self.limits if each.moves), reference)
         return None if days.first == date.min or days.last == date.max else days
 
@@ -36,7 +36,7 @@ class Reads:
     mentions: tuple[Mention, ...]
     # Whether the result may depend on the reference time.
     dated: bool
-    # Whether it may depend on `#user_id`, and so on the ids in all earlier records.
+    # Whether the result may depend on `#user_id`, and so on the ids in all earlier records.
     needs_user_ids: bool
 
     @property
@@ -50,7 +50,7 @@ class Reads:
 
 
 def analyse(sql: str, lake: Mapping[str, Sequence[Table]], some_time: datetime) -> Reads:
-    """`lake` has the tables that each name stands for."""
+    """`lake` maps each queryable name to the lake tables behind it."""
     macros: list[time_macros.Macro] = []
 
     def mark(macro: time_macros.Macro) -> str:
@@ -58,7 +58,7 @@ def analyse(sql: str, lake: Mapping[str, Sequence[Table]], some_time: datetime) 
         return f"90817263{len(macros) - 1:06}"
 
     query = trino.parse(time_macros.expand(sql, some_time))
-    # With macros, that query holds one date's values, which tell nothing of another's. A marked one does.
+    # Expanded macros give the values for just one date. To analyse every date, parse again with placeholders.
     understood = not time_macros.OPENING.search(sql)
     if not understood and not MARKER.search(sql):
         with suppress(TaskError):
@@ -86,19 +86,19 @@ def _needs_user_ids(query: exp.Query) -> bool:
 
 
 def _keeps_names(star: exp.Star) -> bool:
-    """Whether the columns of a `*` only pass on under their names, unlike in a UNION or under ORDER BY 1."""
+    """True if the columns of this `*` are used only by name, not by position as in a UNION or ORDER BY 1."""
     select = (star.parent if isinstance(star.parent, exp.Column) else star).parent
     if not isinstance(select, exp.Select) or any(star.args.values()):
         return False
     clauses = filter(None, map(select.args.get, ("group", "order")))
     if any(each.find(exp.Literal) or not each.find(exp.Column) for each in clauses):
         return False
-    user = select.parent.parent if isinstance(select.parent, exp.Subquery) else select.parent
-    return user is None or isinstance(user, exp.From | exp.Join | exp.CTE | exp.Exists)
+    consumer = select.parent.parent if isinstance(select.parent, exp.Subquery) else select.parent
+    return consumer is None or isinstance(consumer, exp.From | exp.Join | exp.CTE | exp.Exists)
 
 
 def _time_columns(name: str, lake: Mapping[str, Sequence[Table]]) -> dict[str, str]:
-    """The columns that tell a row's day, each with its form."""
+    """The columns that determine a row's day, each with its form."""
     if name not in lake:
         return {"$part_date": DAY, "#event_time": TIME} if name.startswith("v_event") else {}
     table, *others = lake[name]

@@ -1,4 +1,4 @@
-"""How each partition of a task was made. This is its fingerprint in the ledger, so it commits with the rows."""
+"""How each partition of a task was made. Stored as its fingerprint in the ledger, so it commits with the rows."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -10,14 +10,14 @@ from fr_assets.resources.table import Table
 
 @dataclass(frozen=True)
 class Receipt:
-    """Its format has the version of the registry."""
+    """The registry's format version also covers this format."""
 
     appid: str
     kind: str
     reference: datetime
-    # Whether the day came due, and was not just asked for.
+    # True if the date was run on schedule, rather than only on request.
     scheduled: bool
-    # Of the task's text and of what it read.
+    # Fingerprint of the task's definition and inputs.
     made_from: str
 
     def __str__(self) -> str:

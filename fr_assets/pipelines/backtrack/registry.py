@@ -1,7 +1,7 @@
-"""What came first and so stands: each project's number and each property's type. Display names are kept here too.
+"""The registry: each project's number and each property's type, both fixed at first use, and display names.
 
-It is one JSON file in the lake, replaced by a rename before the rows that need it are committed. Nothing is ever
-taken out, so after a crash it at worst knows of a column that has no values yet.
+It is one JSON file in the lake, replaced atomically before the rows that need it are committed. Entries are never
+removed, so a crash at worst leaves a column that has no values yet.
 """
 
 import json
@@ -21,7 +21,7 @@ from fr_assets.resources.errors import StoreError
 
 FORMAT_VERSION = 1
 MAX_PROPERTIES = 1000
-# Among the writers of a property, the base data.
+# The name of the base data in `Property.writers`.
 BASE = "base"
 
 SQL_TYPES = {
@@ -40,24 +40,24 @@ RESERVED = set("#user_id #account_id #distinct_id #event_name #event_time #updat
 @dataclass
 class Property:
     type: str
-    # `BASE`, and the tables of tasks.
+    # Table names of the tasks that wrote this property, and `BASE` if the base data did.
     writers: list[str] = field(default_factory=list)
     display_name: str | None = None
 
     def takes(self, value_type: str) -> bool:
-        """Text is still text when it happens to look like a time."""
+        """True if the property accepts this type. A text property also accepts text that looks like a time."""
         return value_type == self.type or (value_type, self.type) == ("time", "text")
 
 
 @dataclass
 class Project:
     number: int
-    # By kind, and then by name in the order of arrival.
+    # By kind, then by name in order of first appearance.
     properties: dict[str, dict[str, Property]] = field(default_factory=lambda: {"event": {}, "user": {}})
     event_display_names: dict[str, str] = field(default_factory=dict)
 
     def add_property(self, kind: str, name: str, value_type: str, writer: str) -> Property:
-        """Returns the property as it stands, which may be of another type."""
+        """Returns the registered property, whose type may differ from `value_type` if it already existed."""
         known = self.properties[kind]
         if name not in known:
             if name in RESERVED or not PROPERTY_NAME.fullmatch(name):
@@ -76,7 +76,7 @@ class Project:
 class Registry:
     # By appid.
     projects: dict[str, Project] = field(default_factory=dict)
-    # The file name of each task that has written, by its table.
+    # The file name of each task that has written rows, by its table name.
     tasks: dict[str, str] = field(default_factory=dict)
     format_version: int = FORMAT_VERSION
 
@@ -86,7 +86,7 @@ class Registry:
 
     @classmethod
     def load(cls, home: Home) -> "Registry":
-        """With the numbers of the settings, which win: a project that had such a number moves to a free one."""
+        """Project numbers in the settings take priority: another project with such a number gets a free one."""
         path = cls.path(home)
         try:
             stored = json.loads(path.read_bytes()) if path.exists() else {"format_version": FORMAT_VERSION}
@@ -104,7 +104,7 @@ class Registry:
         return registry
 
     def save(self, home: Home) -> None:
-        """For the lake's writer."""
+        """The caller must hold the lake's writer lock."""
         path, content = self.path(home), _adapter().dump_json(self, indent=1)
         if path.exists() and path.read_bytes() == content:
             return
@@ -116,7 +116,7 @@ class Registry:
             (staging / path.name).replace(path)
 
     def add_project(self, appid: str) -> list[str]:
-        """Returns what to tell the user, which is nothing if it was there."""
+        """Returns a notice for the user, or none if the project already exists."""
         if appid in self.projects:
             return []
         number = self._free_number()

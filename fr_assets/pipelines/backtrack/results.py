@@ -20,7 +20,7 @@ IDS = ("#account_id", "#distinct_id")
 NULL = '"NULL"'
 TIME_TEXT = r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?"
 
-# The property type for each of DuckDB's types; the first match counts, and any other is text.
+# The property type for each DuckDB type. The first match wins, and the default is text.
 PROPERTY_TYPES = {
     r"(STRUCT|MAP|TUPLE)\(.*|JSON.*|.*\]\[\d*\]": "object",
     r".*\]": "list",
@@ -42,7 +42,7 @@ END
 class Result:
     # None if no row was kept.
     piece: StagedPiece | None
-    # Rows, by the reason.
+    # The number of rejected rows for each reason.
     rejected: Counter[str]
 
     @property
@@ -64,11 +64,11 @@ def stored_columns(described: Sequence[tuple[str, str]], kind: str, project: Pro
         wanted = name in types and (kind == "event" or name in IDS)
         columns[name] = _name(name, types[name]) if wanted else "NULL::VARCHAR"
     for name, sql_type in types.items():
-        # A bare NULL has no type to give, and `SELECT *` brings columns that the views make themselves.
+        # Skip a bare NULL, which has no type, and the views' own columns, which `SELECT *` includes.
         if sql_type != NULL and name not in (*RESERVED, "$part_event", "$part_date"):
             given = _property_type(sql_type)
-            standing = project.add_property(kind, name, given, writer).type
-            columns[name] = _value(name, sql_type, given, standing)
+            registered = project.add_property(kind, name, given, writer).type
+            columns[name] = _value(name, sql_type, given, registered)
     return columns
 
 
@@ -79,11 +79,11 @@ def _property_type(sql_type: str) -> str:
 def _time(name: str, sql_type: str) -> str:
     column = quote_name(name)
     if sql_type in ("VARCHAR", NULL):
-        # The pattern keeps out what a cast would also take, such as `epoch`, `18-07-01` or an offset that it drops.
+        # The pattern rejects text that a cast would accept, such as `epoch`, `18-07-01` or an offset (which it drops).
         return f"CASE WHEN regexp_full_match({column}, '{TIME_TEXT}') THEN try_cast({column} AS TIMESTAMP) END"
     if _property_type(sql_type) != "time":
         raise TaskError(f"the column {name} is {sql_type}, and must be a timestamp, a date or yyyy-MM-dd HH:mm:ss text")
-    # By way of microseconds, since a cast from a zoned time goes through a calendar and is slow.
+    # Convert via microseconds, since casting a zoned time goes through a calendar and is slow.
     moment = f"make_timestamp(epoch_us({column}))" if "ZONE" in sql_type else f"CAST({column} AS TIMESTAMP)"
     return f"CASE WHEN {moment} BETWEEN '0001-01-01' AND '9999-12-31' THEN {moment} END"
 
@@ -96,16 +96,16 @@ def _name(name: str, sql_type: str) -> str:
     return f"regexp_replace({text}, '\\.0$', '')" if sql_type == "DOUBLE" else f"nullif({text}, '')"
 
 
-def _value(name: str, sql_type: str, given: str, standing: str) -> str:
+def _value(name: str, sql_type: str, given: str, registered: str) -> str:
     column = quote_name(name)
     conflict = (
-        f"the column {name} is {given}, but that property's type is {standing}, as first written: "
+        f"the column {name} is {given}, but that property's type is {registered}, as first written: "
         "cast the column or give it another name"
     )
-    if (given, standing) == ("text", "time"):
+    if (given, registered) == ("text", "time"):
         moment = _time(name, "VARCHAR")
         return f"CASE WHEN {column} IS NOT NULL THEN coalesce({moment}, error({quote_text(conflict)})) END"
-    if given != standing:
+    if given != registered:
         raise TaskError(conflict)
     if sql_type.endswith(("BIGINT", "HUGEINT")):
         inexact = quote_text(f"the column {name} has a number beyond 9e15, which would be rounded: cast it to varchar")
@@ -116,12 +116,12 @@ def _value(name: str, sql_type: str, given: str, standing: str) -> str:
 def write_result(
     execute: Execute, query: str, columns: dict[str, str], kind: str, table: Table, day: date, folder: Path
 ) -> Result:
-    """The query runs once and streams to a file. Only if that has rows to reject is it written again."""
+    """Runs the query once, streaming to a file. The file is rewritten only if some rows are rejected."""
     selected = ", ".join(f"{expression} AS {quote_name(name)}" for name, expression in columns.items())
     file, rejection = folder / "all.parquet", REJECTION.format(needs_name=kind == "event")
     execute(f"COPY (SELECT {selected} FROM (\n{query}\n) AS result) TO {quote_text(file)} ({duck.PARQUET})")
     rows = f"read_parquet({quote_text(glob.escape(str(file)))}, hive_partitioning = false)"
-    # A renamed property is a change too.
+    # Hash the column names too, so that renaming a property changes the digest.
     digest = f"sum(hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))}))"
     sums = execute(f'SELECT {rejection}, "#event_time"::DATE, count(*), {digest} FROM {rows} GROUP BY 1, 2')
     rejected: Counter[str] = Counter()

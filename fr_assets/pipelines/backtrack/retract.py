@@ -1,4 +1,4 @@
-"""Taking a task's output back out."""
+"""Retracting a task's output."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from fr_assets.resources.lake import Change
 
 
 def tasks_among(home: Home, filenames: Sequence[str]) -> list[str]:
-    """Those of the names that are tasks with output, and not raw files."""
+    """The names that belong to tasks with output, rather than to raw files."""
     raw = home.ledger.files_named(filenames)
     return [
         name for name in filenames if name not in raw and receipts_of(home.ledger, task_table(task_table_name(name)))
@@ -21,7 +21,7 @@ def tasks_among(home: Home, filenames: Sequence[str]) -> list[str]:
 
 
 def retract_tasks(home: Home, filenames: Sequence[str]) -> None:
-    """For all dates at once. Project numbers and property types stand."""
+    """Removes the tasks' output for all dates. Project numbers and property types are kept."""
     tables = [task_table(task_table_name(name)) for name in filenames]
     for file in files_in(home.folder / TASKS_FOLDER):
         if task_table(task_table_name(file.name)) in tables:

@@ -1,4 +1,4 @@
-"""Runs a user's SQL in a child process, which can be ended whatever the query is doing.
+"""Runs a user's SQL in a child process, which can be killed whatever the query is doing.
 
 DuckDB's own limits are not enough: it cannot be interrupted within one function call, and does not count all memory.
 """
@@ -27,7 +27,7 @@ from fr_assets.resources import duck
 
 Execute = Callable[[str], list[tuple[Any, ...]]]
 
-# The child may take twice DuckDB's limit, and this for Python and its libraries.
+# The child may use twice DuckDB's memory limit, plus this much for Python and its libraries.
 OVERHEAD_BYTES = 256 << 20
 OUT_OF_MEMORY_STATUS = 75
 START = f"from {__name__} import serve_parent; serve_parent()"
@@ -36,7 +36,7 @@ OUT_OF_MEMORY = "the query ran out of memory: make it smaller, or raise memory_l
 
 @dataclass(frozen=True)
 class Confinement:
-    # Statements of our own, which run before it takes effect.
+    # Trusted statements, run before the connection is confined.
     setup: Sequence[str]
     folders: Sequence[Path]
     spill_folder: Path
@@ -47,16 +47,16 @@ class Confinement:
 
 class _Child:
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
+        parent_end, child_end = socket.socketpair()
+        with child_end:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", START, str(theirs.fileno()), str(os.getpid())],
+                [sys.executable, "-P", "-c", START, str(child_end.fileno()), str(os.getpid())],
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                pass_fds=[theirs.fileno()],
+                pass_fds=[child_end.fileno()],
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
-        self.channel = Connection(ours.detach())
+        self.channel = Connection(parent_end.detach())
         atexit.register(self.end)
 
     def end(self) -> None:
@@ -87,7 +87,7 @@ class _Child:
 
 @cache
 def _child() -> _Child:
-    """One serves query after query, since it takes longer to start than most take to run."""
+    """The child is reused, since starting it takes longer than most queries."""
     return _Child()
 
 
@@ -117,7 +117,7 @@ def confined(confinement: Confinement) -> Iterator[Execute]:
 
 
 class _Server:
-    """The child's side."""
+    """Runs in the child process, and answers the parent's messages."""
 
     def __init__(self) -> None:
         self.connection: duck.Connection | None = None
@@ -135,7 +135,7 @@ class _Server:
             self.connection.close()
             self.connection = None
         if isinstance(message, Confinement):
-            # The peak may be an earlier query's, or on Linux the parent's.
+            # Peak memory may still be that of an earlier query or, on Linux, of the parent.
             allowed = 2 * TypeAdapter(ByteSize).validate_python(message.memory_limit) + OVERHEAD_BYTES
             self.most_bytes = max(_peak_bytes() + OVERHEAD_BYTES // 4, allowed)
             self.connection = duck.connect(message.memory_limit, message.spill_folder)
@@ -153,7 +153,7 @@ class _Server:
                 except (duckdb.OutOfMemoryException, MemoryError):
                     channel.send(TaskError(OUT_OF_MEMORY))
                 except duckdb.Error as error:
-                    # What follows an empty line quotes the translated query, which the user never wrote.
+                    # Drop the text after the blank line: it quotes the translated query, which the user never wrote.
                     cause = " ".join(str(error).partition("\n\n")[0].split())[:500].rstrip(".")
                     channel.send(TaskError(f"the query failed: {cause}"))
 

@@ -27,7 +27,7 @@ from fr_assets.resources.sql import fingerprint, sql_beside
 from fr_assets.resources.table import Days, Grain, Table
 
 TRINO = sql_beside(__file__)("trino")
-# One bad date does not hold up the others, but a task that fails for all is not tried for all.
+# One bad date does not block the others, but a task that always fails is not tried for every date.
 MAX_FAILURES_IN_A_ROW = 2
 NO_HISTORY = (
     "has no condition that tells which days it reads for a date, so it is scheduled only from the day on which it "
@@ -40,7 +40,7 @@ def today() -> date:
 
 
 class TaskStep(Step):
-    """With a `reference`, it runs for that time alone, whatever is stored."""
+    """Given a `reference` time, the step runs for that time only, even if its output is up to date."""
 
     def __init__(
         self, task: Task, lake: Mapping[str, Sequence[Table]], peers: set[str], reference: datetime | None = None
@@ -57,8 +57,8 @@ class TaskStep(Step):
         return [*dict.fromkeys(each.key for each in read), *(name for name in task.depends_on if name in self._peers)]
 
     @contextmanager
-    def _named(self, reference: datetime | None = None) -> Iterator[None]:
-        """Puts the file in front of a cause."""
+    def _errors_naming_task(self, reference: datetime | None = None) -> Iterator[None]:
+        """Adds the task's file name to any TaskError."""
         try:
             yield
         except TaskError as error:
@@ -66,7 +66,7 @@ class TaskStep(Step):
             raise FrAssetsError(f"The task {self.task.path} failed{when}: {error}.") from None
 
     def _definition(self, home: Home) -> Definition:
-        with self._named():
+        with self._errors_naming_task():
             if not (task := self.task.definition):
                 raise TaskError(self.task.problem)
             for table, name in task.depends_on.items():
@@ -74,12 +74,12 @@ class TaskStep(Step):
                     raise TaskError(f"depends_on names {name}, but no task of that file name is here or has been run")
         return task
 
-    def _is_beside_the_point(self, request: Request) -> bool:
-        """A broken file does not fail a command that only takes data out."""
+    def _can_skip_broken_task(self, request: Request) -> bool:
+        """True if the task is broken and the command only retracts or purges, which should still succeed."""
         return self.task.problem is not None and bool(request.retract or request.purge)
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
-        if self._is_beside_the_point(request):
+        if self._can_skip_broken_task(request):
             return {}
         task = self._definition(home)
         work = self._stale(home, request, task, Inputs(home, task, self._lake))
@@ -94,11 +94,13 @@ class TaskStep(Step):
             references = {self._reference.date(): self._reference}
             redo = Days()
         elif not task.reads.dated:
-            # Its result is the same for every date, so it is kept under one.
+            # The result is the same for every date, so it is stored under a single date.
             day = max(stored, default=min(redo.last, today()) if redo else today())
             references, redo = {day: references.get(day, midnight(day))}, redo and Days()
         elif redo:
-            references |= {day: midnight(day) for day in _each(max(redo.first, home.settings.first_day), redo.last)}
+            references |= {
+                day: midnight(day) for day in _days_between(max(redo.first, home.settings.first_day), redo.last)
+            }
         else:
             due = _due(inputs, stored, home.settings.first_day)
             references = {day: midnight(day) for day in due} | references
@@ -116,7 +118,7 @@ class TaskStep(Step):
         return {day: replace(wanted[day], scheduled=day in scheduled) for day in work}
 
     def run(self, run: Run) -> Iterator[Written]:
-        if self._is_beside_the_point(run.request):
+        if self._can_skip_broken_task(run.request):
             return
         task = self._definition(run.home)
         work = self._stale(run.home, run.request, task, Inputs(run.home, task, self._lake))
@@ -127,7 +129,7 @@ class TaskStep(Step):
             run.report.notices.append(f"{self.task.path.name} {NO_HISTORY}")
         failures: list[FrAssetsError] = []
         in_a_row = 0
-        # The newest first, as those are what people wait for.
+        # Newest first, since users are waiting for those dates.
         for day in sorted(work, reverse=True):
             run.progress(f"Running {self.task.path.name} for {day}")
             try:
@@ -159,7 +161,7 @@ class TaskStep(Step):
         yield Written(self.table, day, result.rows, details | {"rejected rows": result.rejected.total()})
 
     def try_out(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
-        """Runs the query into scratch space. Returns its result and what a real run would say."""
+        """A dry run into scratch space. Returns the result, and the notices that a real run would print."""
         folder = home.scratch / self.table.name
         folder.mkdir(parents=True)
         with home.lake.reading():
@@ -172,7 +174,7 @@ class TaskStep(Step):
         from fr_assets.pipelines.backtrack.trino import translate
 
         settings = home.settings
-        with self._named(reference):
+        with self._errors_naming_task(reference):
             query = translate(expand(task.sql, reference), reference)
             confinement = Confinement(
                 setup=[TRINO.text, *inputs.views(reference)],
@@ -188,7 +190,7 @@ class TaskStep(Step):
                 return write_result(execute, query, columns, task.kind, self.table, reference.date(), folder)
 
     def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
-        """Notes the task and its display names, and returns what the Dagster UI shows of them."""
+        """Registers the task and its display names, and returns metadata for the Dagster UI."""
         events, properties = (
             {expand(name, reference): expand(shown, reference) for name, shown in names.items()}
             for names in (task.event_desc, task.property_desc)
@@ -226,10 +228,10 @@ def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[st
 
 
 def _due(inputs: Inputs, stored: Mapping[date, Receipt], first_day: date) -> set[date]:
-    """A task that reads days around its date is due wherever they have rows. Any other is due daily from now on."""
+    """A task that reads a window around its date is due for each date with input rows; any other, daily from now on."""
     if (with_rows := inputs.dates_with_rows(today())) is not None:
         return {day for day in with_rows if day >= first_day}
-    return set(_each(max((day for day, each in stored.items() if each.scheduled), default=today()), today()))
+    return set(_days_between(max((day for day, each in stored.items() if each.scheduled), default=today()), today()))
 
 
 def _skips_history(task: Definition) -> bool:
@@ -241,8 +243,8 @@ def _any_scheduled(receipts: Mapping[date, Receipt]) -> bool:
     return any(each.scheduled for each in receipts.values())
 
 
-def _each(first: date, last: date) -> Iterator[date]:
-    """No day after today."""
+def _days_between(first: date, last: date) -> Iterator[date]:
+    """The days from `first` to `last`, stopping at today."""
     return map(date.fromordinal, range(first.toordinal(), min(last, today()).toordinal() + 1))
 
 

@@ -54,7 +54,7 @@ TASK_COLUMNS = (
 
 
 def task_table_name(filename: str) -> str:
-    """From a task's file name, with or without `.json`. A hash keeps names apart that had to be simplified."""
+    """`.json` is optional in the file name. A name that has to be simplified gets a hash, to keep it unique."""
     stem = filename[:-5] if filename.lower().endswith(".json") else filename
     if re.fullmatch(r"[a-z0-9_]+", stem):
         return TASK_PREFIX + stem
@@ -65,5 +65,5 @@ def task_table(name: str, description: str = "", display_names: Mapping[str, str
     """Beyond `TASK_COLUMNS`, each partition has the properties that its query returned."""
     properties = (Column(each, "property", shown) for each, shown in (display_names or {}).items())
     columns = (*TASK_COLUMNS, *properties)
-    # Digests go by the rows' own days, so that a reader depends only on the days that it reads.
+    # Digests are keyed by event day, not run date, so that a downstream task depends only on the days it reads.
     return Table(name, description, columns, partition_column="run_date", day_column="#event_time", queryable=False)

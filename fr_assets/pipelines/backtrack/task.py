@@ -1,4 +1,4 @@
-"""Task files: finding them, reading them, and checking what they say of each other."""
+"""Task files: finding them, reading them, and checking their dependencies."""
 
 import glob
 import json
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 256 << 10
 KEYS = ("appid", "type", "sql", "event_desc", "property_desc", "depends_on")
-# Any time does to see whether macros and SQL are well formed.
+# An arbitrary reference time, for checking that macros and SQL are well formed.
 SOME_TIME = datetime(2020, 1, 1)
 
 
@@ -32,7 +32,7 @@ class Definition:
     reads: "Reads"
     event_desc: Mapping[str, str]
     property_desc: Mapping[str, str]
-    # The table of each task named, with the name as it was written.
+    # The table name of each upstream task, mapped to its name as written in the file.
     depends_on: Mapping[str, str]
     unknown_keys: Sequence[str]
 
@@ -51,13 +51,13 @@ class Task:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Hidden files are editors' and systems' own."""
+    """The task files in a folder. Hidden files are skipped, since editors and operating systems create them."""
     found = folder.glob("[!.]*.[jJ][sS][oO][nN]") if folder.is_dir() else ()
     return sorted(path for path in found if not path.is_dir())
 
 
 def find_files(patterns: Iterable[str]) -> list[Path]:
-    """Each is a file, a folder or a wildcard."""
+    """Each pattern is a file, a folder or a wildcard."""
     found = []
     for pattern in patterns:
         path = Path(pattern).expanduser()
@@ -70,7 +70,7 @@ def find_files(patterns: Iterable[str]) -> list[Path]:
 
 
 def read_tasks(at_home: Sequence[Path], given: Sequence[Path], lake: Mapping[str, Sequence[Table]]) -> list[Task]:
-    """Never raises. A file that is given stands in for the home's of the same name."""
+    """Never raises. A file in `given` overrides a file of the same name in `at_home`."""
     tasks: dict[str, Task] = {}
     for paths in (at_home, given):
         for path in paths:
@@ -99,7 +99,7 @@ def _read_task(path: Path, lake: Mapping[str, Sequence[Table]]) -> Task:
     except TaskError as error:
         return Task(path, problem=str(error))
     except Exception as error:
-        # Every command reads every task, so not even a fault of the SQL parser may get past.
+        # Every command reads every task, so even a crash in the SQL parser must be caught.
         return Task(path, problem=f"it could not be read ({type(error).__name__}: {str(error)[:200]})")
 
 

@@ -8,13 +8,13 @@ from datetime import UTC, datetime, timedelta
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 
-# `@[` alone is left be, since regular expressions for e-mail addresses hold it.
+# `@[` alone is not a macro, since regular expressions for e-mail addresses contain it.
 OPENING = re.compile(r"@\[\s*+(?:\{|yy|YY)|@\{(?:yy|YY)")
 OFFSET = re.compile(r"\s*+([+-])\s*+\{\s*+([+-]?[0-9]{1,9})\s*+(minute|hour|day|week|month)s?\s*+\}", re.IGNORECASE)
 MACRO = re.compile(rf"@\[\s*+\{{([^{{}}]{{1,200}})\}}((?:{OFFSET.pattern}){{0,10}})\s*+\]", re.IGNORECASE)
 PATTERN_PART = re.compile(r"''|'(?:[^']|'')*+'|([A-Za-z])\1*|[^A-Za-z']+")
 
-# Java's letters, each with the longest run that means the same to Babel.
+# Java's pattern letters, each with the most repetitions that mean the same in Babel.
 LETTERS = dict.fromkeys("yYwWDdFuHkKhmsS", 200) | {"M": 4, "L": 4, "E": 4, "G": 1, "a": 1, "z": 1, "Z": 1, "X": 3}
 
 
@@ -81,7 +81,7 @@ def _formatted(part: str, moment: datetime) -> str:
         return "'" if part == "''" else part[1:-1].replace("''", "'")
     if letter not in LETTERS:
         return part
-    # To Babel these two are a fraction of a second and a year.
+    # Babel reads S as a fraction of a second and u as a year, unlike Java.
     if letter in "Su":
         return str(moment.microsecond // 1000 if letter == "S" else moment.isoweekday()).zfill(len(part))
     if letter == "Y":

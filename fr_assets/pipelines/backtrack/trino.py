@@ -20,7 +20,7 @@ CLOCKS: dict[type[exp.Expr], str] = {
     exp.CurrentTime: "TIME",
     exp.Localtime: "TIME",
 }
-# The fields of `extract` that DuckDB lacks or counts otherwise.
+# The fields of `extract` that DuckDB lacks or numbers differently.
 FIELDS = {
     **dict.fromkeys(("dow", "day_of_week", "dayofweek"), "isodow"),
     **dict.fromkeys(("yow", "year_of_week"), "isoyear"),
@@ -32,12 +32,12 @@ SPARE_STEPS = 50_000
 STEPS_PER_TOKEN = 30
 TOO_DEEP = "the query is nested too deeply: move some of it into WITH clauses"
 
-# It warns of each statement that it does not know, which is refused here anyway.
+# SQLGlot warns about statements it does not know, which are refused here anyway.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class _BoundedParser(TrinoParser):
-    """Parsing backtracks, at a cost that doubles with each level of some nestings. Its `max_nodes` misses some."""
+    """Limits backtracking, whose cost can double with each nesting level. SQLGlot's `max_nodes` misses some cases."""
 
     def __init__(self, tokens: int) -> None:
         super().__init__(dialect="trino")
@@ -83,7 +83,7 @@ def tables_read(query: exp.Query) -> list[exp.Table]:
 
 
 def name_of(table: exp.Table) -> str:
-    """Without the vendor's catalog and schema."""
+    """The table's name in lower case, without ThinkingData's catalog and schema (`hive.ta.`)."""
     return ".".join(part.name.lower() for part in table.parts).removeprefix("hive.").removeprefix("ta.")
 
 

@@ -1,6 +1,6 @@
-"""Time zones in a task's query. A time in Trino carries its zone, and one in DuckDB does not.
+"""Time zones in a task's query. A Trino timestamp carries its zone; a DuckDB timestamp does not.
 
-So a time in another zone than UTC is translated only where its use shows whether the clock or the instant is meant.
+So a time outside UTC is translated only where its use shows whether the wall-clock time or the instant is meant.
 """
 
 import re
@@ -24,18 +24,18 @@ def has_zone(node: exp.Expr) -> bool:
 
 
 def without_zone(node: exp.Expr) -> exp.Expr:
-    zone, user = node.args["zone"], node.parent
-    while isinstance(user, exp.Paren):
-        user = user.parent
+    zone, consumer = node.args["zone"], node.parent
+    while isinstance(consumer, exp.Paren):
+        consumer = consumer.parent
     if isinstance(node, exp.UnixToTime):
         instant: exp.Expr = exp.UnixToTime(this=node.this)
     elif isinstance(node, exp.Timestamp):
         instant = _convert(zone, exp.cast(node.this, "TIMESTAMP"), direction=-1)
     else:
         instant = exp.cast(node.this, "TIMESTAMPTZ")
-    if isinstance(user, READS_INSTANT) or (zone.is_string and zone.name.upper() == "UTC"):
+    if isinstance(consumer, READS_INSTANT) or (zone.is_string and zone.name.upper() == "UTC"):
         return instant
-    if _reads_clock(user):
+    if _reads_clock(consumer):
         return _convert(zone, instant, direction=1)
     raise TaskError(
         f"a time in the zone {zone.sql('trino')[:100]} cannot be passed on, since times here keep no zone: "
@@ -43,16 +43,16 @@ def without_zone(node: exp.Expr) -> exp.Expr:
     )
 
 
-def _reads_clock(user: exp.Expr | None) -> bool:
-    if isinstance(user, exp.Cast):
-        return user.to.is_type("date", "time", "timestamp")
-    if isinstance(user, exp.Extract):
-        return not user.name.lower().startswith("timezone")
-    return isinstance(user, READS_CLOCK)
+def _reads_clock(consumer: exp.Expr | None) -> bool:
+    if isinstance(consumer, exp.Cast):
+        return consumer.to.is_type("date", "time", "timestamp")
+    if isinstance(consumer, exp.Extract):
+        return not consumer.name.lower().startswith("timezone")
+    return isinstance(consumer, READS_CLOCK)
 
 
 def _convert(zone: exp.Expr, moment: exp.Expr, direction: int) -> exp.Expr:
-    """From an instant to the zone's clock (1), or back (-1). DuckDB knows zones only by name."""
+    """From an instant to the zone's wall-clock time (direction 1), or back (-1). DuckDB accepts only named zones."""
     if zone.is_string and (offset := OFFSET.fullmatch(zone.name)):
         minutes = direction * int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3]))
         zone, moment = exp.Literal.string("UTC"), moment + exp.func("to_minutes", minutes, dialect="duckdb")

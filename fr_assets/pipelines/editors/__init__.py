@@ -1,1 +1,1 @@
-"""Editor impact: edits and pageviews to how often the pages that each editor worked on are read."""
+"""Editor impact: from edits and pageviews, how often the pages that each editor worked on are read."""

@@ -47,7 +47,7 @@ CAUSES = {
     "400": "A parameter is wrong.",
     "404": "The editor has no data in the range.",
     "503": "The store is down.",
-    # Without this, FastAPI would promise its own 422.
+    # Without a default response, FastAPI would document its own 422.
     "default": "Any other error.",
 }
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -136,7 +136,7 @@ async def _problem(request: Request, error: Exception) -> JSONResponse:
         wrong = (f"{each['loc'][-1]}: {each['msg'].removeprefix('Value error, ')}." for each in error.errors())
         status, detail = 400, " ".join(wrong)
     else:
-        # Only to the log, since the cause may name hosts and files.
+        # The cause goes only to the log, since it may name hosts and files.
         logging.getLogger(__name__).warning("%s", error)
         status, detail = 503, "The store cannot be read: try again later. The server's log has the cause."
     title, method = HTTPStatus(status).phrase, request.method.lower()
@@ -145,7 +145,7 @@ async def _problem(request: Request, error: Exception) -> JSONResponse:
 
 
 def add_api(app: FastAPI, renderer: Renderer) -> None:
-    """The API is an application of its own, so that all its errors are problem JSON and none of the pages' are."""
+    """Mounts the API as a separate application, so that its errors are problem JSON and the pages' errors are not."""
     store = renderer.home.serving
     api = FastAPI(
         title="Editor metrics",
@@ -159,7 +159,7 @@ def add_api(app: FastAPI, renderer: Renderer) -> None:
     api.state.store = store
     api.include_router(routes)
     mount = Mount(PREFIX, api)
-    # Or a parameter with a line feed in it would fall through to the pages.
+    # Without DOTALL, a path with a line feed in a parameter would fall through to the pages.
     mount.path_regex = re.compile(mount.path_regex.pattern, re.DOTALL)
     app.routes.append(mount)
 

@@ -91,7 +91,7 @@ def summary(store: ServingStore, editor: int, days: Days) -> Summary:
 
 
 def longest_streak(days: Sequence[date]) -> Streak:
-    """Of distinct days in order. The earliest wins a tie."""
+    """`days` must be distinct and sorted. The earliest streak wins a tie."""
     # Along a streak, a day's ordinal and its position rise together.
     runs = groupby(enumerate(days), key=lambda each: each[1].toordinal() - each[0])
     longest: list[date] = max(([day for _, day in run] for _, run in runs), key=len, default=[])

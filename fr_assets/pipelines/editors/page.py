@@ -19,7 +19,7 @@ DAY = Field("day", "Day", moment)
 
 
 def most_active(view: View) -> int | None:
-    """In the last two months that have edits, so that years of history need not be read."""
+    """The most active editor of the last two months with edits, so that years of history need not be read."""
     months = [day for day in days_with_data(view.reader.home, [EDITS_PER_EDITOR]) if day <= view.reader.days.last]
     rows = view.reader.rows(MOST_ACTIVE.text, {"since": min(months[-2:], default=date.max)})
     return int(rows[0]["user_central_id"]) if rows else None

@@ -1,7 +1,7 @@
-"""The step that keeps a Cassandra table equal to a lake table, period by period.
+"""The step that keeps a Cassandra table in sync with a lake table, period by period.
 
-Cassandra cannot delete a period across editors, so the keys to delete come from a receipt: a copy of the file that
-was published. The store itself marks each period with what it holds, and a receipt counts only if it is for that.
+Cassandra cannot delete a period across editors, so the keys to delete come from a receipt: a copy of the published
+file. The store marks each period with the fingerprint of its rows, and only a receipt with that fingerprint is trusted.
 """
 
 import shutil
@@ -21,7 +21,7 @@ from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
 
-# Marks a period while it is being written, before the fingerprint that it had until then.
+# While a period is being written, its mark is this prefix plus its previous fingerprint.
 WRITING = "writing after "
 ROWS_PER_BATCH = 50_000
 ROWS_READ_BACK = 20
@@ -29,7 +29,7 @@ ROWS_READ_BACK = 20
 
 class Serve(Step):
     def __init__(self, table: Table, served: ServingTable, constants: Mapping[str, str] | None = None) -> None:
-        """`constants` are the values that tell this table's rows from others in the served table."""
+        """`constants` are the column values that distinguish this table's rows from others in the served table."""
         self.table, self.served, self.constants = table, served, dict(constants or {})
         description = f"{table.description} Served from the table `{served.name}`."
         self.outputs = (replace(table, store="cassandra", description=description),)
@@ -66,13 +66,13 @@ class Serve(Step):
 
     def _publish(self, home: Home, partition: date, wanted: str, mark: str, redo: bool) -> None:
         store, period = home.serving, self._period(partition)
-        # Receipts are for one store: a home may be pointed at another, and back.
+        # Each store has its own receipts, since a home may be pointed at another store and back.
         folder = home.folder / "published" / fingerprint(store.description)[:12] / self.table.name
         folder /= f"{self.table.partition_column}={partition}"
         folder.mkdir(parents=True, exist_ok=True)
         files = home.lake.files(self.table, Days(partition, partition))
         before = mark.removeprefix(WRITING)
-        # A write that was cut short may have left any rows of its own, and its receipt is among these.
+        # An interrupted write may have left some of its rows in the store. Its receipt is among these.
         receipts = sorted(folder.glob("*.parquet"))
         has_receipt = before == EMPTY or folder / f"{before}.parquet" in receipts
         if files and not (folder / f"{wanted}.parquet").exists():
@@ -124,5 +124,5 @@ class Serve(Step):
 
 
 def _batches(cursor: duck.Connection, query: str) -> Iterator[pa.RecordBatch]:
-    """Sorted by editor, so that an editor's rows travel together."""
+    """Sorted by editor, so that an editor's rows are sent together."""
     return duck.batches(cursor, f"FROM ({query}) ORDER BY user_central_id", ROWS_PER_BATCH)

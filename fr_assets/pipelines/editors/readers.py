@@ -1,4 +1,4 @@
-"""Readers of Wikimedia's streams and dumps, which tell a file of the wrong kind by its first lines."""
+"""Readers of Wikimedia's streams and dumps. Each detects a file of the wrong kind from its first lines."""
 
 import re
 from collections import Counter
@@ -59,7 +59,7 @@ class DumpLines(TextLines):
         rows = [line.split() for line in first_lines]
         if any(len(row) in (4, 5) for row in rows) and not any(len(row) >= 6 for row in rows):
             raise Refused(f"it has no page ids, as dumps from before 2015 and hourly files have not; {GET_DAILY_DUMP}")
-        if any(len(row) >= 6 and _counts_days(row[-2], row[-1]) for row in rows):
+        if any(len(row) >= 6 and _is_monthly_counts(row[-2], row[-1]) for row in rows):
             raise Refused(f"it is a monthly dump; {GET_DAILY_DUMP}")
         # Such as an error page that was saved under the dump's name.
         if any(rows) and not any(len(row) >= 6 and row[-2].isdigit() for row in rows):
@@ -74,6 +74,6 @@ def _adds_up(total: str, counts: str) -> bool:
     return total == str(sum(map(int, re.findall(r"[0-9]{1,18}", counts))))
 
 
-def _counts_days(total: str, counts: str) -> bool:
-    """The letters A to X are a day's hours. A month's days go on past them."""
+def _is_monthly_counts(total: str, counts: str) -> bool:
+    """True for a monthly dump's counts. The letters A to X are a day's hours, and a month's days go beyond X."""
     return bool(re.search(r"[YZ\[\\\]^_][0-9]", counts)) and _adds_up(total, counts)

@@ -9,7 +9,7 @@ PAGEVIEWS_PER_EDITOR = ServingTable(
     clustering_key=("dt",),
 )
 
-# Ranks tie, so the page identifies a row.
+# Ranks can tie, so the key uses the page instead.
 TOP_PAGES_PER_EDITOR = ServingTable(
     "pageviews_top_pages_per_editor_monthly",
     {

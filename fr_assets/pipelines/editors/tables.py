@@ -1,6 +1,6 @@
 """The lake tables of the editors pipeline.
 
-Edits go back to 2001, so their tables keep a month in a file; readers still depend on single days of them.
+Edits go back to 2001, so their tables are partitioned by month. Downstream tables still depend on single days.
 """
 
 from datetime import date

@@ -27,7 +27,7 @@ class Client(NamedTuple):
     os: str
     os_version: str | None
     locale: str | None
-    # What to call it if it is a bot.
+    # The name to report if the agent is a bot.
     bot_name: str
 
 

@@ -1,4 +1,4 @@
-"""Gives the SQL of request logs its macros, and the look-ups that Python's libraries do."""
+"""Installs the macros and Python look-up functions that the SQL for request logs calls."""
 
 import ast
 import importlib.metadata
@@ -18,13 +18,13 @@ from fr_assets.resources.sql import fingerprint, sql_beside
 MACROS = sql_beside(__file__)("macros")
 LIBRARIES = ("ua-parser-builtins", "publicsuffixlist")
 CACHED_ADDRESSES = 500_000
-# DuckDB's threads would each load a library's data, and then only take Python's lock from each other.
-_one_at_a_time = threading.Lock()
+# Without this lock, DuckDB's threads would each load a library's data, and then just contend for the GIL.
+_look_up_lock = threading.Lock()
 
 
 @cache
 def rules() -> str:
-    """Changes with the code of the look-ups, less its comments, and with the data that their libraries bring."""
+    """A fingerprint of the macros, the look-up code (without `#` comments), and the versions of its data libraries."""
     code = [ast.unparse(ast.parse(inspect.getsource(module))) for module in (agents, hosts)]
     return fingerprint(MACROS.logic, code, [importlib.metadata.version(name) for name in LIBRARIES])
 
@@ -46,10 +46,10 @@ def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
 
 def _register(cursor: duck.Connection, name: str, function: Callable[[str], object], result: pa.DataType) -> None:
     def for_each(values: pa.ChunkedArray) -> pa.Array:
-        with _one_at_a_time:
+        with _look_up_lock:
             return pa.array([None if value is None else function(value) for value in values.to_pylist()], result)
 
-    # A function's name is taken for as long as the database lives, while a temporary macro goes with the cursor.
+    # A function's name is reserved for the life of the database, while a temporary macro ends with the cursor.
     unique = f"{name}_{uuid4().hex}"
     returns = cursor.from_arrow(pa.table({"result": pa.nulls(0, result)})).types[0]
     options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}

@@ -51,7 +51,7 @@ COUNTRIES = {
     },
 }
 DEMO_SERVERS = ["cp1001.eqiad.wmnet", "cp1002.eqiad.wmnet", "cp3001.esams.wmnet", "cp3002.esams.wmnet"]
-# The last of them loses three messages in ten, for six hours from this time.
+# The last server loses three messages in ten, for six hours from this time.
 OUTAGE = DEMO_START + 12 * HOUR
 
 
@@ -94,7 +94,7 @@ def sampled_requests(rng: random.Random, start: datetime, lines: int) -> Iterato
 
 
 def tagged_requests(rng: random.Random, start: datetime, lines: int, kinds: int = 0) -> Iterator[str]:
-    """A log with country tags, from four servers of which one has a bad afternoon."""
+    """A log with country tags, from four servers, one of which loses messages during `OUTAGE`."""
     sequences = [0] * len(DEMO_SERVERS)
     for n, (at, site, agent, fields) in enumerate(
         _requests(rng, start, lines, 20, REFERERS * 3 + OTHER_REFERERS, kinds)

@@ -18,7 +18,7 @@ from fr_assets.settings import Settings
 
 sql = sql_beside(__file__)
 
-# Squid's hierarchy codes, and not just any capitals, and likewise the registered types, since a URL may hold " AC/DC ".
+# Match only Squid's hierarchy codes and registered MIME types, since a URL may contain text such as " AC/DC ".
 PEER = r"-|-/\S*|[A-Z_]*(?:NONE|DIRECT|PARENT|CARP|SIBLING|HIT|MISS|SOURCE|PINNED|DST)[A-Z_]*/\S*"
 MIME = r"-|(?i:text|image|application|audio|video|font|model|message|multipart)/[\w.+-]+(?:; ?[\w-]+=\S*|;)*"
 HOP = r"(?:[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|unknown)"
@@ -63,7 +63,7 @@ def request_logs(settings: Settings) -> list[Source]:
             "peer": PEER,
             "spaced_line": SPACED_LINE,
             "google_networks": google,
-            # Spares most addresses the slower test.
+            # A cheap pre-filter, so that most addresses skip the slower network test.
             "google_first_octet": rf"^(?:{'|'.join(octets)})\.",
         },
         "slot": timedelta(days=1),

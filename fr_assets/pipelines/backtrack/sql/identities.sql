@@ -1,5 +1,5 @@
--- Who is who in one project, by the vendor's rules, taking `records` in the order of their times. So what an id
--- stands for depends on nothing later than its first record. A person is named for the first id that was seen of them.
+-- Resolves a project's ids to users by ThinkingData's rules, taking `records` in time order. So an id's user depends on
+-- nothing later than the id's first record. A person is identified by their earliest id.
 WITH accounts AS (
     SELECT account_id, first.event_time, first.distinct_id
     FROM (
@@ -13,7 +13,7 @@ devices AS (
     FROM records WHERE distinct_id IS NOT NULL GROUP BY distinct_id
 ),
 
--- A new account takes over the user of its distinct id, unless another account has.
+-- A new account takes over the user of its distinct id, unless another account already has.
 takeovers AS (
     SELECT distinct_id, min({'event_time': event_time, 'account_id': account_id}).account_id AS account_id
     FROM accounts JOIN devices USING (distinct_id)

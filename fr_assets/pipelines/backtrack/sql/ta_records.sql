@@ -1,4 +1,4 @@
--- One line of the vendor's import format.
+-- Validates one line of ThinkingData's import format.
 WITH typed AS (
     SELECT
         origin,
@@ -23,8 +23,8 @@ listed AS (
     FROM typed
 ),
 
--- A value goes under its type and name, so that one of the wrong type is missed by its column and spoils nothing.
--- Of two names that differ only in case, the first counts.
+-- Values are keyed by type and name, so a value of the wrong type is just left out of its column. Of two names that
+-- differ only in case, the first wins.
 keyed AS (
     SELECT
         *,

@@ -1,5 +1,5 @@
--- Trino's results where DuckDB's differ. `trino.py` puts calls of the trino_ macros into a query.
--- None is overloaded by type, since DuckDB chooses an overload before it knows the type of an aggregate.
+-- Macros that give Trino's results where DuckDB's differ. `trino.py` rewrites queries to call the trino_ macros. None
+-- is overloaded by type, since DuckDB chooses an overload before it knows the type of an aggregate.
 
 SET integer_division = true;
 
@@ -19,12 +19,12 @@ CREATE TEMP MACRO trino_diff(unit, earlier, later) AS date_sub(unit, earlier, la
 CREATE TEMP MACRO trino_round(x) AS
     CASE WHEN typeof(x) IN ('DOUBLE', 'FLOAT') THEN cast_to_type(round(try_cast(x AS DOUBLE)), x) ELSE x END;
 
--- The vendor keeps a list as text joined by tabs, and its tasks split that. Here it is a list already.
+-- ThinkingData stores a list as tab-joined text, which tasks split. Here the value is already a list.
 CREATE TEMP MACRO trino_split(text, separator) AS
     CASE WHEN typeof(text) = 'VARCHAR[]' THEN CAST(text AS VARCHAR[])
     ELSE string_split(CAST(text AS VARCHAR), separator) END;
 
--- Text is cut to the length. Any other value must fit.
+-- Text is truncated to the length. Any other value must fit.
 CREATE TEMP MACRO trino_varchar(x, n, tried) AS
     CASE WHEN typeof(x) = 'VARCHAR' OR x IS NULL OR length(CAST(x AS VARCHAR)) <= n THEN left(CAST(x AS VARCHAR), n)
     WHEN NOT tried THEN error('Value ' || CAST(x AS VARCHAR) || ' cannot be represented as varchar(' || n || ')') END;
@@ -44,12 +44,12 @@ CREATE TEMP MACRO trino_distinct(items) AS list_filter(items, lambda item, n: li
 CREATE TEMP MACRO trino_position(items, item) AS
     CASE WHEN items IS NOT NULL AND item IS NOT NULL THEN coalesce(list_position(items, item), 0) END;
 
--- A NULL in a list makes its least and greatest unknown, and whether it lacks an item.
+-- If a list contains NULL, its min and max are NULL, and so is `contains` for an item that is not found.
 CREATE TEMP MACRO trino_without_null(items) AS CASE WHEN list_count(items) = len(items) THEN items END;
 CREATE TEMP MACRO trino_contains(items, item) AS
     list_contains(items, item) OR CASE WHEN list_count(items) = len(items) THEN false END;
 
--- Of a list of booleans, with NULL for unknown.
+-- Three-valued any and all over a list of booleans.
 CREATE TEMP MACRO trino_any(tests) AS
     CASE WHEN list_contains(tests, true) THEN true WHEN list_count(tests) = len(tests) THEN false END;
 CREATE TEMP MACRO trino_all(tests) AS

@@ -27,7 +27,7 @@ SELECT
         WHEN view_count IS NULL OR view_count > 1e12 THEN 'view count is not a whole number up to a trillion'
         WHEN field_count > 5 AND page_id IS NULL AND id_text <> 'null' THEN 'page id is not a whole number or null'
     END AS invalid,
-    -- Early dumps leave the field out where later ones say null.
+    -- Early dumps omit the page id where later dumps write null.
     CASE WHEN field_count = 5 OR page_id IS NULL THEN 'no page id' END AS ignored,
     NULL::INTEGER AS event_id,
     CAST(stamp AS DATE) AS day,

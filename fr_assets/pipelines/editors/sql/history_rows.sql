@@ -50,7 +50,7 @@ SELECT
     CASE WHEN ignored IS NULL THEN struct_pack(wiki_id, revision_id) END AS event_id,
     CAST(edit_time AS DATE) AS day,
     user_central_id, wiki_id, nullif(page_id, 0) AS page_id, revision_id,
-    -- As at the time of the edit, which is what a page change event says.
+    -- Prefer the values at the time of the edit, to match page change events.
     coalesce(
         try_cast(is_content_then AS BOOLEAN), nullif(namespace_then, '') = '0',
         try_cast(is_content_now AS BOOLEAN), namespace_now = '0'

@@ -4,7 +4,7 @@ WITH monthly AS (
     GROUP BY 1, 2, 3, 4
 ),
 
--- Where equal counts straddle the cut, it goes by wiki, then page id.
+-- Ties at the cut-off are broken by wiki, then page id.
 kept AS (
     SELECT * FROM monthly
     QUALIFY row_number() OVER (PARTITION BY user_central_id, dt ORDER BY view_count DESC, wiki_id, page_id) <= $top_k

@@ -1,10 +1,10 @@
--- The pairs of editor and page that are new in these months. Earlier history only streams past them.
+-- The (editor, page) pairs first seen in these months. Earlier history is streamed, not held in memory.
 WITH edited AS (
     SELECT user_central_id, wiki_id, page_id, min(day) AS first_edit_day
     FROM edit_per_editor_per_page_daily
     WHERE day BETWEEN $first_day AND $last_day AND page_id IS NOT NULL
     GROUP BY user_central_id, wiki_id, page_id
-    -- Always true. It makes DuckDB expect fewer rows here than in `earlier`, and so hold these in memory.
+    -- Always true. It makes DuckDB expect fewer rows here than in `earlier`, and so build the hash table from these.
     HAVING sum(edit_count) > 0
 ),
 

@@ -14,7 +14,7 @@ listed AS (
     SELECT wiki_id, min(domain) AS domain FROM wikis GROUP BY wiki_id
 ),
 
--- The earliest, so that nothing in today's events changes earlier days.
+-- Use the earliest reported domain, so that new events cannot change earlier days.
 reported AS (
     SELECT wiki_id, domain, row_number() OVER (PARTITION BY wiki_id ORDER BY first_edit_day, domain) AS position
     FROM edited_wikis

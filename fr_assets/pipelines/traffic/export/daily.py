@@ -1,4 +1,4 @@
-"""The files of a day. Their queries see that day of each table, and count log lines."""
+"""The export files for one day. Their queries see only that day of each table, and count log lines."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ LINES = "(SELECT *, crawler IS NOT NULL AS is_bot, 1 AS sampled_count FROM reque
 QUARTER_HOUR = "hour(event_time) * 60 + minute(event_time) // 15 * 15"
 GOOGLE_HOUR = "strftime(day + to_hours(hour), '%Y/%m/%d %H:%M:%S')"
 TARGET = "CASE WHEN extension = 'php' THEN 'php(' || script || ')' ELSE extension END"
-# A rare agent can tell one person from all others.
+# A rare user agent can identify a person.
 LEAST_AGENT_COUNT = 5
 REFERER_SECTIONS = ("internal", "external", "unsimplified", "simplified", "look-alikes")
 
@@ -71,7 +71,7 @@ SEQUENCE_NUMBERS = (
 
 SAVES = tally("CountriesSaves", "traffic_countries_daily", COUNTRIES, "kind = 'save'")
 
-# Those that come from the sampled logs alone.
+# The public files that come from the sampled logs alone.
 PUBLIC = (
     tally("Agents", LINES, "replace(agent, ',', ';')", least=LEAST_AGENT_COUNT),
     tally("Binaries", LINES, "upload_path", "upload_path IS NOT NULL", ":file,count"),

@@ -21,7 +21,7 @@ from fr_assets.text.sentences import listed
 
 READY = "#Ready"
 DAY = timedelta(days=1)
-# Two files with no more than this between them follow on, whatever their names say.
+# Two files at most this far apart count as consecutive, whatever the dates in their names.
 ROTATION_PAUSE = timedelta(minutes=5)
 READ = (tables.REQUESTS, tables.PRIVATE_REQUESTS, *(step.table for step in STEPS))
 
@@ -48,7 +48,7 @@ class LogFile:
 
 
 def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[str]:
-    """Writes the files, and yields a sentence for each thing that it did or left."""
+    """Writes the files, and yields a message for each thing written or skipped."""
     with home.duckdb.cursor() as cursor:
         cursor.execute(sql("macros").text)
         with _reading(home, cursor, Days()):
@@ -68,7 +68,7 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
                 yield from _export_day(home, cursor, day, _folder(out, day), logs)
         if without := {days.first + n * DAY for n in range((days.last - days.first).days + 1)} - set(logged):
             yield f"No request log covers {f'{len(without):,} of the days' if logged else _named(days)}."
-        # They may be the old scripts' work, which no log can make again.
+        # The old scripts may have written these folders, and there is no log to recreate them from.
         if orphans := sorted(day for day in without if _folder(out, day).exists()):
             yield f"Left the folders of {listed(orphans)} as they are, though no loaded log covers them."
 
@@ -86,7 +86,7 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
 
 @contextmanager
 def _reading(home: Home, cursor: duck.Connection, days: Days) -> Iterator[None]:
-    """Makes those days of the tables readable. The tables of single lines are too large to attach whole."""
+    """Attaches those days of the tables. Line-level tables are large, so they are attached only for a single day."""
     large = (tables.REQUESTS, tables.PRIVATE_REQUESTS, tables.REPEAT_EDITS)
     with home.lake.reading():
         for table in READ:
@@ -96,7 +96,7 @@ def _reading(home: Home, cursor: duck.Connection, days: Days) -> Iterator[None]:
 
 
 def _require_fresh(home: Home, days: Days) -> None:
-    """A day that was exported from half-updated tables would be marked ready, and never put right."""
+    """Raises if a table is stale, since a day exported from it would be marked ready and never corrected."""
     for step in STEPS:
         grain = step.table.grain
         first, last = label(days.first, grain), label(days.last, grain)
@@ -141,7 +141,7 @@ def _export_day(home: Home, cursor: duck.Connection, day: date, folder: Path, lo
 
 
 def _spans_day(logs: Sequence[LogFile], day: date) -> bool:
-    """Whether one unbroken run of the logs, which are in order, reaches from the day's midnight to the next."""
+    """True if an unbroken sequence of the sorted logs covers the day from midnight to midnight."""
     runs: list[list[LogFile]] = []
     for log in logs:
         previous = runs[-1][-1] if runs else None
@@ -158,7 +158,7 @@ def _spans_day(logs: Sequence[LogFile], day: date) -> bool:
 
 
 def _remove_expired(home: Home, out: Path) -> Iterator[str]:
-    """Private files fall under the retention of the rows that they were made from."""
+    """Deletes the private files of days whose private rows have been purged."""
     removed = set()
     for day in sorted(purged_partitions(home.ledger, tables.PRIVATE_REQUESTS)):
         for each in daily.PRIVATE:

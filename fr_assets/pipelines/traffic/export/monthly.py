@@ -10,7 +10,7 @@ from fr_assets.resources import duck
 
 MONTH = "strftime(month, '%Y-%m')"
 ISO = "'%Y-%m-%dT%H:%M:%S.%g'"
-# A wiki and country has a column of its own from this share of all counts on, and a browser from that.
+# The minimum share of all counts for a (wiki, country) pair, or a browser, to get its own column.
 LEAST_COUNTRY_SHARE = 1 / 5000
 LEAST_BROWSER_SHARE = 1 / 200
 

@@ -8,7 +8,7 @@ from fr_assets.pipelines.traffic.export.writing import Export, Rows, Verbatim, f
 from fr_assets.pipelines.traffic.hosts import PROJECT_CODES
 from fr_assets.resources import duck
 
-# Its readers find months and names by position.
+# Consumers of the file find months and names by position.
 FIRST_MONTH = date(2008, 7, 1)
 INDENT, MOBILE_WIKI_INDENT = 8, 23
 TOP_WIKIS = 25

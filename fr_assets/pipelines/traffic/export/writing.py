@@ -27,10 +27,10 @@ class Verbatim(str):
 @dataclass(frozen=True)
 class Export:
     name: str
-    # A query whose rows are the file's, or a function that gives them. A NULL is no cell at all.
+    # A query for the file's rows, or a function that yields them. A NULL is omitted, not written as an empty cell.
     rows: str | Callable[[duck.Connection], Rows]
     headers: tuple[str, ...] = ()
-    # Whether the first line says what day it is, and what a count of 1 stands for.
+    # Whether the file starts with a comment that gives the day and the sample rate.
     dated: bool = True
 
     def write(self, cursor: duck.Connection, folder: Path, comment: str = "", private: bool = False) -> None:
@@ -61,7 +61,7 @@ def _safe(value: object) -> object:
 
 @contextmanager
 def _replacing(path: Path, private: bool) -> Iterator[TextIO]:
-    """A reader sees the old file or the new one, never a part."""
+    """Writes the file atomically, so that a reader never sees part of it."""
     path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
     if private:
         path.parent.chmod(0o700)

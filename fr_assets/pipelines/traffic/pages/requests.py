@@ -1,4 +1,4 @@
-"""Traffic: what the request logs tell. These pages are public, so they show no address and no whole referer."""
+"""Traffic: pages about the request logs. They are public, so they show no address and no full referer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -174,7 +174,7 @@ REQUESTS = Page(
 
 
 def loss_headline(view: View) -> Sequence[Figure | Notice]:
-    """The verdict is the pipeline's own check, since an average over many days would hide a bad afternoon."""
+    """Reuses the pipeline's hourly check, since an average over many days would hide a short outage."""
     servers, limit = view.rows(SERVERS), view.reader.home.settings.section(TrafficSettings).max_loss
     losses = [str(*row.values()) for row in view.reader.rows(FEW_MESSAGES_LOST.text, {"max_loss": limit})]
     logged, corrected = total(servers, "requests"), total(servers, "corrected")

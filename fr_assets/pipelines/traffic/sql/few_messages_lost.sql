@@ -1,5 +1,5 @@
--- Sampling makes the mean of a few gaps vary, so a server's hour must be over the limit by three standard errors.
--- The day as a whole has gaps enough, and shows a small loss that all servers share.
+-- Sampling makes the mean of a few gaps vary, so a server's hour must exceed the limit by three standard errors. A
+-- whole day has enough gaps to reveal a small loss across all servers.
 WITH lossy_hours AS (
     FROM message_loss_hourly
     WHERE gap_count > 1

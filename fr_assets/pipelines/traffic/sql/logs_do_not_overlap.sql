@@ -1,4 +1,4 @@
--- Two names for one day: another sample rate, or another layout of the same log.
+-- Finds two logs of the same day under different names: another sample rate, or another layout of the same log.
 SELECT DISTINCT one.filename || ' and ' || other.filename
     || ' cover the same hours, which count twice until one is retracted'
 FROM request_log_spans AS one

@@ -1,6 +1,6 @@
--- What the rules of request logs call.
+-- Macros for the SQL that parses request logs.
 
--- As split_part(text, mark, 1), which makes a list of all the parts.
+-- Like split_part(text, mark, 1), but without building a list of all the parts.
 CREATE TEMP MACRO text_before(text, mark) AS
     CASE WHEN contains(text, mark) THEN substr(text, 1, strpos(text, mark) - 1) ELSE text END;
 
@@ -34,11 +34,11 @@ CREATE TEMP MACRO in_networks(address, networks) AS
         )[1]
     ELSE false END;
 
--- A plus is no space in an agent. Text that does not decode to UTF-8 still gets its spaces.
+-- A plus in an agent is not a space. If the text does not decode to UTF-8, only %20 is decoded.
 CREATE TEMP MACRO percent_decoded(text) AS
     coalesce(try(url_decode(replace(text, '+', '%2B'))), replace(text, '%20', ' '));
 
--- Bots name their owners by e-mail or by address. Four numbers after a product's slash or "rv:" are its version.
+-- Masks the e-mail and IP addresses that bots include. Four numbers after a product's slash or "rv:" are a version.
 CREATE TEMP MACRO without_contacts(text) AS
     regexp_replace(
         regexp_replace(text, '[\w.+-]+@[\w-]+(?:\.[\w-]+)+', '..', 'g'),
@@ -49,7 +49,7 @@ CREATE TEMP MACRO without_contacts(text) AS
 CREATE TEMP MACRO host_of(authority) AS
     rtrim(regexp_extract(authority, '^(?:[^@?#]*@)?([^:?#]*)', 1), '.');
 
--- Values are what people typed or read, so only those that choose a function of the script stay.
+-- Argument values reveal what people typed or read, so keep only those that select a function of the script.
 CREATE TEMP MACRO masked_arguments(query) AS
     concat_ws('&', list_sort(list_transform(
         list_filter(string_split(query, '&'), lambda argument: argument <> ''),

@@ -7,7 +7,7 @@ WITH by_service AS (
     GROUP BY day, hour(event_time), server, sample_rate, filename, service
 ),
 
--- Sorting the lines takes half as long by numbers as by names.
+-- Number the streams and files, since sorting lines by numbers takes half as long as by names.
 streams AS (
     SELECT day, server, sample_rate, filename,
         CAST(dense_rank() OVER (ORDER BY day, server, sample_rate) AS INTEGER) AS stream,
@@ -55,7 +55,7 @@ stepped AS (
     FROM runs
 ),
 
--- Neither a repeated line nor a leap beyond 32 bits tells of loss.
+-- Neither a repeated line nor a jump beyond 32 bits indicates loss.
 gaps AS (
     SELECT stream, hour, count(*) AS gap_count, sum(gap) AS gap_sum,
         sum(CAST(gap AS DECIMAL(19, 0)) * gap) AS gap_squares

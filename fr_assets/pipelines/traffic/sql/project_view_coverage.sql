@@ -1,4 +1,4 @@
--- The files say which month is running, not the clock, so that the same files always give the same numbers.
+-- The current month is taken from the files, not the clock, so that the same files always give the same numbers.
 WITH months AS (
     SELECT month, max(hours_found) AS hours_found, 24 * day(last_day(month)) AS hours_in_month,
         24 * (day(max(last_hour)) - 1) + hour(max(last_hour)) + 1 AS hours_so_far,

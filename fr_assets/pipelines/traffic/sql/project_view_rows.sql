@@ -13,8 +13,8 @@ coded AS (
     FROM split
 ),
 
--- A last ".m" is wikimedia.org after the name of one of its wikis, and else mobile Wikipedia. ".mw" is the mobile
--- sites of all projects together, which are booked to Wikipedia.
+-- A final ".m" means wikimedia.org after the name of one of its wikis, and otherwise mobile Wikipedia. ".mw" is the
+-- mobile sites of all projects together, which are counted as Wikipedia.
 placed AS (
     SELECT *,
         CASE

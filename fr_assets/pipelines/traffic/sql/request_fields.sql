@@ -12,7 +12,7 @@ SELECT origin, filename, sample_rate, line, by_tabs,
     CASE
         WHEN by_tabs OR len(parts) < 14 THEN parts
         WHEN len(parts) = 14 AND regexp_full_match(parts[10], $peer) AND NOT ends_with(parts[11], ';') THEN parts
-        -- Some field holds a space, so the fields are told by their shapes.
+        -- Some field contains a space, so the fields are identified by pattern.
         ELSE parts[:8] || list_transform(
             [regexp_extract(line, $spaced_line, ['url', 'peer', 'mime', 'referer', 'forwarded_for', 'agent'])],
             lambda f: CASE WHEN f.url <> '' THEN [f.url, f.peer, f.mime, f.referer, f.forwarded_for, f.agent] END

@@ -35,7 +35,7 @@ read AS (
         END AS event_time,
         is_internal(client) AS client_is_internal,
         CASE WHEN forwarded_for <> '-' AND is_internal(client) THEN first_public(forwarded_for) END AS forwarded,
-        -- The cache behind a terminator logs the request again.
+        -- The cache behind a TLS terminator logs the request again.
         starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
         CASE
             WHEN contains(logged_url, 'action=')

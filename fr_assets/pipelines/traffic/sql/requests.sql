@@ -20,7 +20,7 @@ origins AS (
     FROM (SELECT DISTINCT referer_authority FROM kept)
 ),
 
--- Else DuckDB moves the pattern above the join, and matches it for every request.
+-- Materialized, or DuckDB would move the regex above the join and run it for every request.
 types AS MATERIALIZED (
     SELECT content_type,
         coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
@@ -53,7 +53,7 @@ named AS (
                 AND (starts_with(path, '/wiki/') OR path = '/w/index.php')
             THEN 'text/html' ELSE logged_mime
         END AS mime,
-        -- An article is no file, even if it is called Node.js.
+        -- An article has no file name, even if it is called Node.js.
         CASE
             WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
             ELSE parse_filename(path, 'forward_slash')
@@ -109,7 +109,7 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         ELSE true
     END AS is_view,
     is_edit, is_save,
-    -- An edit's time is in the wiki's public history, so its agent would be that of a named person.
+    -- An edit's time is in the wiki's public history, so keeping the agent would link it to a named person.
     CASE WHEN from_edits_log THEN '-' ELSE agent END AS agent,
     CASE WHEN is_bot THEN bot_name END AS crawler,
     CASE WHEN names_googlebot AND at_google THEN regexp_replace(address, '\.\d+$', '') END AS google_range,

@@ -10,7 +10,7 @@ roles AS (
 )
 
 SELECT hours.month, hours.server, roles.role,
-    -- Older names have the site as their second part. In newer ones, the first of four digits stands for it.
+    -- Older server names have the site as their second part. In newer names, the first of four digits identifies it.
     CASE
         WHEN regexp_matches(hours.server, '^[^.]+[.][a-z]+[.](wmnet|wikimedia[.]org)$')
             THEN regexp_extract(hours.server, '[.]([a-z]+)', 1)

@@ -7,7 +7,7 @@ WITH spans AS (
     FROM request_log_spans
 ),
 
--- Edits logs tell nothing of views, and a day that has one takes its saves from it alone.
+-- Edits logs have no views, and a day that has an edits log takes its saves from that log alone.
 of_kind AS (
     SELECT month, kind, first_second, last_second
     FROM spans
@@ -23,7 +23,7 @@ chained AS (
     FROM of_kind
 ),
 
--- An overlap counts once. A pause of up to an hour, at midnight or between two files, is just a quiet time.
+-- An overlap counts once. A gap of up to an hour, at midnight or between two files, counts as covered.
 found AS (
     SELECT month, kind,
         greatest(1, round(sum(

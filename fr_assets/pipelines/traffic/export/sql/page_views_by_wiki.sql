@@ -1,4 +1,4 @@
--- The Report Card knows the language projects by code, and all other wikis as "wx".
+-- The Report Card uses a code for each language project, and "wx" for all other wikis.
 WITH coded AS (
     SELECT *,
         CASE project

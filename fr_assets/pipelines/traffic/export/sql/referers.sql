@@ -1,4 +1,4 @@
--- For checking how referers became origins. A look-alike is another site with one of our names in its host.
+-- For checking how referers became origins. A look-alike is an external site with a Wikimedia name in its host.
 WITH counted AS (
     SELECT source, origin || CASE WHEN source = 'external' THEN suffix ELSE '' END AS simplified, referer_site, referer,
         count(*) AS lines

@@ -1,4 +1,4 @@
--- The running month would look like a fall, so it is left out unless there is no other.
+-- The unfinished month would look like a drop, so it is left out unless it is the only month.
 SELECT
     month,
     project,
