@@ -1,19 +1,25 @@
 """Writes docs/reference from the code: `python -m tests.references`. A test fails while the pages are out of date."""
 
+import inspect
 import tempfile
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from itertools import groupby
 from pathlib import Path
 
 import click
+from pydantic import BaseModel
 
+import fr_assets
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.cli import cli
-from fr_assets.resources.table import Grain
-from fr_assets.settings import Settings
+from fr_assets.resources.table import INTERNAL, Grain
+from fr_assets.settings import Settings, settings_model
 from fr_assets.settings.sections import described
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 NOTICE = "<!-- Written by `make docs`: change the code, not this page. -->"
+PUBLIC_METHODS = ("query", "connect", "section")
 
 
 def markdown_table(header, rows):
@@ -26,8 +32,51 @@ def commands(command=cli, name="fr-assets", parent=None):
     context = click.Context(command, parent, name, **command.context_settings | widths)
     yield f"## {context.command_path}"
     yield f"```text\n{command.get_help(context)}\n```"
-    for inner_name, inner in getattr(command, "commands", {}).items():
-        yield from commands(inner, inner_name, context)
+    for inner_name in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from commands(command.get_command(context, inner_name), inner_name, context)
+
+
+def python():
+    yield "These names, imported from `fr_assets`, are the public Python surface, as far as this page shows them."
+    for name in fr_assets.__all__:
+        yield f"## {name}"
+        yield from describe(name, getattr(fr_assets, name))
+
+
+def describe(name, thing):
+    if isinstance(thing, fr_assets.Column):
+        yield f"The column `{thing.name}`. {thing.description}"
+    elif inspect.ismodule(thing):
+        yield inspect.getdoc(thing)
+        functions = [each for each in inspect.getmembers(thing, inspect.isfunction) if not each[0].startswith("_")]
+        yield "\n".join(member(*each) for each in functions if each[1].__module__ == thing.__name__)
+    elif inspect.isclass(thing) and issubclass(thing, Enum):
+        yield f"{inspect.getdoc(thing)} One of {', '.join(f'`{name}.{each.name}`' for each in thing)}."
+    elif inspect.isclass(thing) and issubclass(thing, BaseModel | Exception | fr_assets.View):
+        yield inspect.getdoc(thing)
+        if methods := [member(each, vars(thing)[each]) for each in PUBLIC_METHODS if each in vars(thing)]:
+            yield "\n".join(methods)
+    else:
+        yield f"`{signature(name, thing)}`"
+        yield inspect.getdoc(thing)
+
+
+def member(name, function):
+    return f"- `{signature(name, function)}`" + (f": {inspect.getdoc(function)}" if function.__doc__ else "")
+
+
+def signature(name, thing):
+    """Without types, which an editor shows, and without the fields that are marked as internal."""
+    internal = {each.name for each in fields(thing) if each.metadata == INTERNAL} if is_dataclass(thing) else set()
+    parts = []
+    for each in inspect.signature(thing).parameters.values():
+        if each.kind is each.KEYWORD_ONLY and "*" not in parts:
+            parts.append("*")
+        default = str(each.default) if isinstance(each.default, Enum) else repr(each.default)
+        if each.name not in ("self", *internal):
+            shown = "..." if default.startswith("<") else default
+            parts.append(each.name if each.default is each.empty else f"{each.name}={shown}")
+    return f"{name}({', '.join(parts)})"
 
 
 def settings():
@@ -36,7 +85,7 @@ def settings():
         "and `top_k` under `[editors]` is `FR_EDITORS__TOP_K`. In a variable, write a list as JSON. "
         "`FR_HOME` names the home, and defaults to `./fr-home`."
     )
-    for section, members in groupby(described(Settings), key=lambda each: each[0]):
+    for section, members in groupby(described(settings_model(None)), key=lambda each: each[0]):
         yield f"## [{section}]" if section else "## General"
         rows = [(f"`{name}`", f"`{default}`" if default else "", text) for _, name, default, text in members]
         yield markdown_table(["Setting", "Default", "Meaning"], rows)
@@ -73,6 +122,7 @@ def pages():
     with tempfile.TemporaryDirectory() as empty_home:
         catalog = Catalog(Settings(), Path(empty_home))
         parts = {"commands": commands(), "settings": settings(), "sources": sources(catalog), "tables": tables(catalog)}
+        parts["python"] = python()
         return {f"{name}.md": "\n\n".join([f"# {name.title()}", NOTICE, *body]) + "\n" for name, body in parts.items()}
 
 

@@ -28,6 +28,7 @@ class Site:
         self.folder, self.inbox = folder, folder / "inbox"
         # As in fr-assets.toml: `site.settings["editors"] = {"top_k": 2}`.
         self.settings = settings
+        self.python_path = [ROOT]
         self.inbox.mkdir(parents=True, exist_ok=True)
 
     def put(self, name, lines):
@@ -68,7 +69,11 @@ class Site:
     def environment(self):
         given = {name: value for name, value in self.settings.items() if value is not None}
         variables = {f"FR_{k.upper()}": json.dumps(v) if isinstance(v, dict) else str(v) for k, v in given.items()}
-        return os.environ | variables | {"FR_HOME": str(self.folder), "PYTHONPATH": str(ROOT)}
+        return (
+            os.environ
+            | variables
+            | {"FR_HOME": str(self.folder), "PYTHONPATH": os.pathsep.join(map(str, self.python_path))}
+        )
 
     def start(self, *arguments, **options):
         command = [sys.executable, "-m", "fr_assets", *map(str, arguments)]

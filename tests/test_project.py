@@ -1,10 +1,16 @@
 """The docs match the code, and imports run one way."""
 
 import ast
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
+import fr_assets
 from tests import references
 from tests.site import ROOT
 
@@ -35,9 +41,43 @@ def test_every_table_and_column_is_described(site):
     assert [each.name for each in described if not each.description] == []
 
 
-@pytest.mark.parametrize(("package", "above"), [("resources", {"fr_assets", "sensors"}), ("sensors", {"fr_assets"})])
-def test_imports_run_one_way(package, above):
-    nodes = [node for file in (ROOT / package).rglob("*.py") for node in ast.walk(ast.parse(file.read_bytes()))]
-    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    assert {module.partition(".")[0] for module in modules} & above == set()
+def imports_under(folder):
+    """Each file, with the full name of all that it imports, also inside functions."""
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{file} has a relative import."
+                yield from ((file, f"{node.module}.{alias.name}") for alias in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((file, alias.name) for alias in node.names)
+
+
+def test_the_core_imports_no_pipeline_and_no_pipeline_another():
+    found = [
+        (file.relative_to(ROOT), name)
+        for folder in ("fr_assets", "resources", "sensors")
+        for file, name in imports_under(folder)
+        if name.startswith("fr_assets.pipelines")
+    ]
+    assert found, "The pipelines' own imports were not seen."
+    assert [(file, name) for file, name in found if list(file.parts[:3]) != name.split(".")[:3]] == []
+
+
+@pytest.mark.parametrize(("folder", "allowed"), [("resources", {"resources"}), ("sensors", {"resources", "sensors"})])
+def test_resources_and_sensors_import_nothing_above_them(folder, allowed):
+    # The Dagster resources stand on top, since they open a whole home.
+    names = [name for file, name in imports_under(folder) if not file.name.startswith("dagster_")]
+    assert {name.split(".")[1] for name in names if name.startswith("fr_assets.")} == allowed
+
+
+def test_type_checkers_see_the_public_names_that_python_does():
+    declared = [name for file, name in imports_under("fr_assets") if file == ROOT / "fr_assets/__init__.py"]
+    typed = {name.rpartition(".")[2]: resolve_name(name) for name in declared if name.startswith("fr_assets.")}
+    assert typed == {name: getattr(fr_assets, name) for name in fr_assets.__all__}
+
+
+@pytest.mark.parametrize("command", ["dg check defs", "dagster definitions validate -w workspace.yaml"])
+def test_dagsters_own_tools_load_the_definitions_in_a_clone(site, command):
+    tools = Path(sys.executable).parent
+    environment = site.environment | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(command.split(), cwd=ROOT, env=environment | {"DAGSTER_DISABLE_TELEMETRY": "1"}, check=True)

@@ -78,6 +78,7 @@ class Settings(BaseSettings):
         return super().__new__(settings_model(None) if cls is Settings else cls)  # type: ignore[return-value]
 
     def section(self, model: type[Section]) -> Section:
+        """The values of a section that a pipeline's `settings.py` lists in `SECTIONS`."""
         for _, value in self:
             if type(value) is model:
                 return value

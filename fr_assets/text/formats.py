@@ -1,4 +1,4 @@
-"""Values as people read them."""
+"""Functions that write a value as people read it, for a `Field` or a `Figure`."""
 
 from datetime import date, datetime
 from decimal import Decimal

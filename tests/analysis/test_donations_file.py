@@ -93,7 +93,7 @@ def loaded(tmp_path_factory):
     for filename, *row in site.rows(f"{query} ORDER BY line_number"):
         rows[filename].append(tuple(row))
     with site.open() as (home, _):
-        causes = {path.rpartition("/")[2]: each.cause for path, each in home.ledger.sightings().items()}
+        causes = {path.rpartition("/")[2]: each.cause for path, each in home.ledger.seen_paths().items()}
     return site, report, rows, causes
 
 

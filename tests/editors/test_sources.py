@@ -100,7 +100,7 @@ def loaded(tmp_path_factory):
 def test_a_file_of_the_wrong_kind_is_refused_with_the_remedy(loaded, name):
     site, _ = loaded
     with site.open() as (home, _):
-        sighting = home.ledger.sightings()[str(site.inbox / name)]
+        sighting = home.ledger.seen_paths()[str(site.inbox / name)]
     assert sighting.outcome == Outcome.REFUSED
     assert re.search(REFUSED[name][1], sighting.cause)
 

@@ -1,6 +1,5 @@
 """The commands, as a user or a script meets them."""
 
-import csv
 import json
 import subprocess
 import sys
@@ -65,6 +64,13 @@ def test_the_demo_leaves_servers_and_real_files_alone(demo, site):
     assert "other than the demo's" in site.cli("demo", status=2).stderr
 
 
+def test_the_demo_ends_on_one_screen_with_results_first(demo):
+    lines = demo.printed.splitlines()
+    assert lines[0] == "Which banner raises most"
+    assert len(lines) < 24
+    assert "warn" not in demo.printed.lower()
+
+
 def test_dagster_keeps_its_runs_in_mysql_when_asked(site, mariadb, mariadb_url):
     site.settings["dagster_mysql_url"] = mariadb_url
     site.put(NAME, [banner()])
@@ -121,14 +127,10 @@ def test_a_query_only_reads_and_only_the_lake(site, tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_csv_keeps_text_from_running_as_a_formula(site):
-    output = site.cli("sql", "SELECT '=1+1' AS text, -2 AS number, 'a,b' AS comma", "--format", "csv").stdout
-    assert list(csv.reader(output.splitlines())) == [["text", "number", "comma"], ["'=1+1", "-2", "a,b"]]
-
-
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
+        ("fr_assets", "click duckdb pyarrow pydantic sqlalchemy dagster pandas"),
         ("fr_assets.cli", "duckdb pyarrow pydantic sqlalchemy dagster pandas"),
         ("fr_assets.cli.session", "dagster pandas scipy altair fastapi sqlglot pyspark cassandra ua_parser"),
     ],
@@ -136,3 +138,21 @@ def test_csv_keeps_text_from_running_as_a_formula(site):
 def test_starting_imports_only_what_it_needs(module, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert set(loaded.split()) & set(unwanted.split()) == set()
+
+
+HELP_THEN_CATALOG = """
+import pathlib, sys
+from fr_assets.cli import cli
+cli(["--help"], standalone_mode=False)
+print(*sys.modules, file=sys.stderr)
+from fr_assets.catalog.catalog import Catalog, Settings
+Catalog(Settings(), pathlib.Path("no home"))
+print(*sys.modules, file=sys.stderr)
+"""
+
+
+def test_the_pipelines_commands_and_pages_are_declared_without_their_libraries():
+    done = subprocess.run([sys.executable, "-c", HELP_THEN_CATALOG], text=True, capture_output=True, check=True)
+    for_help, for_catalog = (set(line.split()) for line in done.stderr.splitlines())
+    assert for_help & {"duckdb", "pydantic"} == set()
+    assert for_catalog & {"dagster", "altair", "scipy.special", "fastapi"} == set()

@@ -1,7 +1,6 @@
 """`fr-assets up`, with its sensors, and Dagster's UI in a real browser."""
 
 import re
-import time
 
 import dagster as dg
 import pytest
@@ -9,10 +8,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.events import banner, banner_file
 from tests.platform.logs import lines_of
-from tests.servers import UnavailableError, chromium, free_port, unavailable
+from tests.platform.services import PATIENCE_SECONDS, eventually, running_up
+from tests.servers import UnavailableError, chromium, unavailable
 from tests.site import Site
 
-PATIENCE_SECONDS = 120
 # All on one worker, which then starts the services once.
 pytestmark = pytest.mark.xdist_group("up")
 
@@ -21,13 +20,8 @@ pytestmark = pytest.mark.xdist_group("up")
 def up(tmp_path_factory, mariadb):
     site = Site(tmp_path_factory.mktemp("up"), mysql_url=mariadb.new_database(), settle_seconds=0.5, sensor_seconds=3)
     site.run()
-    with (site.folder / "up.log").open("w") as log, site.start("up", "--port", free_port(), stderr=log) as process:
-        try:
-            site.pages, site.dagster = (re.search(r"http://[^/]+", process.stdout.readline())[0] for _ in range(2))
-            yield site
-        finally:
-            process.terminate()
-    assert process.returncode == 0
+    with running_up(site):
+        yield site
 
 
 @pytest.fixture
@@ -40,13 +34,6 @@ def page():
         page = playwright.chromium.launch(executable_path=program).new_page(viewport={"width": 1600, "height": 1000})
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         yield page
-
-
-def eventually(find, expected):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while (found := find()) != expected and time.monotonic() < deadline:
-        time.sleep(0.5)
-    assert found == expected
 
 
 def test_the_sensor_loads_a_new_file_and_a_late_one(up):

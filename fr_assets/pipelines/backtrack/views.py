@@ -98,12 +98,16 @@ class ProjectView:
         if not files:
             return None
         patterns = [duck.folder_pattern(table, self.home.lake.root)] if self.live else files
-        # The date is taken from the file's name, as Hive partitioning would hide a property `run_date`.
+        rows = (
+            f"FROM read_parquet([{', '.join(map(quote_text, patterns))}], union_by_name = true, "
+            f"hive_partitioning = false, filename = '$file', allow_empty = {self.live})"
+        )
+        # The first SELECT keeps the column `$file` once no file is left. The date is taken from the file's name, as
+        # Hive partitioning would hide a property `run_date`.
         return (
             f'SELECT *, {quote_text(name)} AS "$origin", 0 AS "$line", '
             """CAST(regexp_extract("$file", '=([0-9-]+)/[^/]+$', 1) AS DATE) AS "$run_date" """
-            f"FROM read_parquet([{', '.join(map(quote_text, patterns))}], union_by_name = true, "
-            f"hive_partitioning = false, filename = '$file', allow_empty = {self.live}) "
+            f"""FROM (SELECT '' AS "$file" WHERE false UNION ALL BY NAME {rows}) """
             f'WHERE NOT list_contains([{", ".join(map(quote_text, elsewhere))}]::DATE[], "$run_date")'
         )
 
