@@ -1,4 +1,4 @@
-"""Each report page over HTTP, on a month of busy data. The target is a second."""
+"""Each report page over HTTP, on a month of busy data."""
 
 import os
 import statistics

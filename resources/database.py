@@ -122,7 +122,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def reading_beside_writer(self) -> Iterator[sa.Connection]:
+    def second_connection(self) -> Iterator[sa.Connection]:
         """A second connection on which a writer can read, with a short lock timeout.
 
         Another client's ALTER TABLE would wait for the writer, and this reader for the ALTER TABLE: a deadlock that the

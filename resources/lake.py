@@ -58,9 +58,9 @@ class Change:
 
 
 class Lake:
-    def __init__(self, root: Path, book: Ledger) -> None:
+    def __init__(self, root: Path, its_ledger: Ledger) -> None:
         self.root = root
-        self.ledger = book
+        self.ledger = its_ledger
         self._staging = root / ".staging"
         self._committing = threading.Lock()
         self._check_format()
@@ -111,7 +111,7 @@ class Lake:
             yield
 
     @contextmanager
-    def held_still(self) -> Iterator[None]:
+    def blocking_commits(self) -> Iterator[None]:
         """Blocks commits for the writer's second thread. `reading` would queue other readers behind the commit."""
         with self._committing:
             yield

@@ -35,7 +35,7 @@ def run(paths: tuple[Path, ...], dry_run: bool) -> None:
     resolved = [each.resolve() if each.is_dir() else each.parent.resolve() / each.name for each in paths]
     with Session() as session:
         request = Request(paths=tuple(resolved))
-        sys.exit(session.preview(request) if dry_run else session.carry_out(request, "run"))
+        sys.exit(session.preview(request) if dry_run else session.run_and_report(request, "run"))
 
 
 @click.command()
@@ -62,7 +62,7 @@ def backfill(first: date, last: date, selected: tuple[str, ...]) -> None:
     with Session() as session:
         chosen = session.catalog.select(",".join(selected)) if selected else None
         affected = frozenset(session.catalog.with_descendants(chosen)) if chosen else None
-        sys.exit(session.carry_out(Request(affected, redo=Days(first, last), redo_selection=chosen), "backfill"))
+        sys.exit(session.run_and_report(Request(affected, redo=Days(first, last), redo_selection=chosen), "backfill"))
 
 
 @click.command()
@@ -87,7 +87,7 @@ def retract(filenames: tuple[str, ...]) -> None:
             if own:
                 hooks.retract(session.home, own)
                 click.echo(f"Retracted what {', '.join(own)} wrote.")
-        sys.exit(session.carry_out(Request(retract=names, load=False), "retract"))
+        sys.exit(session.run_and_report(Request(retract=names, load=False), "retract"))
 
 
 @click.command()
@@ -102,7 +102,7 @@ def purge(dry_run: bool) -> None:
 
     with Session() as session:
         request = Request(load=False, purge=True)
-        sys.exit(session.preview(request) if dry_run else session.carry_out(request, "purge"))
+        sys.exit(session.preview(request) if dry_run else session.run_and_report(request, "purge"))
 
 
 COMMANDS = [demo, run, backfill, retract, purge]

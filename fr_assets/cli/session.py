@@ -1,4 +1,4 @@
-"""A command's home and catalog, and carrying out its request with progress and a summary."""
+"""A command's home and catalog, and running its request with progress and a summary."""
 
 import time
 from collections import Counter
@@ -15,7 +15,7 @@ from fr_assets.query.views import update_views_file
 
 
 class Session:
-    """`preview` and `carry_out` return the exit status."""
+    """`preview` and `run_and_report` return the exit status."""
 
     def __init__(self, home: Home | None = None) -> None:
         self._started = time.monotonic()
@@ -63,7 +63,7 @@ class Session:
 
             return launch(self.home, self.catalog, request, found.selection | found.blocked, command, show)
 
-    def carry_out(self, request: Request, command: str) -> int:
+    def run_and_report(self, request: Request, command: str) -> int:
         """Executes the request, and prints what it did."""
         paths = self.catalog.ingest.scan_inbox(self.home, request).paths
         report = self.execute(request, command)

@@ -46,7 +46,7 @@ class PublishingThread:
         started.wait()
 
     def _publish_ahead(self, started: threading.Event) -> None:
-        with self._run.home.lake.held_still():
+        with self._run.home.lake.blocking_commits():
             started.set()
             try:
                 for step in self._steps:

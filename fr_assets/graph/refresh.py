@@ -61,16 +61,16 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iter
             if not step.is_due(run):
                 continue
             if step.outputs[0].store == "lake":
-                yield from _carry_out(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
+                yield from _run_step(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
             else:
-                publishing.append(thread.submit(partial(list, _carry_out(graph, step, thread.stoppable_run, on_bug))))
+                publishing.append(thread.submit(partial(list, _run_step(graph, step, thread.stoppable_run, on_bug))))
         for each in publishing:
             yield from each.result()
     for bug in thread.bugs:
         on_bug(bug)
 
 
-def _carry_out(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
+def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
     written: dict[object, Written] = {}
     failed = False
     try:

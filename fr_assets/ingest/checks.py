@@ -51,12 +51,12 @@ def ingest_checks(sources: Sequence[Source]) -> Iterator[Check]:
             yield Check(table, "no_missing_slots", description, partial(_no_missing_slots, feeding), warning=True)
 
 
-def missing_slots(source: Source, book: Ledger) -> list[tuple[datetime, datetime, int]]:
+def missing_slots(source: Source, ledger: Ledger) -> list[tuple[datetime, datetime, int]]:
     """The gaps between the timestamps of a source's files, each as (first slot, last slot, number of slots)."""
     if (slot := source.slot) is None:
         return []
     # Round to the nearest slot, since logs rotate a second or two early or late.
-    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in book.stamps(source.name)})
+    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in ledger.stamps(source.name)})
     gaps = [(earlier + 1, later - 1) for earlier, later in pairwise(filled) if later - earlier > 1]
     return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
 

@@ -113,7 +113,7 @@ class ParquetColumns(NamedColumns):
                 names = [file.schema_arrow.names[position] for position in self._positions(file.schema_arrow.names)]
                 first_number = 1
                 for batch in file.iter_batches(PARQUET_BATCH_ROWS, columns=names):
-                    raw.spend(batch.nbytes)
+                    raw.count_against_limit(batch.nbytes)
                     yield _as_rows([batch[name].cast(pa.string()) for name in names], first_number)
                     first_number += batch.num_rows
         except (pa.ArrowException, OSError) as error:

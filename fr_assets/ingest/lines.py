@@ -66,7 +66,7 @@ class TextLines:
                 if last.strip() and not self.problem(last.encode()) and self.looks_cut(last):
                     number = first_number + len(lines) - 1
                     raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
-            raw.spend(len(lines) * LINE_OVERHEAD_BYTES)
+            raw.count_against_limit(len(lines) * LINE_OVERHEAD_BYTES)
             if first_number == 1:
                 self.inspect(lines[:INSPECTED_LINES].to_pylist())
             yield self._batch(lines, first_number)

@@ -64,10 +64,10 @@ class RawFile:
         if data:
             self.ends_in_line_feed = data.endswith(b"\n")
         self._hash.update(data)
-        self.spend(len(data))
+        self.count_against_limit(len(data))
         return data
 
-    def spend(self, size: int) -> None:
+    def count_against_limit(self, size: int) -> None:
         self._bytes_allowed -= size
         if self._bytes_allowed < 0:
             raise Refused(f"it expands to over 1 GiB and over {MAX_EXPANSION} times its size, as no real log does")

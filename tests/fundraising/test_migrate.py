@@ -33,7 +33,7 @@ def migrate(site, first=None, **options):
     """Carries out the plan, or only so many of its first statements, and returns it."""
     with site.open() as (home, _), home.pgehres.writing() as connection:
         migration = plan_migration(home.pgehres, connection, **options)
-        replace(migration, statements=migration.statements[:first]).carry_out(connection)
+        replace(migration, statements=migration.statements[:first]).apply(connection)
     return migration
 
 

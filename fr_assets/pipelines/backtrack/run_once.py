@@ -22,14 +22,14 @@ def run_import(patterns: Sequence[str], reference: datetime, dry_run: bool) -> i
         settings = session.home.settings
         session.catalog = Catalog(settings, session.home.folder, replacing=pipeline(settings, Import(files, reference)))
         if not dry_run:
-            return session.carry_out(Request(keys, load=False), "user_event_import")
+            return session.run_and_report(Request(keys, load=False), "user_event_import")
         steps = [step for step in session.catalog.steps if isinstance(step, TaskStep) and step.table.key in keys]
-        return max(_try_out(session, step, reference) for step in steps)
+        return max(_dry_run(session, step, reference) for step in steps)
 
 
-def _try_out(session: Session, step: TaskStep, reference: datetime) -> int:
+def _dry_run(session: Session, step: TaskStep, reference: datetime) -> int:
     try:
-        result, notices = step.try_out(session.home, reference)
+        result, notices = step.dry_run(session.home, reference)
     except FrAssetsError as error:
         say(f"Error: {error}", "red", stderr=True)
         return 1

@@ -160,7 +160,7 @@ class TaskStep(Step):
         yield from (Written(self.table, each, 0) for each in replaced)
         yield Written(self.table, day, result.rows, details | {"rejected rows": result.rejected.total()})
 
-    def try_out(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
+    def dry_run(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
         """A dry run into scratch space. Returns the result, and the notices that a real run would print."""
         folder = home.scratch / self.table.name
         folder.mkdir(parents=True)

@@ -40,10 +40,10 @@ class FundraisingHooks(Hooks):
                 if not migration.statements:
                     say(f"-- {database.description} is up to date.")
                 return 0
-            migration.carry_out(
+            migration.apply(
                 connection, lambda statement: say(statement.partition("\n")[0].rstrip(" ("), "dim", stderr=True)
             )
             adopted = setup.ADOPTED_FROM in setup.facts(connection)
         say(f"{database.description} is up to date.")
         history = frozenset(session.catalog.with_descendants(table.key for table in Inherit.outputs))
-        return session.carry_out(Request(history), "migrate") if adopted else 0
+        return session.run_and_report(Request(history), "migrate") if adopted else 0

@@ -9,7 +9,7 @@ from datetime import date, datetime
 import pyarrow as pa
 import sqlalchemy as sa
 
-from fr_assets.pipelines.fundraising.pgehres.batch import Batch, is_ours
+from fr_assets.pipelines.fundraising.pgehres.batch import Batch, published_by_us
 from fr_assets.pipelines.fundraising.pgehres.look_ups import look_up
 from fr_assets.pipelines.fundraising.pgehres.schema import bannerimpressions as cells
 from fr_assets.pipelines.fundraising.pgehres.schema import files_and_bannerimpressions as shares
@@ -61,7 +61,7 @@ def _fetch_stored_cells(batch: Batch, minutes: list[datetime]) -> None:
         return sa.cast(sa.func.coalesce(total.scalar_subquery(), 0), sa.Integer).label(name)
 
     # A retracted file's row in `fr_assets_files` is already deleted, so match outgoing files by id too.
-    ours = is_ours(shares.c.file_id) | shares.c.file_id.in_(batch.outgoing)
+    ours = published_by_us(shares.c.file_id) | shares.c.file_id.in_(batch.outgoing)
     query = sa.select(
         cells, share_sum(ours, "ours"), share_sum(ours & shares.c.file_id.not_in(batch.outgoing), "staying")
     )

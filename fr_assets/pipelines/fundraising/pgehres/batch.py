@@ -86,5 +86,5 @@ def fetch(
     return pa.concat_tables(parts)
 
 
-def is_ours(file_id: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+def published_by_us(file_id: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
     return sa.exists().where(schema.published_files.c.file_id == file_id)

@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.raw_file import Refused, filename_of
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.fundraising.pgehres import schema, setup
-from fr_assets.pipelines.fundraising.pgehres.batch import fetch, is_ours, sql
+from fr_assets.pipelines.fundraising.pgehres.batch import fetch, published_by_us, sql
 from fr_assets.pipelines.fundraising.pgehres.look_ups import CODES
 from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
 from fr_assets.resources import duck
@@ -80,7 +80,7 @@ class Inherit(Step):
     def _mark_files_inherited(self, run: Run, connection: sa.Connection) -> None:
         """Marks a predecessor's files as inherited, so that they are not read, and drops any of their events."""
         known = run.home.ledger.files(source.name for source in self._sources)
-        stored = sa.select(schema.files.c.filename).where(~is_ours(schema.files.c.id))
+        stored = sa.select(schema.files.c.filename).where(~published_by_us(schema.files.c.id))
         names = {filename_of(name) for name in connection.scalars(stored) if name}
         new = sorted(name for name in names if name not in known or known[name].state != FileState.INHERITED)
         if records := [record for name in new for record in self._as_inherited(name)]:
@@ -109,7 +109,7 @@ def _inheritance(home: Home) -> str | None:
         facts = setup.facts(connection)
         if setup.ADOPTED_FROM in facts and setup.is_ready(home.pgehres, connection):
             file_id = schema.files.c.id
-            last_inherited_file = sa.select(file_id).where(~is_ours(file_id)).order_by(file_id.desc()).limit(1)
+            last_inherited_file = sa.select(file_id).where(~published_by_us(file_id)).order_by(file_id.desc()).limit(1)
             rules = [home.settings.first_day, *(sql(table.name).logic for table in COPIED_FROM)]
             return fingerprint(rules, facts.get(setup.ADOPTED_AT), connection.scalar(last_inherited_file))
     return None
@@ -153,10 +153,10 @@ def _history(stored: sa.Table) -> "sa.Select[*tuple[Any, ...]]":
     query = sa.select(stored.c.timestamp, *(code.label(name) for name, code in CODES.items())).select_from(rows)
     if stored is schema.landingpageimpression_raw:
         texts = stored.c["landingpage", "utm_source", "utm_campaign", "utm_medium"]
-        return query.add_columns(*texts).where(~is_ours(stored.c.file_id))
+        return query.add_columns(*texts).where(~published_by_us(stored.c.file_id))
     shares = schema.files_and_bannerimpressions
     ours = sa.select(sa.func.sum(shares.c.count)).where(
-        shares.c.banner_imp_cell_id == stored.c.id, is_ours(shares.c.file_id)
+        shares.c.banner_imp_cell_id == stored.c.id, published_by_us(shares.c.file_id)
     )
     amount = sa.cast(stored.c.count - sa.func.coalesce(ours.scalar_subquery(), 0), sa.Integer)
     return query.add_columns(stored.c.banner, stored.c.campaign, amount.label("amount"))

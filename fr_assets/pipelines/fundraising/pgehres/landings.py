@@ -6,7 +6,7 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from fr_assets.pipelines.fundraising.pgehres.batch import Batch, is_ours
+from fr_assets.pipelines.fundraising.pgehres.batch import Batch, published_by_us
 from fr_assets.pipelines.fundraising.pgehres.look_ups import look_up
 from fr_assets.pipelines.fundraising.pgehres.schema import donatewiki_unique as clicks
 from fr_assets.pipelines.fundraising.pgehres.schema import landingpageimpression_raw as views
@@ -27,7 +27,7 @@ def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
         with ThreadPoolExecutor(1) as executor:
             writing = executor.submit(_write_views, batch)
             try:
-                with batch.database.reading_beside_writer() as reader:
+                with batch.database.second_connection() as reader:
                     _choose_clicks(replace(clicks_batch, connection=reader), new_days)
             finally:
                 view_days = writing.result()
@@ -65,7 +65,9 @@ def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
     sources = [source for source, _ in donors]
     if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
         donors = []
-    stored = sa.select(*columns, clicks.c.file_id, sa.case((is_ours(clicks.c.file_id), 1), else_=0).label("ours"))
+    stored = sa.select(
+        *columns, clicks.c.file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours")
+    )
     # MariaDB turns an IN list of 1,000 values into a subquery, and may then read all of the e-mail's clicks.
     conditions = (
         batch.database.text_in(clicks.c.utm_source, [source]) & clicks.c.contact_id.in_(some)

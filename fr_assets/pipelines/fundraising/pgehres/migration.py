@@ -48,7 +48,7 @@ class Migration:
     # What the operator should know.
     notes: list[str] = field(default_factory=list)
 
-    def carry_out(self, connection: sa.Connection, progress: Callable[[str], None] = lambda _: None) -> None:
+    def apply(self, connection: sa.Connection, progress: Callable[[str], None] = lambda _: None) -> None:
         in_transaction = False
         for statement in self.statements:
             progress(statement)
