@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fr_assets.orchestration.automation import after_update as after_update
     from fr_assets.orchestration.build import build_defs as build_defs
     from fr_assets.orchestration.build import external_defs as external_defs
-    from fr_assets.orchestration.specs import partitions_of as partitions_of
+    from fr_assets.orchestration.build import partitions_of as partitions_of
     from fr_assets.pipeline import Pipeline as Pipeline
     from fr_assets.query.connection import connect as connect
     from fr_assets.resources.dagster_stores import CassandraResource as CassandraResource
@@ -50,8 +50,7 @@ else:
     _NAMES_BY_MODULE = {
         "query.connection": "connect",
         "resources.errors": "FrAssetsError",
-        "orchestration.build": "build_defs external_defs",
-        "orchestration.specs": "partitions_of",
+        "orchestration.build": "build_defs external_defs partitions_of",
         "orchestration.automation": "after_update",
         "resources.dagster_stores": "LakeResource MySQLResource CassandraResource",
         "pipeline": "Pipeline",

@@ -41,11 +41,13 @@ class PipelinePackage:
 
     def load(self, file: str, variable: str, default: Any = None) -> Any:
         """A variable of one of the package's modules, or the default if there is no such module or variable."""
+        if self.folder and not self.folder.is_dir():
+            return default
         module = f"{self.module}.{file}"
         return getattr(import_module(module), variable, default) if find_spec(module) else default
 
     @property
-    def place(self) -> Path | str:
+    def location(self) -> Path | str:
         """Its folder, or the name of its module if that cannot be imported."""
         paths = getattr(sys.modules.get(self.module), "__path__", ())
         return self.folder or next(map(Path, paths), self.module)
@@ -56,7 +58,7 @@ def find_packages(home: Path | None) -> list[PipelinePackage]:
     folder = home / PIPELINES_FOLDER if home else None
     if not folder or not folder.is_dir():
         return list(_installed_packages())
-    found = sorted(each for each in folder.glob("[!._]*") if each.is_dir())
+    found = sorted(each for each in folder.glob("[!._]*") if each.is_dir() or each.suffix == ".py")
     parent = as_package(folder)
     return [*_installed_packages(), *(PipelinePackage(each.name, f"{parent}.{each.name}", each) for each in found)]
 
@@ -83,21 +85,21 @@ def as_package(folder: Path) -> str:
 
 
 @contextmanager
-def reporting_failure(subject: str, place: Path | str, problems: list[str]) -> Iterator[None]:
+def collect_errors(subject: str, location: Path | str, problems: list[str]) -> Iterator[None]:
     """Runs a user's code. A failure becomes a sentence in `problems`, with the file and line, and is not raised."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        problems.append(f"{subject} is left out: {_where(error, place)}: {_cause(error)}.")
+        problems.append(f"{subject} is left out: {_where(error, location)}: {_cause(error)}.")
 
 
-def _where(error: BaseException, place: Path | str) -> str:
+def _where(error: BaseException, location: Path | str) -> str:
     """The last line of the user's own code that ran."""
     lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         lines.append((error.filename, error.lineno))
-    own = [f"{file}, line {number}" for file, number in lines if Path(file).is_relative_to(place)]
-    return own[-1] if own else str(place)
+    own = [f"{file}, line {number}" for file, number in lines if Path(file).is_relative_to(location)]
+    return own[-1] if own else str(location)
 
 
 def _cause(error: BaseException) -> str:

@@ -70,7 +70,7 @@ class Table:
     # The Hive key of a partition's folder. It need not be one of the columns.
     partition_column: str = field(default="day", compare=False)
     day_column: str | None = field(default=None, compare=False)
-    # Set where tables are parts of one, as in "pageviews_per_editor/granularity=daily".
+    # Set where tables are parts of one, as in "pageviews_per_editor/daily".
     location: str | None = field(default=None, compare=False, metadata=INTERNAL)
     private: bool = field(default=False, compare=False)
     # False if its columns differ between partitions, so that it has no view of its own.

@@ -48,8 +48,7 @@ def describe(name, thing):
         yield f"The column `{thing.name}`. {thing.description}"
     elif inspect.ismodule(thing):
         yield inspect.getdoc(thing)
-        functions = [each for each in inspect.getmembers(thing, inspect.isfunction) if not each[0].startswith("_")]
-        yield "\n".join(member(*each) for each in functions if each[1].__module__ == thing.__name__)
+        yield "\n".join(member(each, getattr(thing, each)) for each in thing.__all__)
     elif inspect.isclass(thing) and issubclass(thing, Enum):
         yield f"{inspect.getdoc(thing)} One of {', '.join(f'`{name}.{each.name}`' for each in thing)}."
     elif inspect.isclass(thing) and issubclass(thing, BaseModel | Exception | fr_assets.View):
@@ -68,9 +67,11 @@ def member(name, function):
 def signature(name, thing):
     """Without types, which an editor shows, and without the fields that are marked as internal."""
     internal = {each.name for each in fields(thing) if each.metadata == INTERNAL} if is_dataclass(thing) else set()
-    parts = []
+    parts, by_keyword = [], False
     for each in inspect.signature(thing).parameters.values():
-        if each.kind is each.KEYWORD_ONLY and "*" not in parts:
+        # After a hidden field, a position would fill that one.
+        by_keyword |= each.kind is each.KEYWORD_ONLY or each.name in internal
+        if by_keyword and each.name not in internal and "*" not in parts:
             parts.append("*")
         default = str(each.default) if isinstance(each.default, Enum) else repr(each.default)
         if each.name not in ("self", *internal):
@@ -107,6 +108,7 @@ def tables(catalog):
         parents = ", ".join(f"`{parent}`" for parent in catalog.parents[key])
         facts = [f"Made from {parents}."] if parents else []
         facts += [] if table.grain is Grain.WHOLE else [f"Partitioned by {table.grain.value}."]
+        facts += [f"Its folder is `{table.folder}`."] if table.location else []
         facts += ["**Private.**"] if table.private else []
         yield f"## {key}"
         yield " ".join([table.description, *facts])

@@ -52,7 +52,7 @@ class Catalog(Graph):
         for given in patterns.replace(",", " ").split() or [patterns]:
             pattern = given.lower()
             matched = {key for key in self.tables if any(fnmatchcase(name, pattern) for name in self._names_of(key))}
-            if not (matched := matched or self.tables.keys() & {hooks.table_key_for(given) for hooks in self.hooks}):
+            if not (matched := matched or self.tables.keys() & {hooks.resolve_alias(given) for hooks in self.hooks}):
                 raise UsageError(f"No table or pipeline is named {pattern!r}. The tables: {', '.join(self.tables)}.")
             selected |= matched
         return frozenset(selected)

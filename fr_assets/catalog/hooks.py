@@ -31,8 +31,8 @@ class Hooks:
         """More steps, which may read the tables of any pipeline."""
         return ()
 
-    def table_key_for(self, name: str) -> str | None:
-        """The table that a user may mean by a name that no table has."""
+    def resolve_alias(self, name: str) -> str | None:
+        """The key of the table that an alias stands for, such as a task's name."""
         return None
 
     def views(self, home: Home, live: bool, wanted: Callable[[str], bool]) -> Iterable[str]:

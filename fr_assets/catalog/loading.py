@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fr_assets.catalog.validation import Names, check_declarations, check_graph
-from fr_assets.discovery import PipelinePackage, find_packages, reporting_failure
+from fr_assets.discovery import PipelinePackage, collect_errors, find_packages
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.pipeline import Pipeline, PipelineDeclaration
 from fr_assets.resources.errors import DeclarationError
@@ -17,7 +17,7 @@ from fr_assets.settings import Settings, pipeline_sections
 class Candidate:
     pipeline: Pipeline
     # Where an error sends the user.
-    place: Path | str
+    location: Path | str
     is_built_in: bool = False
 
 
@@ -30,52 +30,52 @@ def load_pipelines(
     errors, candidates = list(settings_errors.values()), []
     for package in packages:
         if package not in settings_errors:
-            with reporting_failure(f"The pipeline {package.name}", package.place, errors):
+            with collect_errors(f"The pipeline {package.name}", package.location, errors):
                 candidates.append(_from_package(package, settings))
     candidates.sort(key=lambda each: (not each.is_built_in, each.pipeline.rank))
 
     names, accepted = Names(), []
     for candidate in candidates:
-        with reporting_failure(f"The pipeline {candidate.pipeline.name}", candidate.place, errors):
+        with collect_errors(f"The pipeline {candidate.pipeline.name}", candidate.location, errors):
             check_declarations(candidate.pipeline)
             names.claim(candidate.pipeline)
             accepted.append(candidate)
-    given = [_build(each, settings) for each in extra]
-    for pipeline in given:
+    extra_pipelines = [_build(each, settings) for each in extra]
+    for pipeline in extra_pipelines:
         check_declarations(pipeline)
         names.claim(pipeline)
 
-    working = [*_with_all_inputs(accepted, given, errors), *given]
+    working = [*_drop_those_missing_inputs(accepted, extra_pipelines, errors), *extra_pipelines]
     tables = _tables_of(working)
-    for pipeline in given:
+    for pipeline in extra_pipelines:
         check_graph(pipeline, working, tables)
     return [replace(each, steps=[step.with_inputs_from(tables) for step in each.steps]) for each in working], errors
 
 
 def _from_package(package: PipelinePackage, settings: Settings) -> Candidate:
     if (declared := package.load("assets", "pipeline")) is None:
-        raise DeclarationError("it needs a file assets.py that defines `pipeline`")
-    return Candidate(_build(declared, settings), Path(package.place, "assets.py"), package.is_built_in)
+        raise DeclarationError("it must be a folder with a file assets.py that defines `pipeline`")
+    return Candidate(_build(declared, settings), Path(package.location, "assets.py"), package.is_built_in)
 
 
 def _build(declared: PipelineDeclaration, settings: Settings) -> Pipeline:
     pipeline = declared(settings) if callable(declared) else declared
     if not isinstance(pipeline, Pipeline):
         raise DeclarationError("`pipeline` must be a Pipeline, or a function of the settings that returns one")
-    # Raises here, and not in the sorting of all pipelines, if it is no number.
+    # `rank` is checked now, so that a bad value fails only this pipeline.
     return replace(pipeline, rank=int(pipeline.rank))
 
 
-def _with_all_inputs(candidates: list[Candidate], given: list[Pipeline], errors: list[str]) -> list[Pipeline]:
+def _drop_those_missing_inputs(candidates: list[Candidate], extra: list[Pipeline], errors: list[str]) -> list[Pipeline]:
     """Leaves out those that read a table which no pipeline makes, and then those that read theirs."""
-    pipelines, complete = [*(each.pipeline for each in candidates), *given], []
+    pipelines, complete = [*(each.pipeline for each in candidates), *extra], []
     tables = _tables_of(pipelines)
     for candidate in candidates:
-        with reporting_failure(f"The pipeline {candidate.pipeline.name}", candidate.place, errors):
+        with collect_errors(f"The pipeline {candidate.pipeline.name}", candidate.location, errors):
             check_graph(candidate.pipeline, pipelines, tables)
             complete.append(candidate)
     if len(complete) < len(candidates):
-        return _with_all_inputs(complete, given, errors)
+        return _drop_those_missing_inputs(complete, extra, errors)
     return [each.pipeline for each in complete]
 
 

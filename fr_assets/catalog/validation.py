@@ -1,5 +1,6 @@
 """The mistakes in a pipeline that would otherwise harm other pipelines, or lose its rows in silence."""
 
+import keyword
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from datetime import date
 
 import duckdb
 
-from fr_assets.graph.checks import FILES_MATCH_LEDGER
+from fr_assets.graph.checks import files_match_ledger
 from fr_assets.graph.step import Check, Step
 from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.raw_file import Refused, filename_of
@@ -22,6 +23,11 @@ from fr_assets.web.page import Page
 # Fit for a folder, for SQL and for Dagster.
 NAME = re.compile(r"[a-z][a-z0-9_]{0,99}")
 NAME_RULE = "lower-case letters, digits and underscores, starting with a letter"
+RESERVED_BY_DAGSTER = {
+    *keyword.kwlist,
+    *"bool dict float int str type conf config context meta".split(),
+    *"input output arg_dict input_arg_dict output_arg_dict".split(),
+}
 PAGE_NAME = re.compile(r"[a-z][a-z0-9_-]{0,99}")
 CORE = "fr-assets itself"
 CORE_NAMES = (("table", REJECTED_LINES.name), ("pipeline", "ingest"), ("page", "data-health"), ("page", "static"))
@@ -45,7 +51,7 @@ class Names:
             claimed[kind, name] = f"the pipeline {pipeline.name}"
         sources = [*self._sources, *pipeline.sources]
         for source in pipeline.sources:
-            _check_gets_its_example(source, sources)
+            _check_not_shadowed(source, sources)
         self._owners |= claimed
         self._sources = sources
 
@@ -58,12 +64,16 @@ def _names_of(pipeline: Pipeline) -> Iterator[tuple[str, str]]:
     yield from (("source", source.name) for source in pipeline.sources)
     yield from (("page", name) for name in (*(page.name for page in pipeline.pages), *pipeline.hooks.paths))
     automatic = [check for check in ingest_checks(pipeline.sources) if check.table != REJECTED_LINES]
-    yield from (("check", f"{check.name} of {check.table.key}") for check in (*automatic, *pipeline.checks))
-    yield from (("check", f"{FILES_MATCH_LEDGER} of {table.key}") for table in tables)
+    checks = [*automatic, *pipeline.checks, *map(files_match_ledger, tables)]
+    yield from (("check", f"{check.name} of {check.table.key}") for check in checks)
+    # Dagster names the inputs and outputs of its one op so: the check `daily` of `gifts` is `gifts_daily`.
+    keys = [*(each.key for each in tables), *(each.key for each in pipeline.sources)]
+    keys += [f"{check.table.key}_{check.name}" for check in checks]
+    yield from (("Dagster output", key.replace("/", "__")) for key in keys)
 
 
-def _check_gets_its_example(source: Source, sources: Sequence[Source]) -> None:
-    """The first source that matches gets a file, so a later one could wait for ever."""
+def _check_not_shadowed(source: Source, sources: Sequence[Source]) -> None:
+    """A file goes to the first source that matches, so an earlier pattern can hide a later one."""
     taker = None
     with suppress(Refused):
         taker = next((each for each in sources if each.read_name(filename_of(source.example))), None)
@@ -98,6 +108,8 @@ def check_declarations(pipeline: Pipeline) -> None:
 def _check_name(kind: str, name: str) -> None:
     if not NAME.fullmatch(name):
         raise DeclarationError(f"the {kind} name {name!r} must be {NAME_RULE}")
+    if name in RESERVED_BY_DAGSTER:
+        raise DeclarationError(f"the {kind} name {name!r} is reserved by Dagster")
 
 
 def _check_table(table: Table) -> None:

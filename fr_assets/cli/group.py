@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import click
 
-from fr_assets.discovery import find_packages, home_folder, reporting_failure
+from fr_assets.discovery import collect_errors, find_packages, home_folder
 from fr_assets.resources.errors import DeclarationError
 
 
@@ -28,7 +28,7 @@ def _find_commands(taken: Collection[str]) -> dict[str, click.Command]:
     commands: dict[str, click.Command] = {}
     errors: list[str] = []
     for package in find_packages(home_folder()):
-        with reporting_failure(f"commands.py of the pipeline {package.name}", package.place, errors):
+        with collect_errors(f"commands.py of the pipeline {package.name}", package.location, errors):
             declared = {command.name: command for command in package.load("commands", "COMMANDS", ())}
             if clashes := sorted(declared.keys() & {*taken, *commands}):
                 raise DeclarationError(f"the command name {clashes[0]} is taken")

@@ -97,10 +97,15 @@ def purge(dry_run: bool) -> None:
 
     Counts and aggregates stay. Under `up`, a schedule does this every day.
     """
+    from fr_assets.cli.output import say
     from fr_assets.cli.session import Session
     from fr_assets.graph.step import Request
+    from fr_assets.ingest.retention import undeclared_private_folders
+    from fr_assets.text.sentences import listed
 
     with Session() as session:
+        if unknown := undeclared_private_folders(session.home, session.catalog.lake_tables):
+            say(f"Not purged, since no working pipeline declares them: {listed(unknown)}.", "yellow", stderr=True)
         request = Request(load=False, purge=True)
         sys.exit(session.preview(request) if dry_run else session.run_and_report(request, "purge"))
 

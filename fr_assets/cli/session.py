@@ -11,7 +11,7 @@ from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Report, Request
 from fr_assets.home import Home
 from fr_assets.ingest.retention import expired
-from fr_assets.query.views import update_views_file
+from fr_assets.query.views import update_outside_access
 
 
 class Session:
@@ -56,8 +56,8 @@ class Session:
 
             found = plan(self.catalog, self.home, request)
             if not found.selection:
-                update_views_file(self.home, self.catalog)
-                return Report(failures=found.obstacles, load_errors=self.catalog.load_errors)
+                failures = [*found.obstacles, *update_outside_access(self.home, self.catalog)]
+                return Report(failures=failures, load_errors=self.catalog.load_errors)
             show("Starting Dagster")
             from fr_assets.orchestration.launch import launch
 

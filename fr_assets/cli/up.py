@@ -20,7 +20,7 @@ from fr_assets.catalog.catalog import Catalog
 from fr_assets.discovery import DEFS_FOLDER, PIPELINES_FOLDER
 from fr_assets.home import Home
 from fr_assets.orchestration.launch import open_instance
-from fr_assets.query.views import update_views_file
+from fr_assets.query.views import update_outside_access
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.settings import SETTINGS_FILE
 
@@ -43,7 +43,8 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
     with open_instance(home):
         workspaces = _workspace_files(home.folder / "dagster")
     catalog = Catalog(home.settings, home.folder)
-    update_views_file(home, catalog)
+    for failure in update_outside_access(home, catalog):
+        click.echo(f"Error: {failure}", err=True)
     watched = [SETTINGS_FILE, PIPELINES_FOLDER, DEFS_FOLDER, *(name for each in catalog.hooks for name in each.folders)]
     dagster = ["dagster", "dev", *(f"--workspace={file}" for file in workspaces), "--host", HOST, "--port", str(port)]
     dagster += ["--log-level", "warning", "--code-server-log-level", "warning"]
@@ -69,7 +70,7 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
                 if (present := _change_times(home, watched)) != loaded and _reload(port):
                     loaded = present
                     # The pages' server would not start on wrong settings, so the old one stays until they are mended.
-                    if _settings_load(home):
+                    if _settings_are_valid(home):
                         running.close()
                         servers[PAGES_SERVER] = running.enter_context(_started(home, pages, subprocess.DEVNULL))
 
@@ -86,7 +87,7 @@ def _workspace_files(folder: Path) -> list[Path]:
     return [ours, theirs]
 
 
-def _settings_load(home: Home) -> bool:
+def _settings_are_valid(home: Home) -> bool:
     """Asks a new process, since this one has the pipelines' modules as they were when it started."""
     command = [sys.executable, "-P", "-c", "from fr_assets.home import Home; Home()"]
     return subprocess.run(command, env=os.environ | {"FR_HOME": str(home.folder)}, capture_output=True).returncode == 0

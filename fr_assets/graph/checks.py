@@ -12,13 +12,12 @@ from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
 
-FILES_MATCH_LEDGER = "files_match_ledger"
 FILES_OPENED = 100
 
 
 def files_match_ledger(table: Table) -> Check:
     description = "The Parquet files in each partition's folder are those in the ledger; the newest have as many rows."
-    return Check(table, FILES_MATCH_LEDGER, description, partial(_compare_with_ledger, table))
+    return Check(table, "files_match_ledger", description, partial(_compare_with_ledger, table))
 
 
 def _compare_with_ledger(table: Table, home: Home, partitions: list[date]) -> str | None:

@@ -82,7 +82,7 @@ def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], 
             on_bug(error)
         if (failure := explain_failure(error, step.title, step.rule_files)) not in run.report.failures:
             run.report.failures.append(failure)
-        if failed := step.failure_holds_up:
+        if failed := step.failure_blocks_downstream:
             run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
     run.report.written.extend(written.values())
     yield from written.values()

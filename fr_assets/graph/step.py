@@ -109,7 +109,7 @@ class Step(ABC):
 
     outputs: tuple[Table, ...]
     # True if a failure of this step stops the tables that are made from its outputs.
-    failure_holds_up = True
+    failure_blocks_downstream = True
     # True if this step must run before ingest, because its result decides which files are read.
     precedes_ingest = False
 

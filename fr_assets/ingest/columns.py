@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ from fr_assets.ingest.header import likeliest_header, split_line
 from fr_assets.ingest.lines import LINES, TextLines
 from fr_assets.ingest.raw_file import RawFile, Refused
 from fr_assets.resources.sql import quote_name
+from fr_assets.resources.table import INTERNAL
 
 PARQUET_BATCH_ROWS = 50_000
 
@@ -22,7 +23,7 @@ ROWS = pa.schema([*LINES, pa.field("cells", pa.list_(pa.string())), pa.field("no
 class NamedColumns:
     columns: tuple[str, ...]
     # What to tell the user if a file lacks one of them.
-    remedy: str = "add it to the header"
+    remedy: str = field(default="add it to the header", metadata=INTERNAL)
 
     schema: ClassVar[pa.Schema] = ROWS
 

@@ -49,8 +49,6 @@ class Source:
     - `outputs`: each table with None, to take its columns from the lines that are kept, or with a query that reads
       those lines as `kept` and passes on their column `file`.
     - `parameters`: the values of the queries' `$names`. `$clock` is the time of loading.
-    - `kept_reasons`: reasons for ignoring a line that still leave it in the outputs.
-    - `near_misses`: patterns of names that were meant for this source but cannot be used, each with the cause.
     - `slot`: how often a file is due, if a gap means lost data.
     """
 
@@ -62,9 +60,11 @@ class Source:
     sql: Sequence[Sql]
     outputs: Mapping[Table, Sql | None]
     parameters: Mapping[str, object] = field(default_factory=dict)
-    kept_reasons: tuple[str, ...] = ()
-    near_misses: Mapping[str, str] = field(default_factory=dict)
-    max_rate: int = 1_000_000
+    # Reasons for ignoring a line that still leave it in the outputs.
+    kept_reasons: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    # Patterns of names that were meant for this source but cannot be used, each with the cause.
+    near_misses: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    max_rate: int = field(default=1_000_000, metadata=INTERNAL)
     slot: timedelta | None = None
     # Runs on the cursor before the SQL, to give it macros or functions of its own.
     prepare: Callable[[duck.Connection], object] = field(default=lambda _: None, metadata=INTERNAL)

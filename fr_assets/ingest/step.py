@@ -36,7 +36,7 @@ class Ingest(Step):
 
     title = "the lake"
     # Each file loads whole or not at all, so tables can still be made from the files that did load.
-    failure_holds_up = False
+    failure_blocks_downstream = False
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}

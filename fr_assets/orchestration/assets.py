@@ -19,14 +19,14 @@ from fr_assets.graph.step import Finding, Report, Request, Run, Written
 from fr_assets.health.alerts import send_alerts
 from fr_assets.home import Home
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
-from fr_assets.query.views import update_views_file
+from fr_assets.query.views import update_outside_access
 from fr_assets.resources.table import Days, Grain
 from fr_assets.sensors.runs import AUTOMATIC_TAG, mark_lock_holder
 
 RUN_REQUEST = "fr_run_request"
 PURGE_TAG = "fr-assets/purge"
-# An output with this metadata gets no materialization from Dagster, which would mark every partition of the run, or
-# none. The name is private to Dagster, whose version is pinned.
+# Stops Dagster from recording a materialization of its own for an output; we record one for each partition written.
+# The name is private to Dagster, whose version is pinned.
 REPORTED_SEPARATELY = {"__source_asset_observation__": True}
 
 
@@ -49,22 +49,24 @@ def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
         required_resource_keys={RUN_REQUEST},
     )
     def tables(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        given: RunRequestResource = getattr(context.resources, RUN_REQUEST)
-        given.progress("Waiting for another run to finish")
+        run_request: RunRequestResource = getattr(context.resources, RUN_REQUEST)
+        run_request.progress("Waiting for another run to finish")
         with (
-            given.open_home() as home,
+            run_request.open_home() as home,
             home.lake.writing(),
             mark_lock_holder(context.instance, context.run, home.folder / ".writer"),
         ):
-            request = given.request or _request_of(context, catalog)
-            run = Run(home, request, given.report if given.request else Report(), given.progress)
+            request = run_request.request or _request_of(context, catalog)
+            run = Run(home, request, run_request.report if run_request.request else Report(), run_request.progress)
             for result in refresh(catalog, run, on_bug=lambda error: context.log.error(error, exc_info=error)):
                 yield _materialization(result) if isinstance(result, Written) else _check_event(context, result)
             yield from _partitions_without_rows(context, catalog, run)
             yield from _checks_asked_for(context, catalog, run)
-            update_views_file(home, catalog)
+            run.report.failures += update_outside_access(home, catalog)
             send_alerts(home, run.report)
-        _log_summary_and_fail(context, catalog, run.report)
+        _log_summary(context, catalog, run.report)
+        if run.report.failures:
+            raise dg.Failure(" ".join(run.report.failures))
         yield from _outputs(context, catalog)
 
     return tables
@@ -146,7 +148,7 @@ def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg
             yield dg.Output(None, context.output_for_asset_key(asset_key(key)), REPORTED_SEPARATELY)
 
 
-def _log_summary_and_fail(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -> None:
+def _log_summary(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -> None:
     for source in catalog.sources:
         if loaded := [record for record in report.loaded if record.source == source.name]:
             counts: dict[str, Any] = {
@@ -161,5 +163,3 @@ def _log_summary_and_fail(context: dg.AssetExecutionContext, catalog: Catalog, r
         context.log.warning(notice)
     for error in report.load_errors:
         context.log.error(error)
-    if report.failures:
-        raise dg.Failure(" ".join(report.failures))

@@ -18,19 +18,21 @@ from fr_assets.resources.sql import fingerprint
 from fr_assets.sensors.work import Retries, Work, work_sensor
 from fr_assets.settings import Settings
 
-# Takes a request, and whether to look for new files (else for stale partitions).
-WorkFinder = Callable[[Request, bool], Work]
+# `find_work` with its first three arguments bound.
+WorkFinder = Callable[..., Work]
 
 
 def find_work(
-    folder: Path, extra: Sequence[PipelineDeclaration], defined: Catalog, request: Request, of_files: bool
+    folder: Path, extra: Sequence[PipelineDeclaration], defined: Catalog, request: Request, *, ingest_only: bool
 ) -> Work:
     # Settings and tasks are read afresh, as the run will read them: else the two would disagree on what is stale.
     with Home(folder) as home:
         if home.lake.has_writer() and not request.purge:
             return Work(obstacles=["A run is in progress."])
         current = Catalog(home.settings, folder, extra)
-        found = plan(current, home, request, [step for step in current.steps if (step is current.ingest) == of_files])
+        found = plan(
+            current, home, request, [step for step in current.steps if (step is current.ingest) == ingest_only]
+        )
     return Work(
         assets=assets_of_run(defined, found.selection & defined.tables.keys()),
         signature=fingerprint([(step.title, work) for step, work in found.work.items()]),
@@ -43,7 +45,7 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
     new_files = work_sensor(
         "new_files",
         "Loads new and changed files from the inbox once they have settled, and updates all that depends on them.",
-        partial(find, Request(settled_only=True), True),
+        partial(find, Request(settled_only=True), ingest_only=True),
         tables,
         settings.sensor_seconds,
         retries,
@@ -51,7 +53,7 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
     stale_partitions = work_sensor(
         "stale_partitions",
         "Brings up to date every day and month whose inputs or rules have changed, or that a store lacks.",
-        partial(find, Request(), False),
+        partial(find, Request(), ingest_only=False),
         tables,
         settings.sensor_seconds * 5,
         retries,
@@ -71,7 +73,7 @@ def purge_schedule(find: WorkFinder) -> dg.ScheduleDefinition:
     )
     def daily_purge() -> dg.RunRequest | dg.SkipReason:
         """Deletes private rows that are past retention."""
-        if find(Request(load=False, purge=True), True).assets:
+        if find(Request(load=False, purge=True), ingest_only=True).assets:
             return dg.RunRequest()
         return dg.SkipReason("No private row is past retention.")
 

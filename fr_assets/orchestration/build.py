@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +14,16 @@ from fr_assets.discovery import home_folder
 from fr_assets.home import Home
 from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, table_assets
 from fr_assets.orchestration.automation import find_work, purge_schedule, sensors
-from fr_assets.orchestration.home_defs import is_loading_home_defs, with_home_defs
-from fr_assets.orchestration.specs import IO_MANAGER, load_error_specs, source_specs, table_specs
+from fr_assets.orchestration.home_defs import with_home_defs
+from fr_assets.orchestration.specs import IO_MANAGER, load_error_specs, partitions_of_table, source_specs, table_specs
 from fr_assets.pipeline import PipelineDeclaration
 from fr_assets.resources.dagster_io import LakeIOManager
 from fr_assets.resources.dagster_stores import CassandraResource, LakeResource, MySQLResource
+from fr_assets.resources.errors import UsageError
 from fr_assets.settings import load_settings
+
+# Set while the files in defs/ are imported, since they may call the functions below.
+_being_built: ContextVar[Catalog | None] = ContextVar("the catalog whose definitions are being built", default=None)
 
 
 def build_defs(
@@ -29,7 +34,7 @@ def build_defs(
     `home` defaults to `FR_HOME`. `pipelines` join those that are installed or in the home; each is a `Pipeline`, or
     a function of the settings that returns one.
     """
-    if is_loading_home_defs():
+    if _being_built.get():
         # A file in defs/ may merge ours into its own, as in any Dagster project. Ours are there already.
         return dg.Definitions()
     folder = home_folder(home)
@@ -46,7 +51,11 @@ def build_defs(
         },
         executor=dg.in_process_executor,
     )
-    definitions, defs_errors = with_home_defs(ours, tables.keys, folder, settings.sensor_seconds)
+    token = _being_built.set(catalog)
+    try:
+        definitions, defs_errors = with_home_defs(ours, tables.keys, folder, settings.sensor_seconds)
+    finally:
+        _being_built.reset(token)
     errors = [*catalog.load_errors, *defs_errors]
     for error in errors:
         logging.getLogger(__name__).error("Error: %s", error)
@@ -55,11 +64,24 @@ def build_defs(
 
 def external_defs(home: str | os.PathLike[str] | None = None) -> dg.Definitions:
     """For another code location: the tables as external assets, which its assets can read, and the resources."""
-    if is_loading_home_defs():
+    if _being_built.get():
         return dg.Definitions()
     folder = home_folder(home)
     catalog = Catalog(load_settings(folder), folder)
     return dg.Definitions(assets=[*source_specs(catalog), *table_specs(catalog)], resources=_stores(folder, catalog))
+
+
+def partitions_of(table: str, home: str | os.PathLike[str] | None = None) -> dg.PartitionsDefinition[str] | None:
+    """The partitions of a table's asset, for an asset of your own that is to have the same. None if it has none.
+
+    `home` defaults to that of the file in `defs/` that asks, and elsewhere to `FR_HOME`.
+    """
+    if home or not (catalog := _being_built.get()):
+        folder = home_folder(home)
+        catalog = Catalog(load_settings(folder), folder)
+    if table not in catalog.tables:
+        raise UsageError(f"No table is named {table!r}. The tables: {', '.join(catalog.tables)}.")
+    return partitions_of_table(catalog, table)
 
 
 def _stores(folder: Path, catalog: Catalog, extra: Sequence[PipelineDeclaration] = ()) -> dict[str, object]:

@@ -1,29 +1,23 @@
-"""A user's own Dagster definitions, from `defs/*.py` in the home. A file that does not load is left out."""
+"""A user's own Dagster definitions, from the files in the home's `defs/` folder."""
 
-import sys
 import warnings
-from collections.abc import Collection
-from contextvars import ContextVar
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import dagster as dg
 
-from fr_assets.discovery import DEFS_FOLDER, as_package, reporting_failure
+from fr_assets.discovery import DEFS_FOLDER, collect_errors
 from fr_assets.orchestration.automation import after_update
+from fr_assets.orchestration.home_imports import import_with_neighbours
 
-_loading = ContextVar("loading the home's definitions", default=False)
+Combine = Callable[[list["DefsFile"]], dg.Definitions]
 
 
 @dataclass(frozen=True, eq=False)
 class DefsFile:
     path: Path
     definitions: dg.Definitions
-
-
-def is_loading_home_defs() -> bool:
-    return _loading.get()
 
 
 def with_home_defs(
@@ -33,23 +27,20 @@ def with_home_defs(
     folder, errors = home_folder / DEFS_FOLDER, list[str]()
     files = []
     for path in sorted(folder.glob("[!._]*.py")):
-        with reporting_failure(f"{DEFS_FOLDER}/{path.name}", folder, errors):
+        with collect_errors(f"{DEFS_FOLDER}/{path.name}", folder, errors):
             files.append(DefsFile(path, _definitions_in(path)))
-    if not (files := _valid_together(ours, files, errors)):
-        return ours, errors
-    return _automated(_merged(ours, files), files, tables, sensor_seconds), errors
+
+    def combine(some: list[DefsFile]) -> dg.Definitions:
+        merged = dg.Definitions.merge(ours, *(file.definitions for file in some))
+        return _add_default_automation(merged, some, tables, sensor_seconds)
+
+    files = _valid_together(combine, files, errors)
+    return combine(files) if files else ours, errors
 
 
 def _definitions_in(path: Path) -> dg.Definitions:
     """The file's `Definitions` or, if it has none, all its assets, checks, jobs, schedules and sensors."""
-    if str(path.parent) not in sys.path:
-        # Last, so that a file can import its neighbours and cannot hide a library.
-        sys.path.append(str(path.parent))
-    token = _loading.set(True)
-    try:
-        module = import_module(f"{as_package(path.parent)}.{path.stem}")
-    finally:
-        _loading.reset(token)
+    module = import_with_neighbours(path)
     if whole := [each for each in vars(module).values() if isinstance(each, dg.Definitions)]:
         defs = getattr(module, "defs", None)
         return defs if isinstance(defs, dg.Definitions) else dg.Definitions.merge(*whole)
@@ -57,17 +48,13 @@ def _definitions_in(path: Path) -> dg.Definitions:
         return dg.load_definitions_from_module(module)
 
 
-def _merged(ours: dg.Definitions, files: list[DefsFile]) -> dg.Definitions:
-    return dg.Definitions.merge(ours, *(file.definitions for file in files))
-
-
-def _valid_together(ours: dg.Definitions, files: list[DefsFile], errors: list[str]) -> list[DefsFile]:
+def _valid_together(combine: Combine, files: list[DefsFile], errors: list[str]) -> list[DefsFile]:
     """The files that Dagster accepts. Each trial takes most of a second, so all are first tried at once."""
 
     def error_of(accepted: list[DefsFile], file: DefsFile) -> list[str]:
         found: list[str] = []
-        with reporting_failure(f"{DEFS_FOLDER}/{file.path.name}", file.path, found):
-            dg.Definitions.validate_loadable(_merged(ours, [*accepted, file]))
+        with collect_errors(f"{DEFS_FOLDER}/{file.path.name}", file.path, found):
+            dg.Definitions.validate_loadable(combine([*accepted, file]))
         return found
 
     if not files or not error_of(files[:-1], files[-1]):
@@ -85,32 +72,52 @@ def _valid_together(ours: dg.Definitions, files: list[DefsFile], errors: list[st
             return accepted
 
 
-def _automated(
+def _add_default_automation(
     merged: dg.Definitions, files: list[DefsFile], tables: Collection[dg.AssetKey], sensor_seconds: int
 ) -> dg.Definitions:
-    """Has each asset that is made from our tables run after them, unless its file says when it runs."""
+    """Gives `after_update()` and a sensor to the assets downstream of the tables, unless they have their own."""
     graph = merged.resolve_asset_graph()
     downstream = dg.AssetSelection.assets(*tables).downstream().materializable().resolve(graph) - set(tables)
     self_started = [file.definitions for file in files if file.definitions.sensors or file.definitions.schedules]
     for definitions in self_started:
         for asset in definitions.assets or ():
             downstream -= asset.keys if isinstance(asset, dg.AssetsDefinition) else set()
-    if not downstream:
-        return merged
 
     def with_condition(spec: dg.AssetSpec) -> dg.AssetSpec:
         if spec.key in downstream and spec.automation_condition is None:
             return spec.replace_attributes(automation_condition=after_update())
         return spec
 
-    sensor = dg.AutomationConditionSensorDefinition(
-        "downstream_assets",
-        target=dg.AssetSelection.assets(*sorted(downstream)),
-        description=f"Runs the assets in the home's {DEFS_FOLDER}/ after the tables that they read.",
-        minimum_interval_seconds=sensor_seconds * 5,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-    )
-    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        return dg.Definitions.merge(
-            merged.map_resolved_asset_specs(func=with_condition), dg.Definitions(sensors=[sensor])
+    # An asset is listed again by each file that imports it.
+    assets = [
+        dg.map_asset_specs(with_condition, [asset])[0]
+        if isinstance(asset, dg.AssetsDefinition) and asset.keys & downstream
+        else asset
+        for asset in {id(asset): asset for asset in merged.assets or ()}.values()
+    ]
+    sensors, unwatched = list(merged.sensors or ()), set(downstream)
+    # Dagster lets only one automation sensor watch an asset.
+    for sensor in sensors:
+        if isinstance(sensor, dg.AutomationConditionSensorDefinition):
+            unwatched -= sensor.asset_selection.resolve(graph)
+    if unwatched:
+        sensors.append(
+            dg.AutomationConditionSensorDefinition(
+                "downstream_assets",
+                target=dg.AssetSelection.assets(*sorted(unwatched)),
+                description=f"Runs the assets in the home's {DEFS_FOLDER}/ after the tables that they read.",
+                minimum_interval_seconds=sensor_seconds * 5,
+                default_status=dg.DefaultSensorStatus.RUNNING,
+            )
         )
+    return dg.Definitions(
+        assets=assets,
+        sensors=sensors,
+        schedules=merged.schedules,
+        jobs=merged.jobs,
+        resources=merged.resources,
+        executor=merged.executor,
+        loggers=merged.loggers,
+        asset_checks=merged.asset_checks,
+        metadata=merged.metadata,
+    )

@@ -44,8 +44,8 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 def launch(
     home: Home, catalog: Catalog, request: Request, selection: set[str], command: str, progress: Callable[[str], None]
 ) -> Report:
-    given = RunRequestResource(lambda: Home(home.folder, home.settings), request, progress=progress)
-    resources = {RUN_REQUEST: given, IO_MANAGER: LakeIOManager(home.folder, catalog.tables)}
+    run_request = RunRequestResource(lambda: Home(home.folder, home.settings), request, progress=progress)
+    resources = {RUN_REQUEST: run_request, IO_MANAGER: LakeIOManager(home.folder, catalog.tables)}
     definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources=resources)
     job = definitions.resolve_implicit_global_asset_job_def()
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
@@ -54,13 +54,13 @@ def launch(
             result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     except StoreError as error:
         # A run sends its own alerts, but this one could not be recorded.
-        given.report.failures.append(str(error))
+        run_request.report.failures.append(str(error))
         with home.lake.writing():
-            send_alerts(home, given.report)
-        return given.report
-    if not result.success and not given.report.failures:
+            send_alerts(home, run_request.report)
+        return run_request.report
+    if not result.success and not run_request.report.failures:
         errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
         roots = [error.cause or error for error in errors if error]
         causes = [each.message.strip() for each in roots if each.cls_name not in INTERRUPTIONS]
-        given.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
-    return given.report
+        run_request.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
+    return run_request.report

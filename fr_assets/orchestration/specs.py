@@ -1,6 +1,5 @@
 """Asset and check specs, made from the declarations of sources, tables and checks."""
 
-import os
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -9,10 +8,7 @@ from functools import cache
 import dagster as dg
 
 from fr_assets.catalog.catalog import Catalog
-from fr_assets.discovery import home_folder
-from fr_assets.resources.errors import UsageError
 from fr_assets.resources.table import Grain, Table
-from fr_assets.settings import load_settings
 
 KINDS = {"lake": {"parquet", "duckdb"}, "pgehres": {"mysql"}, "cassandra": {"cassandra"}}
 SHARED_GROUP = "ingest"
@@ -33,16 +29,7 @@ def _partitions(grain: Grain, first_day: date) -> dg.PartitionsDefinition[str] |
     return None
 
 
-def partitions_of(table: str, home: str | os.PathLike[str] | None = None) -> dg.PartitionsDefinition[str] | None:
-    """The partitions of a table's asset, for an asset of your own that is to have the same. None if it has none."""
-    folder = home_folder(home)
-    catalog = Catalog(load_settings(folder), folder)
-    if table not in catalog.tables:
-        raise UsageError(f"No table is named {table!r}. The tables: {', '.join(catalog.tables)}.")
-    return _partitions_of_table(catalog, table)
-
-
-def _partitions_of_table(catalog: Catalog, key: str) -> dg.PartitionsDefinition[str] | None:
+def partitions_of_table(catalog: Catalog, key: str) -> dg.PartitionsDefinition[str] | None:
     pipeline = catalog.pipeline_of.get(key)
     return _partitions(catalog.tables[key].grain, pipeline.first_day) if pipeline else None
 
@@ -76,7 +63,7 @@ def table_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
             deps=[_dependency(table, catalog.tables.get(parent), parent) for parent in catalog.parents[key]],
             group_name=pipeline.name if pipeline else SHARED_GROUP,
             kinds=KINDS[table.store],
-            partitions_def=_partitions_of_table(catalog, key),
+            partitions_def=partitions_of_table(catalog, key),
             metadata={"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name},
             skippable=True,
         ).with_io_manager_key(IO_MANAGER)

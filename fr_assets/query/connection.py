@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,11 +29,12 @@ def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnec
     if not any((folder / name).exists() for name in (SETTINGS_FILE, "lake")):
         raise UsageError(f"{folder} is not a home of fr-assets: give its folder to connect(), or set FR_HOME.")
     with ExitStack() as opened:
-        place = opened.enter_context(Home(folder))
-        catalog, file = Catalog(place.settings, folder), place.scratch / "fr_assets.duckdb"
-        with place.lake.reading():
-            write_views(file, list(view_statements(place, catalog, live=True)))
-        connection = duck.connect_read_only(file, place.settings.memory_limit, place.scratch / "spill")
+        opened_home = opened.enter_context(Home(folder))
+        catalog, file = Catalog(opened_home.settings, folder), opened_home.scratch / "fr_assets.duckdb"
+        with opened_home.lake.reading():
+            for failure in write_views(file, list(view_statements(opened_home, catalog, live=True))):
+                warnings.warn(failure, stacklevel=2)
+        connection = duck.connect_read_only(file, opened_home.settings.memory_limit, opened_home.scratch / "spill")
         # The scratch folder must last for as long as the connection may spill into it.
         weakref.finalize(connection, opened.pop_all().close)
     return connection

@@ -42,15 +42,34 @@ def view_statements(
         yield from hooks.views(home, live, wanted)
 
 
-def write_views(file: Path, statements: Sequence[str]) -> None:
+def write_views(file: Path, statements: Sequence[str]) -> list[str]:
+    """Returns a sentence for each view that cannot be made, as of a damaged file. The others are made."""
+    failures = []
     try:
         with duckdb.connect(file) as database:
-            database.execute(";\n".join(["BEGIN", *statements, "COMMIT"]))
+            for statement in statements:
+                try:
+                    database.execute(statement)
+                except duckdb.Error as error:
+                    failures.append(f"A view of the lake is missing ({str(error).splitlines()[0]}).")
     except duckdb.Error as error:
         raise StoreError(f"Cannot make views of the lake ({str(error).splitlines()[0]}).") from None
+    return failures
 
 
-def update_views_file(home: Home, catalog: Catalog) -> None:
+def update_outside_access(home: Home, catalog: Catalog) -> list[str]:
+    """Gives other programs views of the public tables, and shuts them out of the private. Returns what failed."""
+    try:
+        for table in catalog.lake_tables:
+            # A table may have been declared private after it was loaded.
+            if table.private and (folder := home.lake.root / table.folder).is_dir() and folder.stat().st_mode & 0o077:
+                folder.chmod(0o700)
+        return _update_views_file(home, catalog)
+    except (StoreError, OSError) as error:
+        return [f"Cannot update {VIEWS_FILE} and the rights of private tables: {error}"]
+
+
+def _update_views_file(home: Home, catalog: Catalog) -> list[str]:
     """The file is replaced and never opened, so a program that holds it open is not in the way.
 
     Its views are live, so it is replaced only when tables or columns change, or the home has moved.
@@ -59,10 +78,12 @@ def update_views_file(home: Home, catalog: Catalog) -> None:
     with FileLock(home.folder / ".views.lock"), home.lake.reading():
         statements = list(view_statements(home, catalog, live=True, private=False))
         if file.exists() and written.exists() and written.read_text() == fingerprint(statements):
-            return
+            return []
         new = home.scratch / VIEWS_FILE
         new.unlink(missing_ok=True)
-        write_views(new, statements)
+        failures = write_views(new, statements)
         written.unlink(missing_ok=True)
         new.replace(file)
-        written.write_text(fingerprint(statements))
+        if not failures:
+            written.write_text(fingerprint(statements))
+    return failures

@@ -125,11 +125,11 @@ def load_settings(home: Path) -> Settings:
     file, model = home / SETTINGS_FILE, settings_model(home)
     try:
         values = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
-        if pipeline_sections(home)[1]:
-            # An unknown section may be that of the broken pipeline, and must not stop the others.
-            values = {
-                name: each for name, each in values.items() if name in model.model_fields or type(each) is not dict
-            }
+        # A pipeline that was removed leaves an empty section, and one that is broken any. Neither stops the others.
+        any_broken = bool(pipeline_sections(home)[1])
+        for name in values.keys() - model.model_fields.keys():
+            if isinstance(values[name], dict) and (any_broken or not values[name]):
+                del values[name]
         settings = model(**values)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"{file} is not valid TOML: {error}.") from None

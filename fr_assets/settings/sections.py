@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic_core import to_jsonable_python
 
-from fr_assets.discovery import PipelinePackage, reporting_failure
+from fr_assets.discovery import PipelinePackage, collect_errors
 from fr_assets.resources.errors import DeclarationError
 
 
@@ -29,7 +29,7 @@ def find_sections(
     broken = {}
     for package in packages:
         errors: list[str] = []
-        with reporting_failure(f"The pipeline {package.name}", package.place, errors):
+        with collect_errors(f"The pipeline {package.name}", package.location, errors):
             declared = dict(package.load("settings", "SECTIONS", {}))
             for name, model in declared.items():
                 if name in sections or name in taken or not re.fullmatch(r"[a-z][a-z0-9_]*", name):

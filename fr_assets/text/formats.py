@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import babel
 
+__all__ = ["change", "compact", "count", "country", "language", "moment", "money", "month", "percent"]
+
 Number = int | float | Decimal
 MISSING = "\N{EN DASH}"
 

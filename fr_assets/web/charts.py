@@ -6,6 +6,8 @@ from typing import Any
 
 from fr_assets.web.reader import Row
 
+__all__ = ["columns", "lines", "lines_by", "over_time", "ranking"]
+
 BLUE, TEAL, AMBER, PURPLE, GREEN, RED, GREY = "#3366cc #0e9594 #e08a00 #8455c4 #14865a #d0342c #72777d".split()
 
 

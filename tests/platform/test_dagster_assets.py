@@ -1,6 +1,7 @@
 """A user's Dagster assets read the tables and run after them."""
 
 import runpy
+import sys
 from datetime import date
 
 import dagster as dg
@@ -183,6 +184,35 @@ def test_a_file_in_defs_that_does_not_load_is_left_out_and_shown(site):
     assert "no_such_table" in errors[2]
     assert {key for key, spec in specs.items() if spec.automation_condition} == {"first", "second"}
     assert materialize(definitions, [*EVENTS, "first", "second"]).output_for_node("second") == 42
+
+
+FIRST = "@dg.asset(partitions_def=fr_assets.partitions_of('mine'))\ndef first(mine): ..."
+
+
+@pytest.mark.parametrize(
+    ("other", "watched"),
+    [
+        ("from .first_file import first\n@dg.asset(deps=[first])\ndef second(): ...", {"first", "second"}),
+        ("from first_file import first\n@dg.asset(deps=[first])\ndef second(): ...", {"first", "second"}),
+        ("from .first_file import first\ndefs = dg.Definitions([first])", {"first"}),
+        ("@dg.observable_source_asset\ndef outside(): ...", {"first"}),
+        ("own = dg.AutomationConditionSensorDefinition('own', target=dg.AssetSelection.all())", None),
+    ],
+)
+def test_files_in_defs_work_together_in_the_home_that_is_given(site, tmp_path, monkeypatch, other, watched):
+    monkeypatch.setenv("FR_HOME", str(tmp_path / "another"))
+    monkeypatch.setattr(sys, "meta_path", [each for each in sys.meta_path if not hasattr(each, "package")])
+    with site.open() as (home, _):
+        scaffold.write_pipeline(home, "mine")
+    (site.folder / "defs").mkdir()
+    for name, code in {"before.py": other, "first_file.py": FIRST}.items():
+        (site.folder / "defs" / name).write_text(f"import dagster as dg, fr_assets\n{code}\n")
+    definitions = build_defs(site.folder)
+    dg.Definitions.validate_loadable(definitions)
+    assert [spec.description for spec in definitions.resolve_all_asset_specs() if spec.group_name == "left_out"] == []
+    selections = {each.name: each.asset_selection for each in definitions.sensors}
+    ours = selections.get("downstream_assets")
+    assert (ours and {key.path[0] for key in ours.resolve(definitions.resolve_asset_graph())}) == watched
 
 
 def test_after_update_asks_for_each_changed_day_once_and_drops_no_update(site, instance):

@@ -16,7 +16,7 @@ import pyarrow.parquet
 import pytest
 
 import fr_assets
-from fr_assets.query.views import update_views_file
+from fr_assets.query.views import update_outside_access
 from tests.events import banner, banner_file
 from tests.site import ROOT, Site
 
@@ -30,7 +30,7 @@ for query in sys.stdin:
 
 def update_views(site):
     with site.open() as opened:
-        update_views_file(*opened)
+        assert update_outside_access(*opened) == []
 
 
 @contextmanager
@@ -65,6 +65,20 @@ def test_every_table_of_sql_has_a_view_with_the_same_rows(demo):
     with demo.open() as (_, catalog), duckdb.connect(demo.folder / "views.duckdb", read_only=True) as views:
         private = {table.name for table in catalog.lake_tables if table.private}
         assert {name for (name,) in views.sql("SHOW TABLES").fetchall()} == {*names} - private
+
+
+def test_a_damaged_file_costs_only_its_own_view_and_is_an_alert(site, tmp_path):
+    (site.folder / "fr-assets.toml").write_text(f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n')
+    site.put(banner_file(), [banner()])
+    site.cli("run")
+    (damaged,) = site.folder.glob("lake/banner_performance_daily/*/*.parquet")
+    damaged.write_bytes(b"cut")
+    (site.folder / "views.duckdb").unlink()
+    site.put("unknown.txt", ["a line"])
+    assert str(damaged) in site.cli("run", status=1).stderr
+    assert str(damaged) in (tmp_path / "mailbox").read_text()
+    with pytest.warns(UserWarning, match="banner_performance_daily"), fr_assets.connect(site.folder) as lake:
+        assert lake.sql("SELECT count(*) FROM banner_events").fetchall() == [(1,)]
 
 
 def test_a_connection_stays_current_and_changes_nothing(site):

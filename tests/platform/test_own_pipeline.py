@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 
 from fr_assets import Column, Table
 from fr_assets.catalog.scaffold import write_pipeline
+from fr_assets.catalog.validation import RESERVED_BY_DAGSTER
 from fr_assets.resources import duck
 from fr_assets.resources.errors import UsageError
 from fr_assets.web.app import create_app
@@ -69,6 +70,8 @@ def test_new_takes_a_word_of_sql_or_python_as_a_name(site, name):
     [
         ("../up", "lower-case letters"),
         ("My-Logs", "lower-case letters"),
+        ("input", "reserved by Dagster"),
+        ("class", "reserved by Dagster"),
         ("traffic", "pipeline name traffic is taken"),
         ("requests", "table name requests is taken by the pipeline traffic"),
         ("pageviews_per_editor", "is taken by the pipeline editors"),
@@ -80,6 +83,12 @@ def test_new_refuses_a_name_that_cannot_work_and_writes_nothing(site, name, caus
     with pytest.raises(UsageError, match=cause):
         new(site, name)
     assert [*site.inbox.iterdir(), *site.folder.glob("pipelines/*")] == []
+
+
+def test_the_reserved_names_are_those_of_this_dagster():
+    from dagster._core.definitions.utils import DISALLOWED_NAMES
+
+    assert RESERVED_BY_DAGSTER == DISALLOWED_NAMES
 
 
 def test_new_overwrites_nothing(site):
@@ -104,7 +113,7 @@ def test_the_example_of_the_manual(site):
     assert site.cli("pledged").stdout == "27\n"
 
     site.put(banner_file("20251202-003000"), [banner()])
-    site.settings["pledges"] = {"least": 6}
+    site.settings["pledges"] = {"min_amount": 6}
     site.run()
     assert site.rows(daily) == [("B1", 20, 20)]
 
@@ -147,7 +156,7 @@ def test_the_imports_of_the_first_release_still_work():
         ("sql = sql_beside(__file__)", "sql = = 1", "assets.py, line 23: SyntaxError: invalid syntax"),
         ("sql = sql_beside(__file__)", "import absent", "assets.py, line 23: ModuleNotFoundError: No module named"),
         ("sql = sql_beside(__file__)", "raise SystemExit(3)", "assets.py, line 23: SystemExit: 3"),
-        ("def pipeline(", "def other(", "needs a file assets.py that defines `pipeline`"),
+        ("def pipeline(", "def other(", "a file assets.py that defines `pipeline`"),
         ("    return Pipeline(", "    Pipeline(", "must be a Pipeline"),
         ('sql("events")', 'sql("absent")', "sql/absent.sql"),
         ('sql("page_days")', 'sql("absent")', "sql/absent.sql"),
@@ -159,6 +168,8 @@ def test_the_imports_of_the_first_release_still_work():
         ('Table("mine_daily"', 'Table("rejected_lines"', "table name rejected_lines is taken by fr-assets itself"),
         ('Table("mine_daily"', 'Table("mine"', "declares the table mine twice"),
         ('Table("mine_daily"', 'Table("Banner_Events"', "must be lower-case"),
+        ('Table("mine_daily"', 'Table("mine_lines_add_up"', "Dagster output mine_lines_add_up twice"),
+        ('Table("mine_daily"', 'Table("pgehres__files"', "pgehres__files is taken by the pipeline fundraising"),
         ('"mine_logs"', '"edit_logs"', "source name edit_logs is taken by the pipeline traffic"),
         ('"BIGINT"', '"NUMBERS"', "mine_daily.event_count has the unknown type NUMBERS"),
         ("[EVENTS])", '["absent"])', "mine_daily reads absent, which no working pipeline makes"),
@@ -194,7 +205,7 @@ def test_a_broken_pipeline_takes_only_its_readers_with_it(site):
 
 def test_it_shows_everywhere_and_loses_nothing_while_it_is_broken(site, tmp_path):
     write_examples("own-pipeline.md", site.folder)
-    toml = f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n[pledges]\nleast = 2\n'
+    toml = f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n[pledges]\nmin_amount = 2\n'
     (site.folder / "fr-assets.toml").write_text(toml)
     site.put("pledges-20251202.csv", PLEDGES)
     site.cli("run")
@@ -247,6 +258,27 @@ def test_rejected_lines_of_a_removed_pipeline_are_still_purged(site):
     shutil.rmtree(folder)
     site.settings["retention_days"] = 0
     assert site.run(load=False, purge=True).purged == {"rejected_lines": 1}
+
+
+def test_a_table_that_turns_private_is_shut_and_named_once_retention_cannot_reach_it(site):
+    write_examples("own-pipeline.md", site.folder)
+    site.put("pledges-20251202.csv", PLEDGES)
+    site.cli("run")
+    edit(
+        site.folder / "pipelines/pledges/assets.py", "FILENAME, LINE_NUMBER))", "FILENAME, LINE_NUMBER), private=True)"
+    )
+    site.cli("run")
+    assert (site.folder / "lake/pledges").stat().st_mode & 0o777 == 0o700
+    shutil.rmtree(site.folder / "pipelines/pledges")
+    assert "[pledges]" in (site.folder / "fr-assets.toml").read_text()
+    assert f"declares them: {site.folder / 'lake/pledges'}." in site.cli("purge").stderr
+
+
+def test_a_file_is_no_pipeline(site):
+    (site.folder / "pipelines").mkdir(parents=True)
+    (site.folder / "pipelines/mine.py").write_text("pipeline = None\n")
+    (error,) = site.run().load_errors
+    assert "mine.py: it must be a folder" in error
 
 
 @pytest.mark.parametrize("day", ["infinity", "-infinity", "10000-01-01", None])

@@ -38,7 +38,7 @@ class BacktrackHooks(Hooks):
         peers = {task.table_name for task in tasks}
         return [TaskStep(task, lake, peers, self._references.get(task.path)) for task in tasks]
 
-    def table_key_for(self, name: str) -> str:
+    def resolve_alias(self, name: str) -> str:
         return task_table_name(name)
 
     def views(self, home: Home, live: bool, wanted: Callable[[str], bool]) -> Iterable[str]:
