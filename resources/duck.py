@@ -104,7 +104,7 @@ def attach(connection: Connection, table: Table, files: Sequence[Path], name: st
 def partitioned_rows(table: Table, query: str, more_columns: str = "") -> str:
     """A query's rows as the table stores them: its columns and types, and `_partition` for the folder's key."""
     stored = [c for c in table.columns if table.grain is Grain.WHOLE or c.name != table.partition_column]
-    columns = ", ".join(f"CAST({quote_name(c.name)} AS {c.type}) AS {quote_name(c.name)}" for c in stored)
+    columns = ", ".join(f"CAST(result.{quote_name(c.name)} AS {c.type}) AS {quote_name(c.name)}" for c in stored)
     partition = quote_text(date.min)
     if table.grain is not Grain.WHOLE:
         day = quote_name(table.day_column or table.partition_column)

@@ -5,9 +5,12 @@ from datetime import date
 from functools import partial
 from heapq import nlargest
 
+import duckdb
+
 from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.resources import duck
+from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
@@ -53,7 +56,10 @@ def sql_check(
         with home.duckdb.cursor() as cursor:
             for each in reads:
                 duck.attach(cursor, each, sorted({file for days in spans for file in home.lake.files(each, days)}))
-            problems = [row[0] for row in duck.execute(cursor, sql.text, parameters).fetchall()]
+            try:
+                problems = [row[0] for row in duck.execute(cursor, sql.text, parameters).fetchall()]
+            except duckdb.ProgrammingError as error:
+                raise DeclarationError(f"{str(error).splitlines()[0]}; see {sql.path}.") from None
         return listed(problems) + "." if problems else None
 
     return Check(table, sql.name, description, find_problem, warning)

@@ -26,12 +26,14 @@ class ParseJob:
         self._stopping = False
         self._opened = ExitStack()
         self._cursor = self._opened.enter_context(run.home.duckdb.cursor())
-        staging = self._opened.enter_context(run.home.lake.staging())
         thread = ThreadPoolExecutor(1)
-        self._parsing = thread.submit(
-            parse, self._cursor, source, self.parsed_files, self.clock, staging, self._progress_until_stopped
-        )
+        self._parsing = thread.submit(self._parse)
         thread.shutdown(wait=False)
+
+    def _parse(self) -> None:
+        # Made in the thread, so that a full disk fails this batch alone.
+        staging = self._opened.enter_context(self._run.home.lake.staging())
+        parse(self._cursor, self.source, self.parsed_files, self.clock, staging, self._progress_until_stopped)
 
     def wait(self) -> BaseException | None:
         """Returns what parsing raised, if anything, and frees the rows that DuckDB holds of the batch."""

@@ -149,7 +149,8 @@ class Ingest(Step):
                     with closing(ParseJob(run, source, [each])) as alone:
                         yield from self._load(run, alone)
                 return
-            job.parsed_files[0].refusal = f"it could not be parsed ({str(error).splitlines()[0]})"
+            cause, (parsed,) = str(error).splitlines()[0], job.parsed_files
+            parsed.refusal = f"it could not be parsed by the SQL and column types of {source.name} ({cause})"
         elif error:
             raise error
         change = Change()

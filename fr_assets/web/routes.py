@@ -49,7 +49,7 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
             return _error(renderer, request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
         except FrAssetsError as error:
             # Only to the log, since the cause may name hosts and files.
-            logging.getLogger(__name__).warning("%s", error)
+            logging.getLogger(__name__).warning("The page %s failed: %s", page.name, error)
             advice = "Try again later. The server's log has the cause."
             return _error(renderer, request, HTTPStatus.SERVICE_UNAVAILABLE, "The data cannot be read just now", advice)
         except Exception as error:  # the page may be a user's

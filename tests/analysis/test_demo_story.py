@@ -1,6 +1,6 @@
 """The demo's logs fit each other, and one banner wins."""
 
-from fr_assets.pipelines.fundraising import samples
+from fr_assets.pipelines.fundraising.samples import story
 from tests.analysis.files import documented_queries
 
 
@@ -26,5 +26,5 @@ def test_the_story(demo):
     )
     assert total("sum(gifts) FROM banner_outcomes") == total("count(total_amount) FROM donations WHERE banner ^@ 'B'")
     assert 0 < total("max(reach) FROM banner_reach_daily") < 1
-    assert all(demo.rows(each.query, each.database) for each in samples.SHOWCASES)
+    assert all(demo.rows(each.query, each.database) for each in story.SHOWCASES)
     assert all(map(demo.rows, documented_queries()))

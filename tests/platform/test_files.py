@@ -4,8 +4,9 @@ import bz2
 import gzip
 import json
 import lzma
+from itertools import count
 from pathlib import Path
-from unittest.mock import MagicMock, Mock
+from unittest.mock import Mock
 
 import pytest
 from xopen import xopen
@@ -13,6 +14,7 @@ from xopen import xopen
 from fr_assets.ingest import inbox, raw_file
 from fr_assets.ingest import step as ingest
 from fr_assets.ingest.lines import TextLines
+from fr_assets.resources.lake import Lake
 from tests.events import banner, banner_file
 from tests.site import problems
 
@@ -172,14 +174,15 @@ def test_a_source_that_fails_holds_up_no_other(site):
 
 
 def test_a_batch_that_finds_no_room_holds_up_no_other(site, monkeypatch):
-    start, rooms = ingest.ParseJob, []
+    staging, batches = Lake.staging, count(1)
 
-    def start_with_room_for_all_but_the_second(database, folder, *arguments):
-        rooms.append(MagicMock(__enter__=Mock(side_effect=OSError(28, "No space"))) if len(rooms) == 1 else folder)
-        return start(database, rooms[-1], *arguments)
+    def room_for_all_but_the_second(lake):
+        if next(batches) == 2:
+            raise OSError(28, "No space")
+        return staging(lake)
 
     monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 1)
-    monkeypatch.setattr(ingest, "ParseJob", start_with_room_for_all_but_the_second)
+    monkeypatch.setattr(Lake, "staging", room_for_all_but_the_second)
     for lines, stamp in enumerate(("20251202-001500", "20251202-003000", "20251202-004500"), 1):
         site.put(banner_file(stamp), content(lines))
     assert "No space" in site.run(may_fail=True).failures[0]

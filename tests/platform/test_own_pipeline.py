@@ -239,6 +239,18 @@ def test_a_mistake_in_a_query_names_the_sql_file(site, file, loaded):
     assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
 
 
+def test_a_missing_column_and_a_mistake_in_a_check_are_named(site):
+    folder = new(site, "mine")
+    edit(folder / "sql/daily.sql", "AS event_count", "AS n")
+    (failure,) = site.run(may_fail=True).failures
+    assert 'does not have a column named "event_count"' in failure
+
+    folder = new(site, "other")
+    edit(folder / "sql/no_negative_totals.sql", "GROUP BY", "GROUP BY absent,")
+    problem = problems(site.run(may_fail=True))["no_negative_totals"]
+    assert problem.endswith(f"see {folder / 'sql/no_negative_totals.sql'}.")
+
+
 def test_a_broken_page_or_command_leaves_the_others(site, caplog):
     folder = new(site, "mine")
     edit(folder / "assets.py", 'Field("day", "Day")', 'Field("absent", "Day")')

@@ -7,7 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from fr_assets import catalog
+from fr_assets.catalog import catalog
 from fr_assets.graph.derived import Derived
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import FILENAME, Exemption, Source
@@ -38,8 +38,8 @@ def visits_pipeline(tmp_path, monkeypatch):
         Derived(TOTALS, sql("totals", "SELECT day, count(*) AS visitors FROM visitors GROUP BY day"), [VISITORS]),
     ]
     visits = Pipeline("visits", date(2025, 1, 1), [replace(source, exemption=Exemption("who", ("Kept",)))], steps)
-    usual = catalog.pipelines
-    monkeypatch.setattr(catalog, "pipelines", lambda *given, **named: [*usual(*given, **named), visits])
+    usual = catalog.load_pipelines
+    monkeypatch.setattr(catalog, "load_pipelines", lambda settings, folder, _: usual(settings, folder, [visits]))
 
 
 def put_visits(site, name, day, *people):

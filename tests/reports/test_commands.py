@@ -69,7 +69,7 @@ def test_what_weakens_a_test_is_told():
 
 
 def test_report_refuses_an_empty_home_and_a_folder_that_cannot_be(site, filled, tmp_path):
-    with pytest.raises(FrAssetsError, match="No traffic is loaded"):
+    with pytest.raises(FrAssetsError, match="Nothing is loaded for the public pages"):
         run(site, "report", "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
     (tmp_path / "file").touch()
