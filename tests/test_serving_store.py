@@ -212,7 +212,7 @@ def test_a_file_that_is_no_database_is_named(connect, file):
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, resources.serving; print({'cassandra', 'pandas', 'pyarrow'} & set(sys.modules))"
+    code = "import sys, fr_assets.resources.serving; print({'cassandra', 'pandas', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[1], text=True) == "set()\n"
 
 

@@ -201,7 +201,7 @@ FIRST = "@dg.asset(partitions_def=fr_assets.partitions_of('mine'))\ndef first(mi
 )
 def test_files_in_defs_work_together_in_the_home_that_is_given(site, tmp_path, monkeypatch, other, watched):
     monkeypatch.setenv("FR_HOME", str(tmp_path / "another"))
-    monkeypatch.setattr(sys, "meta_path", [each for each in sys.meta_path if not hasattr(each, "package")])
+    monkeypatch.setattr(sys, "meta_path", [each for each in sys.meta_path if not hasattr(each, "folder")])
     with site.open() as (home, _):
         scaffold.write_pipeline(home, "mine")
     (site.folder / "defs").mkdir()
