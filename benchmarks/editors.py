@@ -18,7 +18,7 @@ from benchmarks.harness import FR_ASSETS, Bench, Timing
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.pipelines.editors import tables
-from fr_assets.pipelines.editors.assets import editors
+from fr_assets.pipelines.editors.assets import pipeline
 
 PAIRS = 30_000_000
 ALL_HISTORY_DAYS = 24 * 365
@@ -30,7 +30,7 @@ _spark_seconds: dict[float, float] = {}
 
 def update(home: Home, key: str, partitions: int | None = None) -> None:
     """Runs the step of one table, as a run does."""
-    [step] = [each for each in editors(home.settings).steps if each.outputs[0].key == key]
+    [step] = [each for each in pipeline(home.settings).steps if each.outputs[0].key == key]
     with home.lake.writing():
         written = len(list(step.run(Run(home))))
     if not written or partitions not in (None, written):

@@ -81,3 +81,8 @@ def test_dagsters_own_tools_load_the_definitions_in_a_clone(site, command):
     tools = Path(sys.executable).parent
     environment = site.environment | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(command.split(), cwd=ROOT, env=environment | {"DAGSTER_DISABLE_TELEMETRY": "1"}, check=True)
+
+
+def test_the_benchmarks_start():
+    done = subprocess.run([sys.executable, "-m", "benchmarks", "help"], cwd=ROOT, capture_output=True, text=True)
+    assert "| `fr-assets --help` |" in done.stdout, done.stderr
