@@ -116,6 +116,16 @@ class Lake:
         with self._committing:
             yield
 
+    def restrict(self, tables: Iterable[Table]) -> None:
+        """Makes private tables readable by the owner alone, also those that were public when they were loaded."""
+        for folder in (self.root / table.folder for table in tables if table.private):
+            if folder.is_dir() and not _is_owner_only(folder):
+                folder.chmod(0o700)
+
+    def private_folders(self) -> list[Path]:
+        """The folders with rows that only the owner can read, whether or not a table is still declared for them."""
+        return [each for each in sorted(self.root.glob("[!._]*")) if _is_owner_only(each) and any(each.glob("*"))]
+
     def has_writer(self) -> bool:
         try:
             with FileLock(self.root / ".writer.lock", blocking=False):
@@ -194,6 +204,10 @@ class Lake:
 
     def _swap_lock(self) -> "closing[ReadWriteLock]":
         return closing(ReadWriteLock(self.root / ".swap.lock", is_singleton=False))
+
+
+def _is_owner_only(folder: Path) -> bool:
+    return not folder.stat().st_mode & 0o077
 
 
 def _path_of(piece: StagedPiece) -> str:

@@ -59,8 +59,7 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
 def undeclared_private_folders(home: Home, tables: Sequence[Table]) -> list[Path]:
     """The folders of rows that only the owner may read, and whose pipeline is broken or removed."""
     declared = {table.top_folder for table in tables}
-    folders = [each for each in sorted(home.lake.root.glob("[!._]*")) if each.name not in declared]
-    return [each for each in folders if not each.stat().st_mode & 0o077 and any(each.rglob("*.parquet"))]
+    return [each for each in home.lake.private_folders() if each.name not in declared]
 
 
 def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change: Change) -> None:

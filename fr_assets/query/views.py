@@ -60,10 +60,7 @@ def write_views(file: Path, statements: Sequence[str]) -> list[str]:
 def update_outside_access(home: Home, catalog: Catalog) -> list[str]:
     """Gives other programs views of the public tables, and shuts them out of the private. Returns what failed."""
     try:
-        for table in catalog.lake_tables:
-            # A table may have been declared private after it was loaded.
-            if table.private and (folder := home.lake.root / table.folder).is_dir() and folder.stat().st_mode & 0o077:
-                folder.chmod(0o700)
+        home.lake.restrict(catalog.lake_tables)
         return _update_views_file(home, catalog)
     except (StoreError, OSError) as error:
         return [f"Cannot update {VIEWS_FILE} and the rights of private tables: {error}"]

@@ -125,7 +125,7 @@ def load_settings(home: Path) -> Settings:
     file, model = home / SETTINGS_FILE, settings_model(home)
     try:
         values = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
-        # A pipeline that was removed leaves an empty section, and one that is broken any. Neither stops the others.
+        # An unknown section is no error if it is empty, as a removed pipeline leaves it, or may be a broken pipeline's.
         any_broken = bool(pipeline_sections(home)[1])
         for name in values.keys() - model.model_fields.keys():
             if isinstance(values[name], dict) and (any_broken or not values[name]):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -9,6 +10,7 @@ import tarfile
 import pytest
 
 from fr_assets.ingest import copies, parse
+from tests.examples import write_examples
 from tests.servers import unavailable
 from tests.site import ROOT, Site
 
@@ -56,3 +58,19 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     assert json.loads(python_in(ROOT, site, *snapshot)) == before
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()
+
+
+def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, first_release):
+    write_examples("adding-a-source.md", first_release, first_release)
+    catalog = first_release / "fr_assets/catalog.py"
+    listed = catalog.read_text().replace("built_in = [", "built_in = [signups(settings), ")
+    catalog.write_text(f"{listed}\nfrom fr_assets.signups.assets import signups\n")
+    site.put("signups-20251202.jsonl", [{"id": "a1", "dt": "2025-12-02T10:00:00Z", "plan": "free"}])
+    python_in(first_release, site, "-m", "fr_assets", "run")
+
+    (site.folder / "pipelines").mkdir()
+    assets = (first_release / "fr_assets/signups").rename(site.folder / "pipelines/signups") / "assets.py"
+    renamed = assets.read_text().replace("def signups(", "def pipeline(")
+    assets.write_text(re.sub(r"from resources\.\w+", "from fr_assets", renamed))
+    assert "Nothing to do" in site.cli("run").stdout
+    assert site.rows("SELECT plan, signup_count FROM signups_daily") == [("free", 1)]
