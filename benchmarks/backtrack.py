@@ -65,7 +65,7 @@ def _run_task_again(home: Home, task: Path) -> float:
     for _ in range(2):
         started, run = time.perf_counter(), Run(home, Request(frozenset({task_table_name(task.name)}), load=False))
         with home.lake.writing():
-            list(refresh(catalog, run, on_bug=print))
+            refresh(catalog, run, on_bug=print)
         if run.report.failures or not any(each.rows for each in run.report.written):
             raise RuntimeError(f"The task wrote no rows: {run.report.failures}")
     return time.perf_counter() - started

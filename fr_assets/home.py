@@ -1,13 +1,10 @@
 """The home: one folder with the settings, the inbox and all state, and the stores opened from it."""
 
-import shutil
-import tempfile
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
 from pydantic import ByteSize, TypeAdapter
 
 from fr_assets.discovery import home_folder
@@ -15,6 +12,8 @@ from fr_assets.resources import duck
 from fr_assets.resources.database import Database
 from fr_assets.resources.engine import DuckDbEngine, Engine
 from fr_assets.resources.errors import UsageError
+from fr_assets.resources.folders import locked_folder
+from fr_assets.resources.health_record import HealthRecord
 from fr_assets.resources.lake import Lake
 from fr_assets.resources.ledger import Ledger
 from fr_assets.resources.serving import ServingStore, open_serving_store
@@ -62,18 +61,13 @@ class Home:
         return Lake(self.folder / "lake", self.ledger)
 
     @cached_property
+    def health(self) -> HealthRecord:
+        return HealthRecord(self.ledger)
+
+    @cached_property
     def scratch(self) -> Path:
-        """A private folder for spills and bulk loads. Its lock tells a live one from what a crash left."""
-        parent = self.folder / "tmp"
-        parent.mkdir(exist_ok=True)
-        with FileLock(parent / ".lock"):
-            for left in parent.glob("[!.]*"):
-                with suppress(Timeout, OSError), FileLock(left / ".lock", blocking=False):
-                    shutil.rmtree(left)
-            folder = Path(tempfile.mkdtemp(dir=parent))
-            self._opened.enter_context(FileLock(folder / ".lock", thread_local=False))
-        self._opened.callback(shutil.rmtree, folder, ignore_errors=True)
-        return folder
+        """A private folder for spills and bulk loads."""
+        return self._opened.enter_context(locked_folder(self.folder / "tmp"))
 
     @cached_property
     def duckdb(self) -> duck.Connection:

@@ -27,7 +27,7 @@ class Pipeline:
     """Raw files, the tables that are made from them, their checks and their pages.
 
     - `name`: its group in Dagster, and a name for `backfill --select`.
-    - `first_day`: where its partitions start in Dagster.
+    - `first_day`: where its partitions start in Dagster while its data gives no day.
     - `steps`: its `Derived` tables, in any order.
     - `write_samples`: writes made-up raw files into a folder for `fr-assets demo`, the same bytes every time.
     - `rank`: lower ranks come first in the menu, and get a file whose name matches two sources.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import dagster as dg
 
+from fr_assets.graph.inspection import inspect_lake
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.table import Table
@@ -32,9 +33,11 @@ class LakeIOManager(dg.IOManager):
                 f"{key} cannot be an input, since it is not a plain table of the lake: name it in `deps`, and query "
                 "the resource fr_lake, fr_mysql or fr_cassandra."
             )
-        with Home(self._home_folder) as home, home.lake.reading():
-            if context.has_asset_partitions:
-                files = home.lake.files_in(table, set(map(date.fromisoformat, context.asset_partition_keys)))
-            else:
-                files = home.lake.files(table)
+        with Home(self._home_folder) as home, home.lake.pinning():
+            inspect_lake(home, [table])
+            with home.lake.reading():
+                if context.has_asset_partitions:
+                    files = home.lake.files_in(table, set(map(date.fromisoformat, context.asset_partition_keys)))
+                else:
+                    files = home.lake.files(table)
             return home.duckdb.execute(duck.scan(table, files)).df()

@@ -194,6 +194,19 @@ def collect(connection: Connection, table: Table, folder: Path, owners: Sequence
     return pieces
 
 
+def named_row_hash(columns: Sequence[str]) -> str:
+    """The hash of a row of a table whose columns vary. It covers their names, so that renaming one is a change."""
+    return f"hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))})"
+
+
+def measure(connection: Connection, table: Table, file: Path) -> tuple[int, int]:
+    """A piece's rows, and the sum of its digests, from reading all of it."""
+    rows = f"read_parquet({_listed([file])}, hive_partitioning = false)"
+    row_hash = "hash(hash(*COLUMNS(*)))" if table.queryable else named_row_hash(connection.sql(f"FROM {rows}").columns)
+    [(count, total)] = connection.execute(f"SELECT count(*), sum({row_hash}) FROM {rows}").fetchall()
+    return count, (total or 0) % DIGEST_RANGE
+
+
 def _merge(connection: Connection, files: list[Path]) -> Path:
     """One file for a piece lets a single rename replace it under a reader that takes no lock."""
     if len(files) == 1:

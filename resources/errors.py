@@ -15,3 +15,7 @@ class DeclarationError(FrAssetsError):
 
 class StoreError(FrAssetsError):
     """A store cannot be reached, or cannot be used as it is."""
+
+
+class DamageError(StoreError):
+    """A file of the lake does not hold what the ledger says."""

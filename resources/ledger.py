@@ -12,9 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from fr_assets.resources.errors import StoreError
+from fr_assets.resources.ledger_format import LEDGER_FORMAT
 from fr_assets.resources.table import Days, Table
-
-FORMAT_VERSION = 1
 
 schema = sa.MetaData()
 
@@ -24,6 +23,8 @@ class FileState(StrEnum):
     RETRACTED = "retracted"
     # Counted by a predecessor before its database was adopted, so never to be loaded here.
     INHERITED = "inherited"
+    # Its events are counted under another name, which has the same content.
+    DUPLICATE = "duplicate"
 
 
 class Outcome(StrEnum):
@@ -50,6 +51,8 @@ class FileRecord:
     ignored: dict[str, int]
     invalid: dict[str, int]
     loaded_at: datetime
+    # When the first of its lines that were rejected as in the future stops being so.
+    read_again_at: datetime | None = None
 
 
 files = sa.Table(
@@ -69,6 +72,8 @@ files = sa.Table(
     sa.Column("ignored", sa.JSON, nullable=False),
     sa.Column("invalid", sa.JSON, nullable=False),
     sa.Column("loaded_at", sa.DateTime, nullable=False),
+    sa.Column("read_again_at", sa.DateTime),
+    sa.Index("files_by_content", "source", "content"),
     sa.Index("files_by_rules", "source", "state", "rules"),
     sa.Index("files_by_stamp", "source", "stamp", "state"),
 )
@@ -106,6 +111,9 @@ class Piece:
     path: str  # relative to the lake
     rows: int
     digests: dict[str, int]  # by ISO day: the sum of the rows' hashes
+    # The file's size and time when it was last compared with the above, and what was wrong with it then.
+    signature: str | None = None
+    damage: str | None = None
 
 
 pieces = sa.Table(
@@ -117,6 +125,9 @@ pieces = sa.Table(
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("rows", sa.Integer, nullable=False),
     sa.Column("digests", sa.JSON, nullable=False),
+    sa.Column("signature", sa.Text),
+    sa.Column("damage", sa.Text),
+    sa.Index("damaged_pieces", "table_name", sqlite_where=sa.text("damage IS NOT NULL")),
 )
 
 
@@ -171,20 +182,63 @@ moves = sa.Table(
     sa.Column("source", sa.Text),
 )
 
+# The three tables of the health record, which `health_record.py` explains.
+states = sa.Table(
+    "states",
+    schema,
+    sa.Column("asset", sa.Text, primary_key=True),
+    sa.Column("partition", sa.Date, primary_key=True),
+    sa.Column("rows", sa.Integer),
+    sa.Column("details", sa.JSON),
+    sa.Column("unchecked", sa.Boolean, nullable=False),
+    sa.Column("unreported", sa.Boolean, nullable=False),
+    sa.Column("reported_code", sa.Text),
+    sa.Column("reported_data", sa.Text),
+    sa.Index("unchecked_states", "asset", sqlite_where=sa.text("unchecked = 1")),
+)
+
+findings = sa.Table(
+    "findings",
+    schema,
+    sa.Column("asset", sa.Text, primary_key=True),
+    sa.Column("check_name", sa.Text, primary_key=True),
+    sa.Column("partition", sa.Date, primary_key=True),
+    sa.Column("subject", sa.Text, primary_key=True),
+    sa.Column("message", sa.Text, nullable=False),
+)
+
+notes = sa.Table(
+    "notes",
+    schema,
+    sa.Column("topic", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
+
 
 class Ledger:
     def __init__(self, path: Path) -> None:
         self.path = path
         url = sa.URL.create("sqlite", database=str(path))
         self._engine = sa.create_engine(url, connect_args={"timeout": 60}, isolation_level="AUTOCOMMIT")
+        # A commit is the deletion of the journal, which only this mode flushes to disk.
+        sa.event.listen(self._engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA synchronous = EXTRA"))
         with self._connect() as connection:
-            version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
-        if version > FORMAT_VERSION:
-            raise StoreError(f"{path} has format {version}, newer than this release reads: upgrade fr-assets.")
-        if version == 0:
-            with self.transaction() as connection:
+            is_current = LEDGER_FORMAT.is_current(path, _format_version(connection))
+        if not is_current:
+            self._create_or_upgrade()
+
+    def _create_or_upgrade(self) -> None:
+        with self.transaction() as connection:
+
+            def record(version: int) -> None:
+                connection.exec_driver_sql(f"PRAGMA user_version = {version}")
+
+            if stored := _format_version(connection):
+                LEDGER_FORMAT.upgrade(connection, stored, record)
+            else:
                 schema.create_all(connection)
-                connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
+                record(LEDGER_FORMAT.version)
 
     @contextmanager
     def _connect(self) -> Iterator[sa.Connection]:
@@ -220,9 +274,9 @@ class Ledger:
         return self.files(None, files.c.filename.in_(_as_subquery(filenames)))
 
     def stamps(self, source: str) -> list[datetime]:
-        """The timestamps of a source's files, except retracted ones."""
-        counting = (files.c.source == source) & files.c.stamp.is_not(None) & (files.c.state != FileState.RETRACTED)
-        return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(counting))]
+        """The timestamps of a source's files that count."""
+        counting = files.c.stamp.is_not(None) & files.c.state.in_([FileState.LOADED, FileState.INHERITED])
+        return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(files.c.source == source, counting))]
 
     def seen_paths(self, **equal: str) -> dict[str, SeenPath]:
         return {row[0]: SeenPath(*row) for row in self.select(seen_paths.select().filter_by(**equal))}
@@ -240,6 +294,13 @@ class Ledger:
         found = self.pieces(table, Days(min(wanted), max(wanted))) if wanted else []
         return [piece for piece in found if piece.partition in wanted]
 
+    def damaged_pieces(self, *tables: Table) -> list[Piece]:
+        damaged = pieces.c.damage.is_not(None) & pieces.c.table_name.in_([table.name for table in tables])
+        return [Piece(*row) for row in self.select(pieces.select().where(damaged))]
+
+    def damaged_partitions(self, table: Table) -> set[date]:
+        return {piece.partition for piece in self.damaged_pieces(table)}
+
     def partitions(self, table: Table) -> dict[date, Partition]:
         query = partitions.select().where(partitions.c.table_name == table.name).order_by(partitions.c.partition)
         return {row[1]: Partition(*row) for row in self.select(query)}
@@ -250,6 +311,10 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _format_version(connection: sa.Connection) -> int:
+    return int(connection.exec_driver_sql("PRAGMA user_version").scalar_one())
 
 
 def _as_subquery(texts: Iterable[str]) -> "sa.Select[Any]":

@@ -116,7 +116,7 @@ def tables(catalog):
             yield markdown_table(
                 ["Column", "Type", "Meaning"], [(f"`{c.name}`", c.type, c.description) for c in table.columns]
             )
-        if checks := [check for check in catalog.checks_of(table) if check.name != "files_match_ledger"]:
+        if checks := catalog.checks_of(table):
             yield "\n".join(f"- Check `{check.name}`: {check.description}" for check in checks)
 
 

@@ -12,6 +12,7 @@ import pytest
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
+from fr_assets.health.look import look
 from fr_assets.health.status import status_of
 from fr_assets.home import Home
 from fr_assets.ingest.samples import write_lines
@@ -19,6 +20,8 @@ from fr_assets.query.statements import query_frames
 from fr_assets.settings import settings_model
 
 ROOT = Path(__file__).parent.parent
+# Errors that do not say that a table is wrong.
+NOT_WRONG = {"no_file_refused", "code_loads", "not_behind"}
 
 
 class Site:
@@ -50,10 +53,13 @@ class Site:
         """Returns the report. A failure, or a failed check that is no mere warning, fails the test."""
         with self.open() as (home, catalog), home.lake.writing():
             run = Run(home, Request(**request))
-            list(refresh(catalog, run, on_bug=(lambda _: None) if may_fail else _raise))
+            refresh(catalog, run, on_bug=(lambda _: None) if may_fail else _raise)
+            run.report.problems = look(home, catalog, inspect=False).problems
         if not may_fail:
             assert not run.report.failures
-            assert not [each.problem for each in run.report.findings if each.problem and not each.check.warning]
+            assert not [
+                str(each) for each in run.report.problems if each.severity == "error" and each.check not in NOT_WRONG
+            ]
         return run.report
 
     def rows(self, query, database="lake"):
@@ -64,6 +70,12 @@ class Site:
     def status(self):
         with self.open() as (home, catalog):
             return status_of(home, catalog)
+
+    def problems(self, check=None):
+        """The messages by subject, as `status` gives them."""
+        return {
+            each["subject"]: each["message"] for each in self.status()["problems"] if check in (None, each["check"])
+        }
 
     @property
     def environment(self):
@@ -94,8 +106,11 @@ def _raise(error):
 
 
 def problems(report):
-    """What the checks found, by the check's name."""
-    return {each.check.name: each.problem for each in report.findings if each.problem}
+    """What stood when a run ended, by the check's name."""
+    found = {}
+    for each in report.problems:
+        found[each.check] = f"{found.get(each.check, '')} {each.subject}: {each.message}".lstrip()
+    return found
 
 
 # Read at import, since each test starts without FR_ variables.

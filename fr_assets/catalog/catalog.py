@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fr_assets.catalog.loading import load_pipelines
+from fr_assets.graph.built_in_checks import DESCRIPTIONS, built_in_checks
+from fr_assets.graph.checking import key_of
 from fr_assets.graph.graph import Graph
-from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.step import Ingest
 from fr_assets.pipeline import Pipeline, PipelineDeclaration
 from fr_assets.resources.errors import UsageError
@@ -36,9 +37,13 @@ class Catalog(Graph):
         steps = [self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps)]
         super().__init__(
             steps=sorted(steps, key=lambda step: not step.precedes_ingest),
-            checks=[*ingest_checks(self.sources), *(check for each in self.pipelines for check in each.checks)],
+            checks=[check for each in self.pipelines for check in each.checks],
             load_errors=load_errors,
         )
+        # Every check with its description, the built-in ones too.
+        self.described_checks = {key_of(check): check.description for check in self.checks} | {
+            key: DESCRIPTIONS[key.name] for key in built_in_checks(self.tables.values(), self.sources)
+        }
         self.queryable_tables = [table for table in self.lake_tables if table.queryable]
         # The pipeline of each asset, by key. `rejected_lines` belongs to none.
         self.pipeline_of: dict[str, Pipeline] = {}

@@ -8,9 +8,9 @@ from datetime import date
 
 import duckdb
 
-from fr_assets.graph.checks import files_match_ledger
+from fr_assets.graph.built_in_checks import built_in_checks
+from fr_assets.graph.checking import key_of
 from fr_assets.graph.step import Check, Step
-from fr_assets.ingest.checks import ingest_checks
 from fr_assets.ingest.raw_file import Refused, filename_of
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -30,7 +30,11 @@ RESERVED_BY_DAGSTER = {
 }
 PAGE_NAME = re.compile(r"[a-z][a-z0-9_-]{0,99}")
 CORE = "fr-assets itself"
-CORE_NAMES = (("table", REJECTED_LINES.name), ("pipeline", "ingest"), ("page", "data-health"), ("page", "static"))
+CORE_NAMES = (
+    ("table", REJECTED_LINES.name),
+    ("pipeline", "ingest"),
+    *(("page", name) for name in ("data-health", "prometheus", "static")),
+)
 
 
 class Names:
@@ -63,12 +67,11 @@ def _names_of(pipeline: Pipeline) -> Iterator[tuple[str, str]]:
     yield from (("table", name) for name in {table.top_folder for table in tables if table.location})
     yield from (("source", source.name) for source in pipeline.sources)
     yield from (("page", name) for name in (*(page.name for page in pipeline.pages), *pipeline.hooks.paths))
-    automatic = [check for check in ingest_checks(pipeline.sources) if check.table != REJECTED_LINES]
-    checks = [*automatic, *pipeline.checks, *map(files_match_ledger, tables)]
-    yield from (("check", f"{check.name} of {check.table.key}") for check in checks)
+    checks = [*built_in_checks(tables, pipeline.sources), *map(key_of, pipeline.checks)]
+    yield from (("check", str(check)) for check in checks)
     # Dagster names the inputs and outputs of its one op so: the check `daily` of `gifts` is `gifts_daily`.
     keys = [*(each.key for each in tables), *(each.key for each in pipeline.sources)]
-    keys += [f"{check.table.key}_{check.name}" for check in checks]
+    keys += [f"{check.asset}_{check.name}" for check in checks]
     yield from (("Dagster output", key.replace("/", "__")) for key in keys)
 
 

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from fr_assets.cli import load, migrate, new, read, reports, services
+from fr_assets.cli import load, migrate, new, read, reports, services, verify
 from fr_assets.cli.group import GroupWithPipelines
 from fr_assets.resources.errors import FrAssetsError, UsageError
 
@@ -24,7 +24,7 @@ def cli() -> None:
     """
 
 
-for module in (load, read, services, migrate, new, reports):
+for module in (load, read, verify, services, migrate, new, reports):
     for command in module.COMMANDS:
         cli.add_command(command)
 

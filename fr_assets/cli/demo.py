@@ -12,9 +12,11 @@ import pandas as pd
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.cli.output import print_rows, say
 from fr_assets.cli.session import Session
-from fr_assets.cli.summary import show_problems
+from fr_assets.cli.summary import show_failures, show_problems
 from fr_assets.discovery import home_folder
-from fr_assets.graph.step import Report, Request
+from fr_assets.graph.step import Request
+from fr_assets.health.look import Health
+from fr_assets.health.problem import Severity
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.query.statements import query_frames
@@ -40,10 +42,10 @@ def run_demo() -> int:
             pipeline.write_samples(samples)
         _install(samples, home, own_folders)
         catalog = session.catalog = Catalog(embedded, folder)  # now with the sample task
-        report = session.execute(Request(), "demo")
+        report, health = session.execute(Request(), "demo")
         # The samples have gaps on purpose, for Data health to show. Their warnings are left to that page.
-        errors = [finding for finding in report.findings if not finding.check.warning]
-        if show_problems(Report(findings=errors, failures=report.failures, load_errors=report.load_errors)):
+        errors = Health([each for each in health.problems if each.severity == Severity.ERROR])
+        if show_failures(report) | show_problems(errors, report, Request(), ()):
             return 1
         for showcase in (each for pipeline in catalog.pipelines for each in pipeline.showcases):
             _show(showcase.title, pd.concat(query_frames(home, catalog, showcase.query, showcase.database)))

@@ -14,9 +14,14 @@ def migrate(dry_run: bool, drop_deprecated: bool) -> None:
     A database made by DjangoBannerStats or FRUEC is adopted in place, with all its history; stop the old loader first.
     If the command is interrupted, run it again.
     """
-    from fr_assets.cli.session import Session
+    from fr_assets.cli.session import Session, spinner
+    from fr_assets.graph.inspection import inspect_lake
 
     with Session() as session:
+        if not dry_run:
+            with spinner("Upgrading the home") as show:
+                _ = session.home.lake
+                inspect_lake(session.home, session.catalog.lake_tables, progress=show)
         sys.exit(max([hooks.migrate(session, dry_run, drop_deprecated) for hooks in session.catalog.hooks]))
 
 

@@ -8,8 +8,9 @@ import click
 
 @click.command()
 @click.option("--format", "output", type=click.Choice(["table", "json"]), default="table", show_default=True)
-def status(output: str) -> None:
-    """Show files and their counts, refusals, missing time slots and stale partitions."""
+@click.option("--check", is_flag=True, help="Exit with 1 while there is a problem.")
+def status(output: str, check: bool) -> None:
+    """Show the files with their counts, and all that is wrong, missing or behind."""
     import json
 
     from fr_assets.cli.session import Session
@@ -22,6 +23,7 @@ def status(output: str) -> None:
         click.echo(json.dumps(found, indent=2, default=str))
     else:
         show_status(found)
+    sys.exit(int(check and bool(found["problems"])))
 
 
 @click.command()

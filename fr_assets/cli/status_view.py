@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fr_assets.cli.output import print_table, say
-from fr_assets.text.sentences import listed
 
-MOST = 20
+MOST = 50
 
 
 def show_status(status: dict[str, Any]) -> None:
@@ -20,13 +19,11 @@ def show_status(status: dict[str, Any]) -> None:
     else:
         say("No file is loaded. Put log files in the inbox and use `fr-assets run`, or try `fr-assets demo`.")
     show_list("Retracted", [file["filename"] for file in status["files"] if file["state"] == "retracted"])
-    show_list("Waiting for the next run", status["waiting"])
-    show_list("Refused", status["refused"], lambda file: f"{file['path']}: {file['cause']}", "red")
-    show_list("Matching no source", status["unrecognised"], style="yellow")
-    show_list("Missing time slots", status["missing_slots"][::-1], _gap, "yellow")
-    show_list("Stale", list(status["stale"].items()), lambda item: f"{item[0]}: {listed(item[1])}", "yellow")
-    show_list("Could not be checked", status["errors"], style="red")
-    if loaded and not (status["waiting"] or status["stale"] or status["errors"]):
+    for severity, style in (("error", "red"), ("warning", "yellow")):
+        problems = [each for each in status["problems"] if each["severity"] == severity]
+        show_list(f"{severity.title()}s", problems, lambda each: f"{each['subject']}: {each['message']}", style)
+    show_list("Ignored by the settings", status["ignored_problems"], lambda each: each["subject"])
+    if loaded and not status["problems"]:
         say()
         say("Every table is up to date.", "green")
 
@@ -54,8 +51,3 @@ def _show_files(files: list[dict[str, Any]]) -> None:
     for kind in ("ignored", "invalid"):
         reasons = sum((Counter(file[f"{kind}_reasons"]) for file in files), Counter[str]())
         show_list(f"Reasons for {kind} lines", reasons.most_common(), lambda item: f"{item[1]:>10,}  {item[0]}")
-
-
-def _gap(gap: dict[str, Any]) -> str:
-    until = f" to {gap['last']:%Y-%m-%d %H:%M} ({gap['slots']:,} files)" if gap["slots"] > 1 else ""
-    return f"{gap['source']}: {gap['first']:%Y-%m-%d %H:%M}{until}"

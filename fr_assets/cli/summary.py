@@ -1,17 +1,23 @@
 """What a run did, for people."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from fr_assets.cli.output import print_table, say
 from fr_assets.cli.status_view import show_list
+from fr_assets.graph.built_in_checks import EVERY_FILE_RECOGNISED, NO_FILE_REFUSED
 from fr_assets.graph.staleness import label
 from fr_assets.graph.step import Report, Request
+from fr_assets.health.look import Health
+from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import filename_of
-from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import ledger
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
+from fr_assets.text.formats import plural
+
+PROBLEMS_SHOWN = 10
 
 
 def show_work(report: Report) -> None:
@@ -58,16 +64,43 @@ def show_files_left_out(home: Home, seen_paths: list[SeenPath], request: Request
     return bool(refused)
 
 
-def show_problems(report: Report) -> bool:
-    """Returns whether any is worse than a warning."""
-    failed = bool(report.failures or report.load_errors)
-    for finding in report.findings:
-        check = finding.check
-        # The warnings of `rejected_lines` are about whole files, which have been listed.
-        if finding.problem and not (check.warning and check.table == REJECTED_LINES):
-            kind, style = ("Warning", "yellow") if check.warning else ("Error", "red")
-            say(f"{kind} from the check {check.name} of {check.table.key}: {finding.problem}", style, stderr=True)
-            failed |= not check.warning
+def show_failures(report: Report) -> bool:
     for failure in (*report.load_errors, *report.failures):
         say(f"Error: {failure}", "red", stderr=True)
-    return failed
+    return bool(report.failures or report.load_errors)
+
+
+def show_problems(health: Health, report: Report, request: Request, known: Collection[str]) -> bool:
+    """Shows the errors and the warnings that are news. Returns whether a table that the command covers is wrong.
+
+    `known` are the keys of the problems that stood before the command.
+    """
+    said = [*report.failures, *report.load_errors, *report.notices]
+    problems = [
+        each
+        for each in health.problems
+        if each.waiting_for is None
+        and each.check not in (NO_FILE_REFUSED, EVERY_FILE_RECOGNISED)
+        and not any(text in each.message for text in said)
+    ]
+    fresh = {each.filename for each in report.loaded}
+    fresh |= {f"{each.table.key} {label(each.partition, each.table.grain)}" for each in report.written}
+    news = [
+        each for each in problems if each.severity == Severity.ERROR or each.key not in known or each.subject in fresh
+    ]
+    print_problems(news)
+    if len(news) < len(problems):
+        say(f"`fr-assets status` lists {plural(len(problems) - len(news), 'earlier warning')}.")
+    return any(
+        request.selection is None or key.asset in request.selection
+        for each in problems
+        if each.severity == Severity.ERROR
+        for key in each.shown_on
+    )
+
+
+def print_problems(problems: list[Problem], most: int = PROBLEMS_SHOWN) -> None:
+    for each in problems[:most]:
+        say(f"{each.severity.title()}: {each}", "red" if each.severity == Severity.ERROR else "yellow", stderr=True)
+    if len(problems) > most:
+        say(f"And {len(problems) - most:,} more, which `fr-assets status` lists.", stderr=True)

@@ -1,12 +1,9 @@
 """The steps of all pipelines in the order in which they run, with their tables and checks."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 
-from fr_assets.graph.checks import files_match_ledger
 from fr_assets.graph.step import Check, Step
-from fr_assets.home import Home
-from fr_assets.resources.table import Grain, Table
+from fr_assets.resources.table import Table
 
 
 class Graph:
@@ -15,19 +12,19 @@ class Graph:
         self.load_errors = list(load_errors)
         self.tables = {table.key: table for step in steps for table in step.outputs}
         self.parents = {table.key: step.parents(table) for step in steps for table in step.outputs}
+        self.writers = {table.key: step for step in steps for table in step.outputs}
         self.steps = self._in_order(steps)
         self.lake_tables = [table for table in self.tables.values() if table.store == "lake"]
-        self.checks = [*checks, *map(files_match_ledger, self.lake_tables)]
+        self.checks = list(checks)
 
     def _in_order(self, steps: Sequence[Step]) -> list[Step]:
         """As declared, except that a step follows those that write its inputs."""
-        writers = {table.key: step for step in steps for table in step.outputs}
         ordered: dict[Step, None] = {}
 
         def place(step: Step) -> None:
             for table in step.outputs:
                 for parent in self.parents[table.key]:
-                    if (writer := writers.get(parent, step)) is not step and writer not in ordered:
+                    if (writer := self.writers.get(parent, step)) is not step and writer not in ordered:
                         place(writer)
             ordered[step] = None
 
@@ -41,12 +38,8 @@ class Graph:
             found |= more
         return found
 
-    def latest_partitions(self, home: Home, table: Table) -> list[date]:
-        """The last partition with rows, if any. A published table has those of the lake table that it is made from."""
-        if table.grain is Grain.WHOLE:
-            return [date.min]
-        held = table if table.store == "lake" else self.tables[self.parents[table.key][0]]
-        return [partition for partition, each in home.ledger.partitions(held).items() if each.rows][-1:]
+    def children(self, table: Table) -> list[Table]:
+        return [self.tables[key] for key, parents in self.parents.items() if table.key in parents]
 
     def checks_of(self, table: Table) -> list[Check]:
         return [check for check in self.checks if check.table == table]

@@ -1,102 +1,165 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
+from fr_assets.graph.built_in_checks import FAILED_STEP, LEFTOVER_FILE
+from fr_assets.graph.checking import run_owed_checks, tables_to_check
 from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
+from fr_assets.graph.inspection import inspect_lake, set_aside_strays, strays
 from fr_assets.graph.publishing import PublishingThread
-from fr_assets.graph.step import Check, Finding, Request, Run, Step, Written
+from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.health_record import StoredFinding, Topic
+from fr_assets.resources.table import Table
+from fr_assets.text.sentences import listed
 
 
 @dataclass
 class Plan:
-    # The tables that are stale, and all that are made from them.
-    selection: set[str] = field(default_factory=set)
     work: dict[Step, Mapping[str, str]] = field(default_factory=dict)
+    # The tables that are stale, and all that are made from them.
+    stale: set[str] = field(default_factory=set)
+    # Tables that need a run even if they are not stale: for their checks, and to try again or tidy up.
+    unchecked: set[str] = field(default_factory=set)
+    unfinished: set[str] = field(default_factory=set)
     # Why a step could not say what is stale: its store is down, for one.
-    obstacles: list[str] = field(default_factory=list)
-    blocked: set[str] = field(default_factory=set)
+    blocked: dict[Step, str] = field(default_factory=dict)
+
+    @property
+    def selection(self) -> set[str]:
+        return self.stale | self.unchecked | self.unfinished
+
+    @property
+    def obstacles(self) -> list[str]:
+        return list(dict.fromkeys(self.blocked.values()))
 
 
 def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | None = None) -> Plan:
     """Looks at names, sizes and the ledger, and reads no data, so that sensors can ask every few seconds."""
     result = Plan()
+    facts = home.health.notes(Topic.LEDGER)
+    unchecked = tables_to_check(graph, home) | {key for key, t in graph.tables.items() if _was_never_counted(t, facts)}
+    unfinished = {each.asset for each in home.health.findings(check_name=FAILED_STEP)}
+    unfinished |= {each.asset for each in strays(home) if each.check_name == LEFTOVER_FILE or request.repair}
     for step in graph.steps if steps is None else steps:
-        if not any(map(request.selects, step.outputs)):
+        if not (selected := {table.key for table in step.outputs if request.selects(table)}):
             continue
         try:
             if work := step.stale(home, request):
                 result.work[step] = work
-                result.selection |= graph.with_descendants(table.key for table in step.tables_for(work))
+                result.stale |= graph.with_descendants(table.key for table in step.tables_for(work))
+            result.unchecked |= selected & unchecked
+            result.unfinished |= selected & unfinished
         except FrAssetsError as error:
-            result.blocked |= {table.key for table in step.outputs}
-            result.obstacles = list(dict.fromkeys([*result.obstacles, str(error)]))
+            result.blocked[step] = str(error)
     if request.selection is not None:
-        result.selection &= request.selection
+        result.stale &= request.selection
     return result
 
 
-def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
+def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None:
     """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables."""
     run.report.load_errors = graph.load_errors
+    selected = list(filter(run.request.selects, graph.lake_tables))
+    inspect_lake(run.home, graph.lake_tables, progress=run.progress)
+    damaged = {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}
     if run.request.purge:
         # Tables that are made from private rows are brought up to date before those rows are deleted.
-        yield from refresh(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
-        private = [key for key, table in graph.tables.items() if table.private]
-        if needed := {key for key in private if graph.with_descendants([key]) & run.report.held_up}:
-            run.report.failures.append(
-                f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}."
-            )
-            run = replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
+        _run_steps(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
+        run = _without_needed_rows(graph, run)
+    _run_steps(graph, run, on_bug)
+    if mended := sorted(damaged - {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}):
+        run.report.notices.append(f"Replaced missing or damaged files of the lake: {listed(mended)}.")
+    set_aside_strays(run, selected)
+
+
+def _without_needed_rows(graph: Graph, run: Run) -> Run:
+    """The purge, less the private tables that a table which is behind is still to be made from."""
+    damaged = {piece.table_name for piece in run.home.ledger.damaged_pieces(*graph.lake_tables)}
+    behind = run.report.held_up | graph.with_descendants(damaged)
+    private = [key for key, table in graph.tables.items() if table.private]
+    # A table's own damage does not keep its rows.
+    if not (needed := {key for key in private if graph.with_descendants([key]) & behind - ({key} & damaged)}):
+        return run
+    run.report.failures.append(f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}.")
+    return replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))
+
+
+def _run_steps(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None:
     with PublishingThread(graph.steps, run) as thread:
-        publishing: list[Future[list[Written | Finding]]] = []
+        publishing = []
         for step in graph.steps:
             if not step.is_due(run):
                 continue
             if step.outputs[0].store == "lake":
-                yield from _run_step(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
+                _run_step(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
             else:
-                publishing.append(thread.submit(partial(list, _run_step(graph, step, thread.stoppable_run, on_bug))))
+                publishing.append(thread.submit(partial(_run_step, graph, step, thread.stoppable_run, on_bug)))
         for each in publishing:
-            yield from each.result()
+            each.result()
     for bug in thread.bugs:
         on_bug(bug)
 
 
-def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> Iterator[Written | Finding]:
-    written: dict[object, Written] = {}
-    failed = False
+def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> None:
+    home, written = run.home, dict[tuple[Table, date], Written]()
+    selected = list(filter(run.request.selects, step.outputs))
+    failures = []
     try:
         for each in step.run(run):
             written[each.table, each.partition] = each
+        if step.outputs[0].store != "lake":
+            _count_published(graph, home, step, written.values())
+        run.progress(f"Checking {step.title}")
+        run_owed_checks(graph, home, step)
     except Exception as error:
         duck.raise_if_interrupted(error)
         if not isinstance(error, FrAssetsError):
             on_bug(error)
-        if (failure := explain_failure(error, step.title, step.rule_files)) not in run.report.failures:
+        failure = explain_failure(error, step.title, step.rule_files)
+        if failure not in run.report.failures:
             run.report.failures.append(failure)
-        if failed := step.failure_blocks_downstream:
+        failed = [table.key for table in _left_unwritten(step, run) if table in selected]
+        failures = [StoredFinding(key, FAILED_STEP, date.min, failure) for key in failed]
+        run.report.failed.update(failed)
+        if step.failure_blocks_downstream:
             run.report.held_up.update(graph.with_descendants(table.key for table in step.outputs))
     run.report.written.extend(written.values())
-    yield from written.values()
-    for table in () if failed else step.outputs:
-        if partitions := sorted(each.partition for each in written.values() if each.table == table):
-            run.progress(f"Checking {table.key}")
-            yield from (evaluate(check, run, partitions) for check in graph.checks_of(table))
+    keys = {table.key for table in selected}
+    # On a full disk the failure cannot be stored, but the work stays stale.
+    with suppress(FrAssetsError):
+        earlier = [each for each in home.health.findings(check_name=FAILED_STEP) if each.asset in keys]
+        home.health.replace_findings(earlier, failures)
 
 
-def evaluate(check: Check, run: Run, partitions: list[date]) -> Finding:
-    try:
-        finding = Finding(check, check.find_problem(run.home, partitions))
-    except Exception as error:  # it may be a user's code
-        duck.raise_if_interrupted(error)
-        finding = Finding(check, f"The check could not run: {error}")
-    run.report.findings.append(finding)
-    return finding
+def _left_unwritten(step: Step, run: Run) -> list[Table]:
+    with suppress(Exception):  # asking may fail as the step did
+        if not step.failure_blocks_downstream and (work := step.stale(run.home, run.request)):
+            return step.tables_for(work)
+    return list(step.outputs)
+
+
+def _count_published(graph: Graph, home: Home, step: Step, written: Collection[Written]) -> None:
+    """Gives the ledger the rows of what a store's step wrote, now or in a run that was cut short."""
+    home.health.owe((each.table.key, each.partition, each.rows, None) for each in written)
+    facts = home.health.notes(Topic.LEDGER)
+    for table in step.outputs:
+        if _was_never_counted(table, facts):
+            held = [each for key in graph.parents[table.key] for each in home.ledger.partitions(graph.tables[key])]
+            home.health.begin_writing({table: set(map(table.grain.partition_of, held))})
+            home.health.note(Topic.LEDGER, {f"counted {table.key}": ""})
+        if partitions := home.health.uncounted(table):
+            counts = step.count_rows(home, table, partitions)
+            home.health.owe((table.key, partition, rows, None) for partition, rows in counts.items())
+
+
+def _was_never_counted(table: Table, facts: Mapping[str, str]) -> bool:
+    """A ledger of format 1 knew nothing of what the stores hold."""
+    return table.store != "lake" and "upgraded" in facts and f"counted {table.key}" not in facts

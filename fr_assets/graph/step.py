@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from fr_assets.home import Home
 from fr_assets.resources.ledger import FileRecord
-from fr_assets.resources.table import Days, Table
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import INTERNAL, Days, Table
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Request:
     # Days to compute again even if they are up to date, in the tables of `redo_selection` (None means all).
     redo: Days | None = None
     redo_selection: frozenset[str] | None = None
+    # Days on which to mend what `verify` found, even where that removes rows which this home never loaded.
+    repair: Days | None = None
     # Whether to look for new files at all.
     load: bool = True
     # Delete the private rows that are past retention.
@@ -49,24 +52,23 @@ class Written:
     table: Table
     partition: date
     rows: int
-    # More to show in Dagster's UI.
-    details: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
-class Finding:
-    """The result of a check."""
+class Difference:
+    """A partition that a store holds otherwise than the lake."""
 
-    check: "Check"
-    problem: str | None
+    table: Table
+    partition: date
+    message: str
 
 
 @dataclass(frozen=True)
 class Check:
-    """A test of the partitions that a run wrote. For one in SQL, use `sql_check`.
+    """A test of a table's partitions, each time that they are written. For one in SQL, use `sql_check`.
 
     - `find_problem`: takes the home, whose `folder` and `settings` it may read, and the first day of each partition.
-      It returns a sentence, or None if all is well.
+      It returns a sentence, or None if all is well. After a sentence it is called for each partition alone.
     - `warning`: True for a flaw in the data that came in. Any other failure means that the table is wrong.
     """
 
@@ -75,6 +77,10 @@ class Check:
     description: str
     find_problem: Callable[[Home, list[date]], str | None]
     warning: bool = False
+    # Other tables whose changes bear on the result.
+    reads: Collection[Table] = field(default=(), metadata=INTERNAL)
+    # When this changes, every partition is checked again. By default, the file that defines `find_problem`.
+    rules: str | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass
@@ -84,12 +90,14 @@ class Report:
     # Rows, by the name of their table.
     purged: Counter[str] = field(default_factory=Counter)
     written: list[Written] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    # Paths of the files that this run refused.
+    refused: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     # Pipelines that are broken. They fail a command, but not the Dagster run of the others.
     load_errors: list[str] = field(default_factory=list)
-    # Keys of the tables that failed, or that are made from one that did.
+    # Keys of the tables that failed, and of those that were not written because of it.
+    failed: set[str] = field(default_factory=set)
     held_up: set[str] = field(default_factory=set)
 
 
@@ -127,6 +135,22 @@ class Step(ABC):
 
     def publish_ahead(self, run: Run) -> None:  # noqa: B027
         """May copy to a store what the lake holds so far. `run` follows, and reports and checks this work too."""
+
+    def code_version(self, table: Table) -> str:
+        """The fingerprint of the rules by which one of the outputs is made."""
+        return fingerprint(table.layout)
+
+    def count_rows(self, home: Home, table: Table, partitions: Collection[date]) -> dict[date, int]:
+        held = home.ledger.partitions(table)
+        return {partition: held[partition].rows if partition in held else 0 for partition in partitions}
+
+    def differences(self, home: Home, days: Days) -> Iterable[Difference]:
+        """Compares a store with the lake, row by row and both ways, except where `stale` already says they differ."""
+        return ()
+
+    def surplus(self, home: Home) -> tuple[Table, str] | None:
+        """A quick look for what a store holds and this home never wrote: one of the outputs, and a phrase."""
+        return None
 
     def with_inputs_from(self, tables: Mapping[str, Table]) -> Self:
         """The step with the declarations, by key, of the inputs that it only named."""

@@ -1,1 +1,1 @@
-"""What tells an operator whether all is well: `status`, alerts and the Data health page."""
+"""Whether all is well: `look.py` gathers the problems, and the rest of this package shows them or finds them."""

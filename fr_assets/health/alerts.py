@@ -1,32 +1,68 @@
-"""Telling an operator of failed runs and checks, through a command of their choice."""
+"""Telling an operator of new problems, through a command of their choice."""
 
-import json
 import subprocess
+import time
+from contextlib import suppress
 
-from fr_assets.graph.step import Report
+from filelock import FileLock
+
+from fr_assets.health.look import Health
+from fr_assets.health.problem import ALERTS_FAIL, Problem
 from fr_assets.home import Home
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.health_record import Topic
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 30
+# Work that waits for longer than this is not being done.
+OVERDUE_SECONDS = 15 * 60
 
 
-def send_alerts(home: Home, report: Report) -> None:
-    """Each problem is sent once, and again only if it changes or comes back. Call it as the lake's writer."""
+def alarming(home: Home, health: Health) -> list[Problem]:
+    """The problems, less the work that has only just begun to wait for a run."""
+    now, first_seen = time.time(), dict[str, str]()
+    with suppress(StoreError):
+        first_seen = home.health.notes(Topic.FIRST_SEEN)
+        if health.is_complete:
+            home.health.replace_notes(
+                Topic.FIRST_SEEN, {p.key: first_seen.get(p.key, str(now)) for p in health.problems}
+            )
+    return [
+        problem
+        for problem in health.problems
+        if problem.waiting_for is None or now - float(first_seen.get(problem.key, now)) > OVERDUE_SECONDS
+    ]
+
+
+def send_alerts(home: Home, health: Health) -> str | None:
+    """Each problem is sent once, and again only if it changes or comes back. Returns why sending failed, if it did.
+
+    What was sent is noted afterwards, so a crash can repeat an alert, and cannot lose one.
+    """
     if not (command := home.settings.alert_command):
-        return
-    memory = home.folder / "alerts.json"
-    sent: dict[str, str | None] = json.loads(memory.read_text(encoding="utf-8")) if memory.exists() else {}
-    found = {f"Check {each.check.name} of {each.check.table.key}": each.problem for each in report.findings}
-    found["The run failed"] = " ".join(report.failures) or None
-    found["A pipeline is broken"] = " ".join(report.load_errors) or None
-    if news := [
-        f"{subject}: {problem}\n" for subject, problem in found.items() if problem not in (None, sent.get(subject))
-    ]:
-        try:
-            subprocess.run(command, input="".join(news).encode(), timeout=PATIENCE_SECONDS, check=True)
-        except (OSError, subprocess.SubprocessError) as error:
-            # Not the error's own words, which repeat the arguments, and so perhaps a token.
-            cause = getattr(error, "strerror", None) or type(error).__name__
-            report.notices.append(f"The alert_command {command[0]} failed ({cause}); it is tried again next time.")
-            return
-    (home.scratch / memory.name).write_text(json.dumps(sent | found), encoding="utf-8")
-    (home.scratch / memory.name).replace(memory)
+        return None
+    problems = [each for each in alarming(home, health) if each.check != ALERTS_FAIL]
+    # The amount of waiting work keeps changing, which is no news.
+    named = {f"{each.key} {'' if each.waiting_for else each.message}": each for each in problems}
+    found = dict.fromkeys(named, "")
+    with FileLock(home.folder / ".alerts.lock"):
+        sent = dict[str, str]()
+        with suppress(StoreError):
+            sent = home.health.notes(Topic.ALERTED)
+        news = [f"{each.severity.title()}: {each}\n" for name, each in named.items() if name not in sent]
+        failure = _send(command, "".join(news)) if news else None
+        if failure:
+            found = {key: text for key, text in sent.items() if key in found}
+        with suppress(StoreError):  # the ledger may be what the alert is about
+            home.health.replace_notes(Topic.ALERTED, found if health.is_complete else sent | found)
+            home.health.replace_notes(Topic.ALERT_FAILURE, {failure: ""} if failure else {})
+    return failure
+
+
+def _send(command: list[str], text: str) -> str | None:
+    try:
+        subprocess.run(command, input=text.encode(), timeout=PATIENCE_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError) as error:
+        # Not the error's own words, which repeat the arguments, and so perhaps a token.
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        return f"The alert_command {command[0]} failed ({cause}); it is tried again next time."
+    return None

@@ -1,13 +1,16 @@
-"""Data health. It reads only the ledger, which holds reasons and counts and no line of any file."""
+"""Data health. It shows problems, reasons and counts, and no line of any file."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from fr_assets.ingest.checks import missing_slots
+from fr_assets.health.feeds import missing_slots
+from fr_assets.health.files import files_left_out
+from fr_assets.health.look import Health, look
+from fr_assets.health.problem import Severity
+from fr_assets.health.public import public_message, without_places
 from fr_assets.resources import ledger
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome
+from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.text.formats import compact, count, moment, percent, plural
 from fr_assets.web import charts
 from fr_assets.web.coverage import late_files
@@ -17,6 +20,24 @@ from fr_assets.web.reader import Row
 SOURCE = Field("source", "Source")
 OUTCOMES = tuple(Field(name, name.title(), count) for name in ("consumed", "ignored", "invalid"))
 REASONS = (Field("reason", "Reason"), Field("lines", "Lines", count), Field("sources", "Sources"))
+
+
+def health(view: View) -> Health:
+    # The stores may be slow to answer, and the lake need not wait for them.
+    view.reader.close()
+    return look(view.reader.home, view.catalog)
+
+
+def problems(view: View) -> list[Row]:
+    home = view.reader.home
+    return [
+        {
+            "severity": each.severity.value,
+            "subject": without_places(home, each.subject),
+            "message": public_message(home, each),
+        }
+        for each in view.once(health).problems
+    ]
 
 
 def records(view: View) -> list[FileRecord]:
@@ -53,9 +74,8 @@ def refused(view: View) -> list[Row]:
     """By name alone, so that the page does not show the server's folders."""
     home = view.reader.home
     return [
-        {"filename": Path(path).name, "cause": (each.cause or "").replace(f"{home.inbox}/", "")}
-        for path, each in sorted(home.ledger.seen_paths().items())
-        if each.outcome != Outcome.ACCEPTED and os.path.lexists(path)
+        {"filename": Path(each.path).name, "cause": without_places(home, each.cause or "")}
+        for each in files_left_out(home, view.once(health).inbox)
     ]
 
 
@@ -86,21 +106,14 @@ def reasons(outcome: str) -> Callable[[View], list[Row]]:
 def headline(view: View) -> Sequence[Figure | Notice]:
     loaded, left_out, missing = view.rows(files), len(view.rows(refused)), total(view.rows(gaps), "slots")
     consumed, ignored, invalid = (total(loaded, field.name) for field in OUTCOMES)
-    lines, limit = consumed + ignored + invalid, view.reader.home.settings.max_invalid_share
-    spoiled = sum(file["invalid"] > limit * sum(file[field.name] for field in OUTCOMES) for file in loaded)
-    # Paths are cut to their part within the home, as the page is not only for the operator.
-    broken = [each.replace(f"{view.reader.home.folder}/", "") for each in view.catalog.load_errors]
-    findings = {
-        f"{plural(len(broken), 'pipeline')} broken": len(broken),
-        f"{plural(left_out, 'file')} left out": left_out,
-        f"{plural(missing, 'time slot')} without a file": missing,
-        f"{plural(spoiled, 'file')} with over {percent(limit)} invalid lines": spoiled,
-    }
-    problems = ", ".join(text for text, number in findings.items() if number)
-    all_well = Notice("No file is left out, and no time slot is missing.", "good", leading=True)
+    lines, found = consumed + ignored + invalid, view.once(health)
+    counts = Counter(each.severity for each in found.problems)
+    accepted = f"The settings ignore {plural(len(found.ignored), 'problem')}." if found.ignored else ""
+    summary = " and ".join(plural(number, severity.value) for severity, number in counts.items())
     return [
-        Notice(f"Needs a look: {problems}.", leading=True) if problems else all_well,
-        *(Notice(each, "bad") for each in broken),
+        Notice(f"Needs a look: {summary}.", "bad" if counts[Severity.ERROR] else "warning", accepted, leading=True)
+        if counts
+        else Notice("All is well: nothing is known to be wrong, missing or behind.", "good", accepted, leading=True),
         Figure("Files loaded", count(len(loaded)), f"latest {moment(loaded[0]['loaded_at'])}" if loaded else ""),
         Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
         Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
@@ -112,10 +125,23 @@ def headline(view: View) -> Sequence[Figure | Notice]:
 DATA_HEALTH = Page(
     "data-health",
     "Data health",
-    "Which files came in, which did not, and what became of their lines.",
+    "What is wrong, missing or behind; which files came in, and what became of their lines.",
     tables=(),
     headline=headline,
     sections=(
+        Section(
+            "problems",
+            "Problems",
+            problems,
+            (
+                Field("severity", "Severity", tones={"error": "bad", "warning": "warning"}),
+                Field("subject", "Subject"),
+                Field("message", "What is wrong"),
+            ),
+            note="Each stays until it is mended.",
+            if_empty="None.",
+            rows_shown=200,
+        ),
         Section(
             "missing-slots",
             "Missing time slots",

@@ -3,30 +3,26 @@
 from typing import Any
 
 from fr_assets.catalog.catalog import Catalog
-from fr_assets.graph.refresh import plan
-from fr_assets.graph.step import Request
+from fr_assets.health.feeds import missing_slots
+from fr_assets.health.look import look
+from fr_assets.health.problem import BROKEN_CODE, UNUSABLE_HOME, Problem, Severity
 from fr_assets.home import Home
-from fr_assets.ingest.checks import missing_slots
-from fr_assets.orchestration.instance import check_storage
-from fr_assets.resources.errors import StoreError
 from fr_assets.resources.ledger import Outcome
 
 
 def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:
     records = list(home.ledger.files().values())
-    inbox = catalog.ingest.scan_inbox(home, Request())
-    waiting = {path for pending in inbox.pending for path in pending.copies}
-    outdated = waiting | {each.path for each in inbox.departed}
+    health = look(home, catalog)
+    waiting = {path for pending in health.inbox.pending for path in pending.copies}
+    outdated = waiting | {each.path for each in health.inbox.departed}
     seen_paths = [each for path, each in sorted(home.ledger.seen_paths().items()) if path not in outdated]
-    work = plan(catalog, home, Request(), [step for step in catalog.steps if step is not catalog.ingest])
-    try:
-        check_storage(home)
-    except StoreError as error:
-        work.obstacles.append(str(error))
+    unusable = [p for p in health.problems if p.check in (BROKEN_CODE, UNUSABLE_HOME) and p.severity == Severity.ERROR]
     return {
         "home": str(home.folder),
         "inbox": str(home.inbox),
         "stores": {"pgehres": home.pgehres.description, "cassandra": home.serving.description},
+        "problems": list(map(_as_json, health.problems)),
+        "ignored_problems": list(map(_as_json, health.ignored)),
         "files": [
             {
                 "filename": record.filename,
@@ -52,6 +48,15 @@ def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:
             for source in catalog.sources
             for first, last, count in missing_slots(source, home.ledger)
         ],
-        "stale": {step.title: list(labels) for step, labels in work.work.items()},
-        "errors": [*catalog.load_errors, *work.obstacles],
+        "stale": {step.title: list(labels) for step, labels in health.plan.work.items()},
+        "errors": [*(each.message for each in unusable), *health.plan.obstacles],
+    }
+
+
+def _as_json(problem: Problem) -> dict[str, str]:
+    return {
+        "severity": problem.severity.value,
+        "subject": problem.subject,
+        "message": problem.message,
+        "check": problem.check,
     }

@@ -44,4 +44,6 @@ def must_parse(file: InboxFile, content: str | None) -> bool:
         return True
     if record.state == FileState.LOADED:
         return file.redo or record.rules != file.source.rules
+    if record.state == FileState.DUPLICATE:
+        return file.redo
     return record.state == FileState.RETRACTED and file.named

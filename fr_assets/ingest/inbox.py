@@ -7,21 +7,25 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
+from fr_assets.ingest.duplicates import no_longer_duplicates
 from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, USUAL_EXPANSION, Refused, filename_of, state_of
 from fr_assets.ingest.source import NameFacts, Source
+from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import ledger
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days
 
-# What rsync, editors and browsers call a file until it is complete.
-TEMPORARY_NAME = re.compile(r"(\.|~\$).*|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))")
+# What rsync, editors and browsers call a file until it is complete, and what file managers leave behind.
+TEMPORARY_NAME = re.compile(
+    r"(\.|~\$).*|Thumbs\.db|desktop\.ini|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))"
+)
 RETRY_SECONDS = 600
 # Prefix on the rules fingerprint of a file that needed re-reading but was missing. The file is read if it returns.
 LOST = "lost under "
@@ -97,11 +101,13 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
 
     selected = {source.name: source for source in sources if any(map(request.selects, source.outputs))}
     to_redo = _files_with_events_to_redo(home, sources, request)
-    for record in _to_read_again(home, selected.values(), request, to_redo):
-        if record.filename not in copies:
+    outdated = {each.filename: each for each in _to_read_again(home, selected.values(), request, to_redo)}
+    incomplete = {} if request.paths else _with_rows_missing(home, list(selected.values()))
+    for filename, record in (outdated | incomplete).items():
+        if filename not in copies:
             if elsewhere := _copies_at_last_path(record):
-                copies[record.filename] = elsewhere
-            else:
+                copies[filename] = elsewhere
+            elif filename in outdated:
                 result.lost.append(record)
 
     # Most files have an unchanged signature, so their ledger records need not be fetched.
@@ -117,7 +123,11 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
             file.source and (filename in to_redo or _stamped_in_redo_days(file.facts, file.source, request))
         )
         seen = [seen_paths[path] for path in file.copies if path in seen_paths]
-        if request.paths or request.redo or not _signature_unchanged(file, seen):
+        unchanged = _signature_unchanged(file, seen)
+        # A file that was refused as it is now would only be refused again.
+        if filename in incomplete or (filename in outdated and outdated[filename].read_again_at):
+            file.redo |= not unchanged or any(each.outcome == Outcome.ACCEPTED for each in seen)
+        if request.paths or request.redo or file.redo or not unchanged:
             to_check.append((file, seen))
         else:
             result.unchanged += seen
@@ -134,8 +144,12 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
     return result
 
 
+def names_in_inbox(home: Home) -> set[str]:
+    return {filename_of(path) for path, _ in _walk([home.inbox], {})}
+
+
 def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_redo: set[str]) -> Iterator[FileRecord]:
-    """The loaded files that a backfill covers, or else those whose rules have changed."""
+    """The loaded files that a backfill covers, or else those whose rules have changed or whose time has come."""
     for source in () if request.paths else sources:
         loaded = ledger.files.c.state == FileState.LOADED
         if request.redo:
@@ -145,7 +159,22 @@ def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_r
             )
         else:
             changed = ledger.files.c.rules.not_in([source.rules, LOST + source.rules])
-            yield from home.ledger.files([source.name], loaded, changed).values()
+            due = ledger.files.c.read_again_at <= datetime.now(UTC).replace(tzinfo=None)
+            yield from home.ledger.files([source.name], loaded, changed | due).values()
+
+
+def _with_rows_missing(home: Home, sources: Sequence[Source]) -> dict[str, FileRecord]:
+    """The files whose pieces are damaged, or whose rows were counted under another name and no longer are."""
+    owners = set()
+    for table in {REJECTED_LINES, *(table for source in sources for table in source.outputs)}:
+        if damaged := home.ledger.damaged_pieces(table):
+            # Reading a file again does not touch what a purge has left of it.
+            owners |= {piece.owner for piece in damaged} - {each.owner for each in home.ledger.purges(table)}
+    records = [
+        *(home.ledger.files_named(owners).values() if owners else ()),
+        *no_longer_duplicates(home.ledger, sources),
+    ]
+    return {each.filename: each for each in records if any(source.name == each.source for source in sources)}
 
 
 def _signature_unchanged(file: InboxFile, seen: list[SeenPath]) -> bool:
@@ -171,6 +200,18 @@ def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
         return True
     # A path outside the inbox may hold an old version, since replaced by a load from another path.
     return any(each.outcome == Outcome.ACCEPTED and each.content != file.record.content for each in seen)
+
+
+def source_meant_for(filename: str, sources: Sequence[Source]) -> tuple[Source | None, NameFacts]:
+    """Also for a name that is refused, if it can be told whose it is."""
+    for ask in (Source.read_name, Source.refuse_near_miss):
+        for source in sources:
+            try:
+                if facts := ask(source, filename):
+                    return source, facts
+            except Refused:
+                return source, NameFacts()
+    return None, NameFacts()
 
 
 def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequence[Source]) -> InboxFile:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import duckdb
@@ -15,8 +15,12 @@ from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck
 from fr_assets.resources.allocator import reuse_large_buffers
 from fr_assets.resources.lake import StagedPiece
+from fr_assets.resources.sql import quote_name
 
 DUPLICATE = "duplicate"
+# How the reason ends that the macro `bad_time` gives for a time beyond this allowance.
+IN_THE_FUTURE = "is over a day in the future"
+CLOCK_ALLOWANCE = timedelta(days=1)
 
 # Per-file values are looked up in lists: in a join, the optimiser might hold the whole stream as the build side.
 LINES = """
@@ -62,6 +66,13 @@ FROM judged WHERE invalid IS NOT NULL AND list_contains($readable::INTEGER[], fi
 ORDER BY file, line_number
 """
 
+# The rules may call an event's time anything, so every column of a time is looked at.
+FIRST_FUTURE_TIME = """
+SELECT file, min(time) FILTER (time > $latest)
+FROM (SELECT file, unnest([NULL, {times}]::TIMESTAMP[]) AS time FROM judged WHERE ends_with(invalid, $reason))
+GROUP BY file
+"""
+
 
 @dataclass
 class ParsedFile:
@@ -77,6 +88,11 @@ class ParsedFile:
     ignored: dict[str, int] = field(default_factory=dict)
     invalid: dict[str, int] = field(default_factory=dict)
     pieces: list[StagedPiece] = field(default_factory=list)
+    read_again_at: datetime | None = None
+
+    @property
+    def has_valid_line(self) -> bool:
+        return bool(self.consumed or self.ignored)
 
 
 def parse(
@@ -115,6 +131,8 @@ def parse(
         raise
     duck.execute(cursor, MARK_DUPLICATES, parameters)
     _count_outcomes(cursor, parsed_files)
+    if any(reason.endswith(IN_THE_FUTURE) for each in parsed_files for reason in each.invalid):
+        _schedule_future_lines(cursor, parsed_files, clock)
 
     parameters["readable"] = [number for number, each in enumerate(parsed_files) if not each.refusal]
     queries = {
@@ -163,6 +181,19 @@ def _count_outcomes(cursor: duck.Connection, parsed_files: Sequence[ParsedFile])
             parsed.ignored[ignored] = count
         else:
             parsed.consumed = count
+
+
+def _schedule_future_lines(cursor: duck.Connection, parsed_files: Sequence[ParsedFile], clock: datetime) -> None:
+    """A file is read again when a line of it is no longer in the future, so that a slow clock changes no result."""
+    columns = cursor.execute("SELECT column_name, column_type FROM (DESCRIBE judged)").fetchall()
+    times = [
+        f"least(coalesce(try_cast({quote_name(name)} AS TIMESTAMP), '2000-01-01'), '9999-01-01')"
+        for name, kind in columns
+        if kind == "DATE" or (kind.startswith("TIMESTAMP") and not kind.endswith("]"))
+    ]
+    parameters = {"latest": clock + CLOCK_ALLOWANCE, "reason": IN_THE_FUTURE}
+    for number, first in cursor.execute(FIRST_FUTURE_TIME.format(times=", ".join(times)), parameters).fetchall():
+        parsed_files[number].read_again_at = first - CLOCK_ALLOWANCE if first else clock + CLOCK_ALLOWANCE
 
 
 class _Unbuffered:

@@ -1,14 +1,17 @@
 """Retention: private rows are purged a set time after their file was loaded. Re-reading does not restore them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from fr_assets.graph.built_in_checks import FROZEN
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.ingest.source import Exemption, Source
+from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
+from fr_assets.resources.health_record import StoredFinding
 from fr_assets.resources.lake import Change, StagedPiece
 from fr_assets.resources.ledger import Piece, Purge
 from fr_assets.resources.sql import fingerprint, quote_name
@@ -45,7 +48,11 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
         with home.lake.staging() as staging:
             for number, (table, piece, exemption) in enumerate(some):
                 run.progress(f"Purging {table.name} of {piece.owner}")
-                kept = _exempt_rows(home, table, piece, exemption, staging / str(number)) if exemption else []
+                kept = (
+                    _exempt_rows(home, table, piece, exemption, staging / str(number))
+                    if exemption and not piece.damage
+                    else []
+                )
                 gone = piece.rows - sum(each.rows for each in kept)
                 key = (table.name, piece.partition, piece.owner)
                 change.removed.append(piece)
@@ -72,6 +79,23 @@ def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change
             change.pieces = [each for each in change.pieces if each.table != table or each.owner not in owners]
 
 
+def note_frozen_counts(run: Run, tables: Sequence[Table], retracted: Collection[str]) -> None:
+    """Says so where a retracted file stays in tables that were made from purged rows, and that cannot be made again."""
+    for table in (table for table in tables if table != REJECTED_LINES):
+        purges = [each for each in run.home.ledger.purges(table) if each.rows]
+        still_frozen = {each.partition for each in purges if each.owner not in retracted}
+        for each in purges:
+            if each.owner in retracted and each.partition in still_frozen:
+                message = (
+                    f"{each.owner} is retracted, but its numbers stay in what was made from {table.name} for "
+                    f"{each.partition}: that is frozen, since rows of other files of that day are purged too."
+                )
+                run.home.health.replace_findings(
+                    [], [StoredFinding(table.key, FROZEN, each.partition, message, each.owner)]
+                )
+                run.report.notices.append(message)
+
+
 def _exemption(source: Source | None, table: Table) -> Exemption | None:
     exemption = source.exemption if source else None
     return exemption if exemption and exemption.values and exemption.column in table.column_names else None
@@ -79,7 +103,7 @@ def _exemption(source: Source | None, table: Table) -> Exemption | None:
 
 def _exempt_rows(home: Home, table: Table, piece: Piece, exemption: Exemption, folder: Path) -> list[StagedPiece]:
     query = (
-        f"SELECT *, 0 AS file FROM ({duck.scan(table, [home.lake.root / piece.path])}) "
+        f"SELECT *, 0 AS file FROM ({duck.scan(table, home.lake.paths([piece]))}) "
         f"WHERE list_contains($values, lower({quote_name(exemption.column)}))"
     )
     with home.duckdb.cursor() as cursor:

@@ -11,7 +11,7 @@ from fr_assets.ingest.lines import Reader
 from fr_assets.ingest.raw_file import Refused
 from fr_assets.resources import duck
 from fr_assets.resources.sql import Sql, fingerprint, parameters_used, sql_beside
-from fr_assets.resources.table import INTERNAL, Column, Table
+from fr_assets.resources.table import INTERNAL, Column, Grain, Table
 
 MACROS = sql_beside(__file__)("macros")
 MAX_NAME_LENGTH = 128
@@ -49,7 +49,7 @@ class Source:
     - `outputs`: each table with None, to take its columns from the lines that are kept, or with a query that reads
       those lines as `kept` and passes on their column `file`.
     - `parameters`: the values of the queries' `$names`. `$clock` is the time of loading.
-    - `slot`: how often a file is due, if a gap means lost data.
+    - `slot`: how often a file is due, if a gap means lost data. A live feed that falls silent is reported.
     """
 
     name: str
@@ -92,6 +92,14 @@ class Source:
         parameters = parameters_used(" ".join(logic), self.parameters)
         layouts = [table.layout for table in self.outputs]
         return fingerprint(logic, parameters, layouts, self.pattern, self.reader, self.kept_reasons, self.other_rules)
+
+    @cached_property
+    def has_dated_lines(self) -> bool:
+        """True if events take their time from their lines, so that two files with equal content are the same log."""
+        uses_stamp = any(
+            re.search(r"(?i)\bstamp\b", each.logic) for each in (*self.sql, *self.outputs.values()) if each
+        )
+        return not uses_stamp and next(iter(self.outputs)).resolution is not Grain.WHOLE
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

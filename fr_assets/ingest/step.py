@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
-from datetime import date, datetime
+from datetime import date
 
 import duckdb
 
@@ -11,17 +11,19 @@ from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.copies import compare_copies, must_parse
-from fr_assets.ingest.inbox import LOST, InboxScan, scan_inbox, signature_to_record
-from fr_assets.ingest.parse import ParsedFile
+from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_longer_duplicates
+from fr_assets.ingest.inbox import LOST, InboxScan, scan_inbox
+from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
 from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
-from fr_assets.ingest.retention import expired, keep_purged, purge
+from fr_assets.ingest.raw_file import filename_of
+from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.lake import Change
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.ledger import FileState, Outcome
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed
@@ -45,6 +47,9 @@ class Ingest(Step):
     def parents(self, table: Table) -> list[str]:
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
 
+    def code_version(self, table: Table) -> str:
+        return fingerprint([each.rules for each in self.sources.values() if each.key in self.parents(table)])
+
     def scan_inbox(self, home: Home, request: Request) -> InboxScan:
         return (
             scan_inbox(home, list(self.sources.values()), request)
@@ -57,11 +62,16 @@ class Ingest(Step):
         work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
         work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
+        for source in self._selected(request):
+            work |= {f"{source.name}/{content}": "twice" for content in counted_twice(home.ledger, source)}
         if request.purge:
             due = home.ledger.files_named(piece.owner for _, piece, _ in expired(home, self.sources, self.outputs))
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
-        # A refused file that was removed needs a run too, or its failed check would stay in the UI.
+        # A run forgets a refused file that was removed.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
+
+    def _selected(self, request: Request) -> list[Source]:
+        return [source for source in self.sources.values() if any(map(request.selects, source.outputs))]
 
     def tables_for(self, work: Mapping[str, str]) -> list[Table]:
         names = {label.partition("/")[0] for label in work}
@@ -76,6 +86,16 @@ class Ingest(Step):
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
+        for source in self._selected(run.request):
+            if contents := counted_twice(run.home.ledger, source):
+                keep_one_of_each(run.home.ledger, source, contents, change := Change())
+                yield from self._written(run.home, run.home.lake.commit(change))
+        yield from self._read(run, found)
+        if freed := {each.filename for each in no_longer_duplicates(run.home.ledger, self._selected(run.request))}:
+            pending = self.scan_inbox(run.home, Request(run.request.selection)).pending
+            yield from self._read(run, InboxScan([file for file in pending if file.filename in freed]))
+
+    def _read(self, run: Run, found: InboxScan) -> Iterator[Written]:
         to_read = self._record_unchanged(run, found)
         failures: list[Exception] = []
         files_left, unpublished_bytes, has_published = len(to_read), 0, False
@@ -97,9 +117,6 @@ class Ingest(Step):
                 if ends_large_load or (files_left and unpublished_bytes > BATCH_TEXT_BYTES / 2):
                     run.publish_ahead()
                     unpublished_bytes, has_published = 0, True
-        if found.pending or found.departed:
-            # Reported even if no line was rejected, so that its checks run: they report refused files.
-            yield from self._written(run.home, {(REJECTED_LINES.name, date.min)})
         if failures:
             raise failures[0]
 
@@ -112,14 +129,23 @@ class Ingest(Step):
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)
         taken_out = [replace(records[filename], state=FileState.RETRACTED) for filename in run.request.retract]
-        touched = run.home.lake.commit(Change(files=taken_out))
+        note_frozen_counts(run, self.outputs, run.request.retract)
+        # A version that was refused for the sake of the retracted one is looked at again.
+        refused = run.home.ledger.seen_paths(outcome=Outcome.REFUSED).values()
+        again = [replace(each, signature="") for each in refused if filename_of(each.path) in records]
+        touched = run.home.lake.commit(Change(files=taken_out, seen_paths=again))
         run.report.retracted += run.request.retract
         yield from self._written(run.home, touched)
 
     def _record_unchanged(self, run: Run, found: InboxScan) -> Files:
         """Records the files that need no parsing, and returns the others."""
         to_read, seen_paths = [], []
-        records = [replace(each, rules=LOST + self.sources[each.source].rules) for each in found.lost]
+        # A backfill that finds a file gone leaves nothing undone, unless the file had to be read anyway.
+        records = [
+            replace(each, rules=LOST + rules, read_again_at=None)
+            for each in found.lost
+            if (rules := self.sources[each.source].rules) != each.rules or not run.request.redo
+        ]
         if found.lost:
             names = listed([each.filename for each in found.lost])
             run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
@@ -131,13 +157,14 @@ class Ingest(Step):
                 to_read.append((file, seen))
                 continue
             seen_paths += seen
-            if usable and record and record.state == FileState.LOADED:
+            if usable and record and record.state in (FileState.LOADED, FileState.DUPLICATE):
                 records.append(replace(record, path=usable[0].path))
         with run.home.ledger.transaction() as connection:
             for each in found.departed:
                 connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
             ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
             ledger.put(connection, ledger.files, map(asdict, records))
+        run.report.refused += [each.path for each in seen_paths if each.outcome == Outcome.REFUSED]
         return to_read
 
     def _load(self, run: Run, job: ParseJob) -> Iterator[Written]:
@@ -155,17 +182,17 @@ class Ingest(Step):
             raise error
         change = Change()
         for (file, seen), parsed in zip(job.files, job.parsed_files, strict=True):
-            change.seen_paths += [_after_parsing(each, parsed) for each in seen]
+            refuse_if_it_erases(parsed, file.record)
+            change.seen_paths += [after_parsing(each, parsed) for each in seen]
             if not parsed.refusal:
                 change.pieces += parsed.pieces
-                change.files.append(_record_of(source, parsed, file.record, job.clock))
-        reread = {record.filename for record in change.files if record.loaded_at != job.clock}
-        keep_purged(run.home, self.outputs, reread, change)
+                change.files.append(record_of(source, parsed, file.record, job.clock))
+        keep_one_of_each(run.home.ledger, source, [record.content for record in change.files], change)
+        loaded = [record for record in change.files if record.state == FileState.LOADED]
+        keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
         touched = run.home.lake.commit(change)
-        run.report.loaded += change.files
-        # A file with no valid line writes no partition, yet the checks of its day must see it.
-        first, bad = next(iter(source.outputs)), [each for each in change.files if each.invalid and not each.consumed]
-        touched |= {(first.name, first.grain.partition_of((each.stamp or each.loaded_at).date())) for each in bad}
+        run.report.loaded += loaded
+        run.report.refused += [each.path for each in change.seen_paths if each.outcome == Outcome.REFUSED]
         yield from self._written(run.home, touched)
 
     def _written(self, home: Home, touched: set[tuple[str, date]]) -> Iterator[Written]:
@@ -186,38 +213,3 @@ def check_retractable(home: Home, filenames: Sequence[str]) -> None:
             )
         if records[filename].state == FileState.INHERITED:
             raise FrAssetsError(f"{filename} was loaded by a predecessor, so its rows cannot be taken out.")
-
-
-def _after_parsing(seen_path: SeenPath, parsed: ParsedFile) -> SeenPath:
-    if seen_path.outcome != Outcome.ACCEPTED:
-        return seen_path
-    if parsed.refusal:
-        return SeenPath(
-            seen_path.path,
-            signature_to_record(seen_path.signature, parsed.refusal),
-            Outcome.REFUSED,
-            cause=parsed.refusal,
-        )
-    return replace(seen_path, content=parsed.content)
-
-
-def _record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, clock: datetime) -> FileRecord:
-    is_reread = earlier and earlier.state == FileState.LOADED and earlier.content == parsed.content
-    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in parsed.pieces)
-    return FileRecord(
-        filename=parsed.filename,
-        source=source.name,
-        state=FileState.LOADED,
-        path=str(parsed.path),
-        stamp=parsed.facts.stamp,
-        sample_rate=parsed.facts.sample_rate,
-        content=parsed.content,
-        rules=source.rules,
-        version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, pieces),
-        lines=parsed.lines,
-        consumed=parsed.consumed,
-        ignored=parsed.ignored,
-        invalid=parsed.invalid,
-        # Retention counts from here, so reading the same content again does not renew it.
-        loaded_at=earlier.loaded_at if earlier and is_reread else clock,
-    )

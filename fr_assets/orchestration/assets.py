@@ -14,17 +14,29 @@ from typing import Any
 import dagster as dg
 
 from fr_assets.catalog.catalog import Catalog
-from fr_assets.graph.refresh import evaluate, refresh
-from fr_assets.graph.step import Finding, Report, Request, Run, Written
+from fr_assets.graph.built_in_checks import CheckKey
+from fr_assets.graph.refresh import refresh
+from fr_assets.graph.step import Report, Request, Run
 from fr_assets.health.alerts import send_alerts
+from fr_assets.health.look import Health, look
+from fr_assets.health.problem import Severity
+from fr_assets.health.unreported import unreported_checks
+from fr_assets.health.verify import verify
 from fr_assets.home import Home
+from fr_assets.orchestration.events import Reporter, adopt_instance, evaluation
+from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partitions
+from fr_assets.orchestration.partitions import Spans
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
 from fr_assets.query.views import update_outside_access
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.health_record import Topic
 from fr_assets.resources.table import Days, Grain
 from fr_assets.sensors.runs import AUTOMATIC_TAG, mark_lock_holder
+from fr_assets.text.sentences import listed
 
 RUN_REQUEST = "fr_run_request"
 PURGE_TAG = "fr-assets/purge"
+PROBLEMS_LOGGED = 10
 # Stops Dagster from recording a materialization of its own for an output; we record one for each partition written.
 # The name is private to Dagster, whose version is pinned.
 REPORTED_SEPARATELY = {"__source_asset_observation__": True}
@@ -38,38 +50,64 @@ class RunRequestResource:
     request: Request | None = None
     report: Report = field(default_factory=Report)
     progress: Callable[[str], None] = lambda _: None
+    # As the run left it.
+    health: Health | None = None
 
 
-def table_assets(catalog: Catalog) -> dg.AssetsDefinition:
+def table_assets(catalog: Catalog, spans: Spans) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        specs=list(table_specs(catalog)),
-        check_specs=list(check_specs(catalog)),
+        specs=list(table_specs(catalog, spans)),
+        check_specs=list(check_specs(catalog, catalog.tables)),
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
         required_resource_keys={RUN_REQUEST},
     )
     def tables(context: dg.AssetExecutionContext) -> Iterator[Any]:
         run_request: RunRequestResource = getattr(context.resources, RUN_REQUEST)
+        request = run_request.request or _request_of(context, catalog)
+        report = run_request.report if run_request.request else Report()
         run_request.progress("Waiting for another run to finish")
-        with (
-            run_request.open_home() as home,
-            home.lake.writing(),
-            mark_lock_holder(context.instance, context.run, home.folder / ".writer"),
-        ):
-            request = run_request.request or _request_of(context, catalog)
-            run = Run(home, request, run_request.report if run_request.request else Report(), run_request.progress)
-            for result in refresh(catalog, run, on_bug=lambda error: context.log.error(error, exc_info=error)):
-                yield _materialization(result) if isinstance(result, Written) else _check_event(context, result)
-            yield from _partitions_without_rows(context, catalog, run)
-            yield from _checks_asked_for(context, catalog, run)
-            run.report.failures += update_outside_access(home, catalog)
-            send_alerts(home, run.report)
-        _log_summary(context, catalog, run.report)
-        if run.report.failures:
-            raise dg.Failure(" ".join(run.report.failures))
+        with run_request.open_home() as home:
+            if not context.selected_asset_keys:
+                # Execute, on checks alone.
+                checked = [catalog.tables[key.asset] for key in _selected_checks(context)]
+                report.failures += verify(home, catalog, checked, Days(), run_request.progress)
+            with home.lake.writing(), mark_lock_holder(context.instance, context.run, home.folder / ".writer"):
+                run = Run(home, request, report, run_request.progress)
+                try:
+                    _owe_what_is_planned(context, catalog, home)
+                    refresh(catalog, run, on_bug=lambda error: context.log.error(error, exc_info=error))
+                except FrAssetsError as error:
+                    report.failures.append(str(error))
+                    report.held_up.update(catalog.tables)
+                report.failures += update_outside_access(home, catalog)
+                health = run_request.health = look(home, catalog, report.failures, inspect=False)
+                report.notices += filter(None, [send_alerts(home, health)])
+                if health.is_complete:
+                    yield from _events(context, catalog, run, health, by_hand=not run_request.request)
+        _log_summary(context, report, health)
+        if failures := [*report.failures, *([f"Refused {listed(report.refused)}."] if report.refused else [])]:
+            raise dg.Failure(" ".join(failures))
         yield from _outputs(context, catalog)
 
     return tables
+
+
+def source_checks(catalog: Catalog) -> dg.AssetChecksDefinition:
+    """Runs and the health sensor report these by themselves. This is what Execute runs."""
+
+    @dg.multi_asset_check(
+        specs=list(check_specs(catalog, [source.key for source in catalog.sources])),
+        can_subset=True,
+        required_resource_keys={RUN_REQUEST},
+    )
+    def sources(context: dg.AssetCheckExecutionContext) -> Iterator[Any]:
+        with getattr(context.resources, RUN_REQUEST).open_home() as home:
+            asked = _selected_checks(context)
+            results = unreported_checks(home, catalog, look(home, catalog), asked)
+        yield from (evaluation(key, results[key]) for key in asked)
+
+    return sources
 
 
 def assets_of_run(catalog: Catalog, keys: Iterable[str]) -> list[dg.AssetKey]:
@@ -96,49 +134,32 @@ def _request_of(context: dg.AssetExecutionContext, catalog: Catalog) -> Request:
     return replace(request, redo=days.widened_to(Grain.MONTH) if monthly else days)
 
 
-def _materialization(written: Written) -> dg.AssetMaterialization:
-    key = asset_key(written.table.key)
-    if written.table.grain is Grain.WHOLE:
-        return dg.AssetMaterialization(key, metadata={"dagster/row_count": written.rows, **written.details})
-    metadata = {"dagster/partition_row_count": written.rows, **written.details}
-    return dg.AssetMaterialization(key, partition=written.partition.isoformat(), metadata=metadata)
+def _selected_checks(context: dg.AssetExecutionContext | dg.AssetCheckExecutionContext) -> list[CheckKey]:
+    return [CheckKey(each.asset_key.to_user_string(), each.name) for each in context.selected_asset_check_keys]
 
 
-def _check_event(context: dg.AssetExecutionContext, finding: Finding) -> dg.AssetCheckEvaluation:
-    check = finding.check
-    if finding.problem:
-        context.log.warning(f"{check.table.key}, {check.name}: {finding.problem}")
-    # Not an AssetCheckResult, which Dagster cannot resolve in a step with both daily and monthly assets.
-    return dg.AssetCheckEvaluation(
-        asset_key=asset_key(check.table.key),
-        check_name=check.name,
-        passed=finding.problem is None,
-        description=finding.problem,
-        severity=dg.AssetCheckSeverity.WARN if check.warning else dg.AssetCheckSeverity.ERROR,
-    )
+def _owe_what_is_planned(context: dg.AssetExecutionContext, catalog: Catalog, home: Home) -> None:
+    """If this run is killed, Dagster shows these as failed until they are reported again."""
+    adopt_instance(home, catalog, context.instance)
+    home.health.note(Topic.REPORTED_CHECKS, dict.fromkeys(map(str, _selected_checks(context)), ""))
+    if days := list(map(date.fromisoformat, _partition_keys(context))):
+        selected = (catalog.tables[key.to_user_string()] for key in context.selected_asset_keys)
+        home.health.report_again((table, Days(days[0], days[-1])) for table in selected)
 
 
-def _partitions_without_rows(context: dg.AssetExecutionContext, catalog: Catalog, run: Run) -> Iterator[Any]:
-    """A backfill from the UI ends only when each of its partitions has an event, even one with nothing to do."""
-    if run.request.settled_only or run.request.purge or getattr(context.resources, RUN_REQUEST).request:
-        return
-    reported = {(each.table, each.partition) for each in run.report.written}
-    for key in sorted((run.request.selection or set()) - run.report.held_up):
-        table = catalog.tables[key]
-        partitions = [date.min] if table.grain is Grain.WHOLE else map(date.fromisoformat, _partition_keys(context))
-        for partition in partitions:
-            if (table, partition) not in reported:
-                unchanged = None if table.grain is Grain.WHOLE else partition.isoformat()
-                yield dg.AssetMaterialization(asset_key(key), "Nothing to do.", partition=unchanged)
-
-
-def _checks_asked_for(context: dg.AssetExecutionContext, catalog: Catalog, run: Run) -> Iterator[Any]:
-    """A check that was asked for although its table was not written looks at the latest partition."""
-    done = [finding.check for finding in run.report.findings]
-    for check in catalog.checks:
-        key = dg.AssetCheckKey(asset_key(check.table.key), check.name)
-        if key in context.selected_asset_check_keys and check not in done and check.table.key not in run.report.held_up:
-            yield _check_event(context, evaluate(check, run, catalog.latest_partitions(run.home, check.table)))
+def _events(
+    context: dg.AssetExecutionContext, catalog: Catalog, run: Run, health: Health, by_hand: bool
+) -> Iterator[Any]:
+    home, report, request = run.home, run.report, run.request
+    days = list(map(date.fromisoformat, _partition_keys(context)))
+    from_the_ui = by_hand and not request.settled_only and not request.purge
+    tables = [catalog.tables[key.to_user_string()] for key in context.selected_asset_keys]
+    wants_events = from_the_ui or report.failures or report.refused
+    sound, reasons = sound_partitions(home, catalog, health, report, tables if wants_events else (), days)
+    report.failures += reasons if from_the_ui else []
+    if not days:
+        mark_failed_partitions(context, home, catalog, report)
+    yield from Reporter(home, catalog, context.instance, health, sound, _selected_checks(context)).events()
 
 
 def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg.Output[None]]:
@@ -148,18 +169,8 @@ def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg
             yield dg.Output(None, context.output_for_asset_key(asset_key(key)), REPORTED_SEPARATELY)
 
 
-def _log_summary(context: dg.AssetExecutionContext, catalog: Catalog, report: Report) -> None:
-    for source in catalog.sources:
-        if loaded := [record for record in report.loaded if record.source == source.name]:
-            counts: dict[str, Any] = {
-                "files loaded": len(loaded),
-                "last file": loaded[-1].filename,
-                "lines consumed": sum(record.consumed for record in loaded),
-                "lines ignored": sum(sum(record.ignored.values()) for record in loaded),
-                "lines invalid": sum(sum(record.invalid.values()) for record in loaded),
-            }
-            context.log_event(dg.AssetObservation(asset_key(source.key), metadata=counts))
+def _log_summary(context: dg.AssetExecutionContext, report: Report, health: Health) -> None:
     for notice in report.notices:
         context.log.warning(notice)
-    for error in report.load_errors:
-        context.log.error(error)
+    for problem in [each for each in health.problems if each.waiting_for is None][:PROBLEMS_LOGGED]:
+        (context.log.error if problem.severity == Severity.ERROR else context.log.warning)(str(problem))

@@ -10,16 +10,23 @@ import dagster as dg
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.refresh import plan
 from fr_assets.graph.step import Request
+from fr_assets.health.alerts import send_alerts
+from fr_assets.health.look import look
+from fr_assets.health.unreported import is_anything_unreported
 from fr_assets.home import Home
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
+from fr_assets.orchestration.events import is_adopted, report_without_run
 from fr_assets.pipeline import PipelineDeclaration
 from fr_assets.resources.sql import fingerprint
 from fr_assets.sensors.work import Retries, Work, work_sensor
 from fr_assets.settings import Settings
+from fr_assets.text.sentences import listed
 
 # `find_work` with its first three arguments bound.
 WorkFinder = Callable[..., Work]
+# A tick has 60 seconds.
+EVENTS_PER_TICK = 300
 
 
 def find_work(
@@ -35,7 +42,8 @@ def find_work(
         )
     return Work(
         assets=assets_of_run(defined, found.selection & defined.tables.keys()),
-        signature=fingerprint([(step.title, work) for step, work in found.work.items()]),
+        # A failure adds to the selection, and must not make the same work look new.
+        signature=fingerprint([(step.title, work) for step, work in found.work.items()] or sorted(found.selection)),
         obstacles=[*current.load_errors, *found.obstacles],
     )
 
@@ -59,6 +67,23 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
         retries,
     )
     return [new_files, stale_partitions]
+
+
+def health_sensor(folder: Path, extra: Sequence[PipelineDeclaration], settings: Settings) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=settings.sensor_seconds * 5, default_status=dg.DefaultSensorStatus.RUNNING)
+    def health(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Looks for damage, silent feeds and stores that are down. Sends alerts and updates checks, with no run."""
+        with Home(folder) as home:
+            catalog = Catalog(home.settings, folder, extra)
+            found = look(home, catalog)
+            send_alerts(home, found)
+            if is_anything_unreported(home, catalog, found) or (
+                found.is_complete and not is_adopted(home, context.instance)
+            ):
+                report_without_run(home, catalog, context.instance, found, EVENTS_PER_TICK)
+        return dg.SkipReason(listed(found.problems, most=3) or "All is well.")
+
+    return health
 
 
 def purge_schedule(find: WorkFinder) -> dg.ScheduleDefinition:

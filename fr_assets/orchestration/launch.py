@@ -10,10 +10,11 @@ from filelock import FileLock
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.step import Report, Request
-from fr_assets.health.alerts import send_alerts
+from fr_assets.health.look import Health
 from fr_assets.home import Home
 from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, assets_of_run, table_assets
 from fr_assets.orchestration.instance import prepare_instance
+from fr_assets.orchestration.partitions import data_spans
 from fr_assets.orchestration.specs import IO_MANAGER, source_specs
 from fr_assets.resources.dagster_io import LakeIOManager
 from fr_assets.resources.errors import StoreError
@@ -43,24 +44,26 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 
 def launch(
     home: Home, catalog: Catalog, request: Request, selection: set[str], command: str, progress: Callable[[str], None]
-) -> Report:
+) -> tuple[Report, Health | None]:
+    """There is no health if the run did not get as far as sending its alerts."""
     run_request = RunRequestResource(lambda: Home(home.folder, home.settings), request, progress=progress)
+    report = run_request.report
     resources = {RUN_REQUEST: run_request, IO_MANAGER: LakeIOManager(home.folder, catalog.tables)}
-    definitions = dg.Definitions(assets=[*source_specs(catalog), table_assets(catalog)], resources=resources)
+    tables = table_assets(catalog, data_spans(home, catalog))
+    definitions = dg.Definitions(assets=[*source_specs(catalog, home.inbox), tables], resources=resources)
     job = definitions.resolve_implicit_global_asset_job_def()
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
     try:
         with open_instance(home) as instance:
             result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
     except StoreError as error:
-        # A run sends its own alerts, but this one could not be recorded.
-        run_request.report.failures.append(str(error))
-        with home.lake.writing():
-            send_alerts(home, run_request.report)
-        return run_request.report
-    if not result.success and not run_request.report.failures:
+        report.failures.append(str(error))
+        return report, None
+    if not result.success:
         errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events if event.is_failure]
         roots = [error.cause or error for error in errors if error]
-        causes = [each.message.strip() for each in roots if each.cls_name not in INTERRUPTIONS]
-        run_request.report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
-    return run_request.report
+        # The step raises `Failure` for what the report already has.
+        if not report.failures and not any(each.cls_name == "Failure" for each in roots):
+            causes = [each.message.strip() for each in roots if each.cls_name not in INTERRUPTIONS]
+            report.failures += causes[:1] or ["The run was interrupted; the next one finishes its work."]
+    return report, run_request.health

@@ -1,13 +1,13 @@
 """Asset and check specs, made from the declarations of sources, tables and checks."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from datetime import date
-from functools import cache
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
 import dagster as dg
 
 from fr_assets.catalog.catalog import Catalog
+from fr_assets.orchestration.partitions import Spans, partitions_of_table
 from fr_assets.resources.table import Grain, Table
 
 KINDS = {"lake": {"parquet", "duckdb"}, "pgehres": {"mysql"}, "cassandra": {"cassandra"}}
@@ -19,21 +19,6 @@ def asset_key(key: str) -> dg.AssetKey:
     return dg.AssetKey(key.split("/"))
 
 
-@cache
-def _partitions(grain: Grain, first_day: date) -> dg.PartitionsDefinition[str] | None:
-    """The open day and month are included, and so is tomorrow, where a clock that is ahead puts its events."""
-    if grain is Grain.DAY:
-        return dg.DailyPartitionsDefinition(start_date=first_day.isoformat(), end_offset=2)
-    if grain is Grain.MONTH:
-        return dg.MonthlyPartitionsDefinition(start_date=first_day.replace(day=1).isoformat(), end_offset=1)
-    return None
-
-
-def partitions_of_table(catalog: Catalog, key: str) -> dg.PartitionsDefinition[str] | None:
-    pipeline = catalog.pipeline_of.get(key)
-    return _partitions(catalog.tables[key].grain, pipeline.first_day) if pipeline else None
-
-
 def load_error_specs(errors: Sequence[str]) -> list[dg.AssetSpec]:
     """An asset for each pipeline or file that is left out, so that the lineage graph says what is missing from it."""
     return [
@@ -42,18 +27,22 @@ def load_error_specs(errors: Sequence[str]) -> list[dg.AssetSpec]:
     ]
 
 
-def source_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
+def source_specs(catalog: Catalog, inbox: Path) -> Iterator[dg.AssetSpec]:
     for source in catalog.sources:
         yield dg.AssetSpec(
             asset_key(source.key),
-            description=source.description,
+            description=f"{source.description}\n\nPut files named like `{source.example}` into `{inbox}`.",
             group_name=catalog.pipeline_of[source.key].name,
             kinds={"file"},
-            metadata={"example name": source.example, "name pattern": source.pattern},
+            metadata={
+                "inbox": dg.MetadataValue.path(inbox),
+                "example name": source.example,
+                "name pattern": source.pattern,
+            },
         )
 
 
-def table_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
+def table_specs(catalog: Catalog, spans: Spans) -> Iterator[dg.AssetSpec]:
     for key, table in catalog.tables.items():
         pipeline = catalog.pipeline_of.get(key)
         columns = [dg.TableColumn(each.name, each.type, each.description) for each in table.columns]
@@ -63,7 +52,8 @@ def table_specs(catalog: Catalog) -> Iterator[dg.AssetSpec]:
             deps=[_dependency(table, catalog.tables.get(parent), parent) for parent in catalog.parents[key]],
             group_name=pipeline.name if pipeline else SHARED_GROUP,
             kinds=KINDS[table.store],
-            partitions_def=partitions_of_table(catalog, key),
+            partitions_def=partitions_of_table(catalog, spans, key),
+            code_version=catalog.writers[key].code_version(table),
             metadata={"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name},
             skippable=True,
         ).with_io_manager_key(IO_MANAGER)
@@ -79,6 +69,7 @@ def _dependency(table: Table, parent: Table | None, parent_key: str) -> dg.Asset
     return dg.AssetDep(asset_key(parent_key), partition_mapping=mapping)
 
 
-def check_specs(catalog: Catalog) -> Iterator[dg.AssetCheckSpec]:
-    for check in catalog.checks:
-        yield dg.AssetCheckSpec(check.name, asset=asset_key(check.table.key), description=check.description)
+def check_specs(catalog: Catalog, assets: Collection[str]) -> Iterator[dg.AssetCheckSpec]:
+    for key, description in catalog.described_checks.items():
+        if key.asset in assets:
+            yield dg.AssetCheckSpec(key.name, asset=asset_key(key.asset), description=description)

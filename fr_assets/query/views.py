@@ -27,17 +27,18 @@ def view_statements(
     """Statements that create a view for each table, and one over the parts of a table. Hold `lake.reading()`.
 
     A `live` view finds the files anew at each query and needs no lock. Any other lists the ledger's files, and is
-    good for as long as the lock is held. A costly view may be left out if its name is not `wanted`.
+    good for as long as they are pinned. A view whose name is not `wanted` is left out, unless it is live and cheap.
     """
     parts = defaultdict(list)
     for table in catalog.queryable_tables:
-        if private or not table.private:
+        if (private or not table.private) and (live or wanted(table.name) or wanted(table.top_folder)):
             rows = duck.scan_folder(table, home.lake.root) if live else duck.scan(table, home.lake.files(table))
-            yield f"CREATE VIEW {quote_name(table.name)} AS {rows}"
+            yield f"CREATE OR REPLACE VIEW {quote_name(table.name)} AS {rows}"
             if table.location:
                 parts[table.top_folder].append(f"FROM {quote_name(table.name)}")
     for name, queries in parts.items():
-        yield f"CREATE VIEW {quote_name(name)} AS {' UNION ALL '.join(queries)}"
+        if live or wanted(name):
+            yield f"CREATE OR REPLACE VIEW {quote_name(name)} AS {' UNION ALL '.join(queries)}"
     for hooks in catalog.hooks:
         yield from hooks.views(home, live, wanted)
 
@@ -72,8 +73,9 @@ def _update_views_file(home: Home, catalog: Catalog) -> list[str]:
     Its views are live, so it is replaced only when tables or columns change, or the home has moved.
     """
     file, written = home.folder / VIEWS_FILE, home.folder / ".views.fingerprint"
-    with FileLock(home.folder / ".views.lock"), home.lake.reading():
-        statements = list(view_statements(home, catalog, live=True, private=False))
+    with FileLock(home.folder / ".views.lock"):
+        with home.lake.reading():
+            statements = list(view_statements(home, catalog, live=True, private=False))
         if file.exists() and written.exists() and written.read_text() == fingerprint(statements):
             return []
         new = home.scratch / VIEWS_FILE

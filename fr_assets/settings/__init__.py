@@ -62,7 +62,10 @@ class Settings(BaseSettings):
     attempts: int = Field(3, ge=1, description="How often a sensor tries the same work before it shows it as failed.")
     retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
     alert_command: list[str] = Field(
-        [], description="A command and its arguments, run with a run's new problems on its standard input."
+        [], description="A command and its arguments, run with the new problems on its standard input."
+    )
+    ignore_problems: list[str] = Field(
+        [], description="Subjects of problems that are known and accepted, as `status` gives them; `*` is a wildcard."
     )
     max_invalid_share: float = Field(
         0.05, ge=0, le=1, description="A check warns about a file in which more than this share of lines is invalid."

@@ -1,9 +1,10 @@
-"""The web application: every pipeline's pages and routes, and Data health."""
+"""The web application: every pipeline's pages and routes, Data health, and its metrics."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.health.page import DATA_HEALTH
+from fr_assets.health.prometheus import CONTENT_TYPE, metrics
 from fr_assets.home import Home
 from fr_assets.web.render import Addresses, Renderer
 from fr_assets.web.routes import add_pages
@@ -16,5 +17,10 @@ def create_app(home: Home) -> FastAPI:
     _ = home.lake, home.duckdb
     for hooks in catalog.hooks:
         hooks.add_routes(app, renderer)
+
+    def prometheus(_: Request) -> Response:
+        return Response(metrics(home, catalog), media_type=CONTENT_TYPE)
+
+    app.add_route("/prometheus", prometheus, include_in_schema=False)
     add_pages(app, renderer)
     return app

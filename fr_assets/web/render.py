@@ -52,8 +52,7 @@ class Renderer:
     def html(self, page: Page, given: Mapping[str, str]) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
             sections = [(section, view.rows(section.rows)) for section in page.sections]
-            # A page of no table, as Data health is, has something to say even of an empty home.
-            filled = any(rows for _, rows in sections) or bool(not page.tables and self.catalog.load_errors)
+            filled = any(rows for _, rows in sections)
             headline = page.headline(view) if filled else []
         return TEMPLATES.get_template("page.html").render(
             **self.frame(page),

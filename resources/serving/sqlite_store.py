@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
+from fr_assets.resources.serving.store import MARKS_TABLE, SERVING_FORMAT, Mark, ServingStore
 from fr_assets.resources.serving.table import (
     CHUNK_ROWS,
     Row,
@@ -85,8 +85,12 @@ class SQLiteStore(ServingStore):
                 CREATE TABLE IF NOT EXISTS {MARKS_TABLE} (
                     table_name TEXT, period TEXT, state TEXT, has_rows INTEGER, PRIMARY KEY (table_name, period)
                 ) WITHOUT ROWID;
-                PRAGMA user_version = {FORMAT_VERSION};
             """)
+        if not self._format_version():
+            self._record_format(SERVING_FORMAT.version)
+
+    def _record_format(self, version: int) -> None:
+        self._execute(f"PRAGMA user_version = {version}")
 
     def _exists(self, name: str) -> bool:
         return self._path.exists() and bool(self._execute("SELECT 1 FROM sqlite_master WHERE name = ?", name))

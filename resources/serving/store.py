@@ -8,12 +8,13 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from fr_assets.resources.errors import StoreError
+from fr_assets.resources.formats import Format
 from fr_assets.resources.serving.table import Row, ServingTable, to_batch, typed_chunks
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-FORMAT_VERSION = 1
+SERVING_FORMAT: Format[ServingStore] = Format()
 MARKS_TABLE = "fr_assets_marks"
 
 
@@ -36,6 +37,7 @@ class ServingStore(ABC):
         """
         self._check_format()
         self._create_bookkeeping()
+        SERVING_FORMAT.upgrade(self, self._format_version(), self._record_format)
         for table in tables:
             marks = self._stored_marks(table)
             if marks and self._lost_its_rows(table, marks):
@@ -95,13 +97,7 @@ class ServingStore(ABC):
         self.close()
 
     def _check_format(self) -> None:
-        version = self._format_version()
-        self._format_accepted = version == FORMAT_VERSION
-        if version > FORMAT_VERSION:
-            raise StoreError(
-                f"{self.description} has format version {version}, and this fr-assets knows only {FORMAT_VERSION}: "
-                "upgrade fr-assets."
-            )
+        self._format_accepted = SERVING_FORMAT.is_current(self.description, self._format_version())
 
     def _lost_its_rows(self, table: ServingTable, marks: Sequence[Mark]) -> bool:
         return not self._exists(table.name) or (any(mark.has_rows for mark in marks) and self._is_empty(table))
@@ -129,6 +125,9 @@ class ServingStore(ABC):
     @abstractmethod
     def _format_version(self) -> int:
         """0 for a store that is not set up."""
+
+    def _record_format(self, version: int) -> None:
+        raise NotImplementedError
 
     @abstractmethod
     def _create_bookkeeping(self) -> None:
@@ -163,3 +162,7 @@ class ServingStore(ABC):
     def _scan(
         self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
     ) -> Iterator[list[Row]]: ...
+
+
+# Until the Cassandra store follows.
+FORMAT_VERSION = SERVING_FORMAT.version

@@ -46,7 +46,7 @@ def run_files(site, *files, date="2024-03-01", may_fail=False):
         catalog = Catalog(home.settings, home.folder, replacing=given)
         run = Run(home, Request(frozenset(task_table_name(file.name) for file in files), load=False))
         bugs = []
-        list(refresh(catalog, run, on_bug=bugs.append))
+        refresh(catalog, run, on_bug=bugs.append)
     assert not bugs
     assert may_fail or not run.report.failures, run.report.failures
     return run.report

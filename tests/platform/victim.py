@@ -50,7 +50,7 @@ def main(fatal=None):
         catalog = Catalog(home.settings, home.folder)
         threading.setprofile(watch)
         sys.setprofile(watch)
-        list(refresh(catalog, Run(home), on_bug=print))
+        refresh(catalog, Run(home), on_bug=print)
         sys.setprofile(None)
     print(json.dumps(calls))
 

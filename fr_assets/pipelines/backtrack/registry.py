@@ -5,12 +5,12 @@ removed, so a crash at worst leaves a column that has no values yet.
 """
 
 import json
-import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -18,8 +18,11 @@ from fr_assets.home import Home
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.settings import BacktrackSettings
 from fr_assets.resources.errors import StoreError
+from fr_assets.resources.folders import sync
+from fr_assets.resources.formats import Format
 
-FORMAT_VERSION = 1
+# A migration edits the parsed JSON, which the next `save` writes.
+FORMAT: Format[dict[str, Any]] = Format()
 MAX_PROPERTIES = 1000
 # The name of the base data in `Property.writers`.
 BASE = "base"
@@ -78,7 +81,7 @@ class Registry:
     projects: dict[str, Project] = field(default_factory=dict)
     # The file name of each task that has written rows, by its table name.
     tasks: dict[str, str] = field(default_factory=dict)
-    format_version: int = FORMAT_VERSION
+    format_version: int = FORMAT.version
 
     @staticmethod
     def path(home: Home) -> Path:
@@ -89,9 +92,9 @@ class Registry:
         """Project numbers in the settings take priority: another project with such a number gets a free one."""
         path = cls.path(home)
         try:
-            stored = json.loads(path.read_bytes()) if path.exists() else {"format_version": FORMAT_VERSION}
-            if stored["format_version"] > FORMAT_VERSION:
-                raise StoreError(f"{path} has a newer format than this release reads: upgrade fr-assets.")
+            stored = json.loads(path.read_bytes()) if path.exists() else {"format_version": FORMAT.version}
+            if not FORMAT.is_current(path, stored["format_version"]):
+                FORMAT.upgrade(stored, stored["format_version"], lambda version: stored.update(format_version=version))
             registry = _adapter().validate_python(stored)
         except (ValueError, KeyError, TypeError):
             raise StoreError(f"{path} is damaged: restore it with the rest of the lake.") from None
@@ -109,11 +112,10 @@ class Registry:
         if path.exists() and path.read_bytes() == content:
             return
         with home.lake.staging() as staging:
-            with (staging / path.name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            (staging / path.name).replace(path)
+            (new := staging / path.name).write_bytes(content)
+            sync(new, [new])
+            new.replace(path)
+        sync(path.parent, [path.parent])
 
     def add_project(self, appid: str) -> list[str]:
         """Returns a notice for the user, or none if the project already exists."""

@@ -121,8 +121,7 @@ def write_result(
     file, rejection = folder / "all.parquet", REJECTION.format(needs_name=kind == "event")
     execute(f"COPY (SELECT {selected} FROM (\n{query}\n) AS result) TO {quote_text(file)} ({duck.PARQUET})")
     rows = f"read_parquet({quote_text(glob.escape(str(file)))}, hive_partitioning = false)"
-    # Hash the column names too, so that renaming a property changes the digest.
-    digest = f"sum(hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))}))"
+    digest = f"sum({duck.named_row_hash(list(columns))})"
     sums = execute(f'SELECT {rejection}, "#event_time"::DATE, count(*), {digest} FROM {rows} GROUP BY 1, 2')
     rejected: Counter[str] = Counter()
     digests, kept = {}, 0

@@ -56,6 +56,9 @@ class TaskStep(Step):
         read = [each for name in task.reads.names for each in self._lake.get(name) or (TA_RECORDS, TA_PROPERTIES)]
         return [*dict.fromkeys(each.key for each in read), *(name for name in task.depends_on if name in self._peers)]
 
+    def code_version(self, table: Table) -> str:
+        return fingerprint(_rules(self.task.definition) if self.task.definition else self.task.problem)
+
     @contextmanager
     def _errors_naming_task(self, reference: datetime | None = None) -> Iterator[None]:
         """Adds the task's file name to any TaskError."""
@@ -104,14 +107,14 @@ class TaskStep(Step):
         else:
             due = _due(inputs, stored, home.settings.first_day)
             references = {day: midnight(day) for day in due} | references
-        rules = [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on, TRINO.logic]
+        rules, damaged = _rules(task), home.ledger.damaged_partitions(self.table)
         wanted = {
             day: Receipt(task.appid, task.kind, reference, False, fingerprint(rules, inputs.fingerprint(reference)))
             for day, reference in sorted(references.items())
         }
         work = stale(
             {day: each.made_from for day, each in wanted.items()},
-            {day: each.made_from for day, each in stored.items()},
+            {day: each.made_from for day, each in stored.items() if day not in damaged},
             in_days(redo, Grain.DAY),
         )
         scheduled = due | {day for day, each in stored.items() if each.scheduled}
@@ -147,38 +150,50 @@ class TaskStep(Step):
         inputs = Inputs(home, task, self._lake)
         replaced = [] if task.reads.dated else [each for each in receipts_of(home.ledger, self.table) if each != day]
         with home.lake.staging() as staging:
-            result = self._query(home, task, inputs, reference, staging)
+            result = self._query(
+                home, task, inputs, reference, self._views(inputs, reference), [*inputs.folders, staging]
+            )
             details = self._register(inputs.registry, task, reference)
             inputs.registry.save(home)
             partitions = {(self.table, each): EMPTY for each in replaced} | {(self.table, day): str(receipt)}
-            home.lake.commit(Change([result.piece] if result.piece else [], partitions=partitions))
+            details["rejected rows"] = result.rejected.total()
+            home.lake.commit(Change([result.piece] if result.piece else [], partitions=partitions, details=details))
         run.report.notices += [*inputs.news, *self._rejections(result, day)]
         if replaced:
             run.report.notices.append(
                 f"{self.task.path.name} uses no time macro or clock, so this run replaces that for {replaced[-1]}."
             )
         yield from (Written(self.table, each, 0) for each in replaced)
-        yield Written(self.table, day, result.rows, details | {"rejected rows": result.rejected.total()})
+        yield Written(self.table, day, result.rows)
 
     def dry_run(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
         """A dry run into scratch space. Returns the result, and the notices that a real run would print."""
         folder = home.scratch / self.table.name
         folder.mkdir(parents=True)
-        with home.lake.reading():
-            task = self._definition(home)
-            inputs = Inputs(home, task, self._lake)
-            result = self._query(home, task, inputs, reference, folder)
+        with home.lake.pinning() as pins:
+            with home.lake.reading():
+                task = self._definition(home)
+                inputs = Inputs(home, task, self._lake)
+                views = self._views(inputs, reference)
+            result = self._query(home, task, inputs, reference, views, [pins, folder])
         return result, [*inputs.news, *self._rejections(result, reference.date())]
 
-    def _query(self, home: Home, task: Definition, inputs: Inputs, reference: datetime, folder: Path) -> Result:
+    def _views(self, inputs: Inputs, reference: datetime) -> list[str]:
+        with self._errors_naming_task(reference):
+            return list(inputs.views(reference))
+
+    def _query(
+        self, home: Home, task: Definition, inputs: Inputs, reference: datetime, views: list[str], folders: list[Path]
+    ) -> Result:
+        """The query may use only these folders, and its result goes into the last."""
         from fr_assets.pipelines.backtrack.trino import translate
 
         settings = home.settings
         with self._errors_naming_task(reference):
             query = translate(expand(task.sql, reference), reference)
             confinement = Confinement(
-                setup=[TRINO.text, *inputs.views(reference)],
-                folders=[*inputs.folders, folder],
+                setup=[TRINO.text, *views],
+                folders=folders,
                 spill_folder=home.scratch / "task-spill",
                 memory_limit=settings.memory_limit,
                 spill_limit=settings.section(BacktrackSettings).spill_limit,
@@ -187,7 +202,7 @@ class TaskStep(Step):
             with confined(confinement) as execute:
                 described = _describe(execute, query, inputs.registry)
                 columns = stored_columns(described, task.kind, inputs.registry.projects[task.appid], self.table.name)
-                return write_result(execute, query, columns, task.kind, self.table, reference.date(), folder)
+                return write_result(execute, query, columns, task.kind, self.table, reference.date(), folders[-1])
 
     def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
         """Registers the task and its display names, and returns metadata for the Dagster UI."""
@@ -212,6 +227,10 @@ class TaskStep(Step):
     def _rejections(self, result: Result, day: date) -> list[str]:
         reasons = ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items()))
         return [f"{self.task.path.name} for {day} has rejected rows: {reasons}."] if reasons else []
+
+
+def _rules(task: Definition) -> list[object]:
+    return [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on, TRINO.logic]
 
 
 def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[str, str]]:

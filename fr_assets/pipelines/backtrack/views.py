@@ -90,14 +90,17 @@ class ProjectView:
         # A task that was edited may have written some of its dates to another project.
         elsewhere = [day for day, each in receipts.items() if (each.appid, each.kind) != (self.appid, self.kind)]
         first, last = self.days.first.isoformat(), self.days.last.isoformat()
-        files = [
-            glob.escape(str(self.home.lake.root / piece.path))
+        pieces = [
+            piece
             for piece in self.home.ledger.pieces(table)
             if piece.partition not in elsewhere and any(first <= day <= last for day in piece.digests)
         ]
-        if not files:
+        if not pieces:
             return None
-        patterns = [duck.folder_pattern(table, self.home.lake.root)] if self.live else files
+        if self.live:
+            patterns = [duck.folder_pattern(table, self.home.lake.root)]
+        else:
+            patterns = [glob.escape(str(file)) for file in self.home.lake.paths(pieces)]
         rows = (
             f"FROM read_parquet([{', '.join(map(quote_text, patterns))}], union_by_name = true, "
             f"hive_partitioning = false, filename = '$file', allow_empty = {self.live})"
@@ -136,13 +139,13 @@ def project_views(home: Home, live: bool, wanted: Callable[[str], bool]) -> Iter
     """Statements that create the projects' tables, with all tasks' output, also in the schema `ta`."""
     registry = Registry.load(home)
     yield f"CREATE OR REPLACE VIEW ta_dictionary AS {_dictionary(registry)}"
-    yield "CREATE SCHEMA ta"
+    yield "CREATE SCHEMA IF NOT EXISTS ta"
     for appid, project in registry.projects.items():
         for kind in project.properties:
             # Creating one opens each file of its tasks, which a query of other tables need not wait for.
             if wanted(name := f"v_{kind}_{project.number}"):
                 view = ProjectView(home, registry, appid, kind, list(registry.tasks), live=live)
-                yield f"CREATE VIEW ta.{name} AS {view.query()}"
+                yield f"CREATE OR REPLACE VIEW ta.{name} AS {view.query()}"
                 yield f"CREATE OR REPLACE VIEW {name} AS FROM ta.{name}"
 
 

@@ -16,7 +16,6 @@ from fr_assets.pipelines.fundraising.pgehres.schema import files_and_bannerimpre
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS
 from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
-from fr_assets.resources.table import Days
 
 
 def write_banners(batch: Batch) -> set[date]:
@@ -24,17 +23,8 @@ def write_banners(batch: Batch) -> set[date]:
     minutes = _minutes_touched(batch)
     days = {minute.date() for minute in minutes}
     if minutes:
-        batch.cursor.register("minutes", pa.table({"minute": pa.array(minutes, pa.timestamp("s"))}))
-        files = [file for day in days for file in batch.lake.files(BANNER_EVENTS, Days(day, day))]
-        duck.attach(batch.cursor, BANNER_EVENTS, files)
-        batch.compute("spelled_shares", first_minute=minutes[0], last_minute=minutes[-1])
-        look_up(batch, "spelled_shares")
         _fetch_stored_cells(batch, minutes)
-        names = (
-            "SELECT DISTINCT unnest([banner, campaign]) FROM (FROM spelled_shares UNION ALL BY NAME FROM stored_cells)"
-        )
-        batch.fetch_text_keys(batch.values(names))
-        batch.compute("keyed_shares")
+        compute_shares(batch, minutes)
         batch.compute("merged_cells", last_id=batch.last_id(cells.c.id, shares.c.banner_imp_cell_id))
     batch.delete(shares.c.file_id, batch.outgoing)
     if minutes:
@@ -45,6 +35,17 @@ def write_banners(batch: Batch) -> set[date]:
         batch.compute("new_shares")
         batch.insert(shares, "FROM new_shares ORDER BY file_id, banner_imp_cell_id")
     return days
+
+
+def compute_shares(batch: Batch, minutes: list[datetime]) -> None:
+    """Makes `keyed_shares` in DuckDB, which must have the `stored_cells` of these minutes."""
+    batch.cursor.register("minutes", pa.table({"minute": pa.array(minutes, pa.timestamp("s"))}))
+    duck.attach(batch.cursor, BANNER_EVENTS, batch.lake.files_in(BANNER_EVENTS, {each.date() for each in minutes}))
+    batch.compute("spelled_shares", first_minute=minutes[0], last_minute=minutes[-1])
+    look_up(batch, "spelled_shares")
+    names = "SELECT DISTINCT unnest([banner, campaign]) FROM (FROM spelled_shares UNION ALL BY NAME FROM stored_cells)"
+    batch.fetch_text_keys(batch.values(names))
+    batch.compute("keyed_shares")
 
 
 def _minutes_touched(batch: Batch) -> list[datetime]:

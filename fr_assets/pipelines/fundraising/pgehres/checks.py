@@ -28,11 +28,7 @@ BUSY_DAY_EVENTS = 100_000
 # The server scans the whole table for a day that holds a tenth of it, so many days share one query.
 DAYS_PER_QUERY = 100
 
-REMEDY = "`fr-assets backfill` writes those days again."
-SURPLUS_REMEDY = (
-    "Counts that none of our files explains are kept, since another program may have written them. To drop them, "
-    "delete those days from bannerimpressions and use `fr-assets backfill`."
-)
+REMEDY = "`fr-assets verify --repair` writes the day again."
 
 # A `start` and an `end` within one day.
 Span = dict[str, datetime]
@@ -46,8 +42,6 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
     banner_totals = partial(_banner_totals, publish, settings.model_dump())
     yield Check(schema.ASSETS[cells], "totals_match_lake", description, banner_totals)
     yield Check(schema.ASSETS[views], "totals_match_lake", description, partial(_landing_totals, publish))
-    description = "Every file that fr-assets wrote here is one that this home loaded."
-    yield Check(schema.ASSETS[schema.files], "one_home_writes", description, _files_of_other_homes, warning=True)
     references = {
         schema.files: [marks.c.file_id, views.c.file_id],
         shares: [shares.c.file_id],
@@ -65,13 +59,13 @@ def pgehres_checks(publish: PublishPgehres, settings: FundraisingSettings) -> It
 def _attach_span(home: Home, cursor: duck.Connection, events: Table, day: date, added: set[str]) -> Span:
     """Attaches a day's events to the cursor, and returns the time span to compare."""
     pieces = home.ledger.pieces(events, Days(day, day))
-    new = [home.lake.root / piece.path for piece in pieces if piece.owner in added]
+    new = home.lake.paths(piece for piece in pieces if piece.owner in added)
     first = datetime.combine(day, time())
     last = first + timedelta(days=1, minutes=-1)
     if new and sum(piece.rows for piece in pieces) > BUSY_DAY_EVENTS:
         times = "date_trunc('minute', min(event_time)), date_trunc('minute', max(event_time))"
         first, last = cursor.execute(f"SELECT {times} FROM ({duck.scan(events, new)})").fetchall()[0]
-    duck.attach(cursor, events, [home.lake.root / piece.path for piece in pieces])
+    duck.attach(cursor, events, home.lake.paths(pieces))
     return {"start": first, "end": last + timedelta(minutes=1)}
 
 
@@ -130,8 +124,7 @@ def _banner_totals(
         held = in_cells.get(day, 0)
         if held < in_shares[day] or (held > in_shares[day] and not adopted):
             wrong.append(f"the cells of {day} hold {held:,}, their files {in_shares[day]:,}")
-    surplus = not adopted and any(held > in_shares[day] for day, held in in_cells.items())
-    return f"The totals differ: {listed(wrong)}. {SURPLUS_REMEDY if surplus else REMEDY}" if wrong else None
+    return f"The totals differ: {listed(wrong)}. {REMEDY}" if wrong else None
 
 
 def _landing_totals(publish: PublishPgehres, home: Home, days: list[date]) -> str | None:
@@ -173,17 +166,6 @@ def _orphans(
         last_inherited = int(setup.facts(connection).get(setup.last_inherited_id(parent), 0))
         lacking = {value for value in lacking if value > last_inherited}
     return f"Rows refer to ids that {parent.name} lacks: {listed(sorted(lacking))}." if lacking else None
-
-
-def _files_of_other_homes(home: Home, _: list[date]) -> str | None:
-    with home.pgehres.connect() as connection:
-        names = _published_file_ids(connection).keys()
-    if unknown := sorted(names - home.ledger.files_named(names).keys()):
-        return (
-            f"{home.pgehres.description} also counts files that the home {home.folder} never loaded, so its totals "
-            f"are not the lake's: {listed(unknown)}. Check FR_HOME, or load those files here too."
-        )
-    return None
 
 
 def _published_file_ids(connection: sa.Connection) -> dict[str, int]:

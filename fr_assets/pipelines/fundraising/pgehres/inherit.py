@@ -17,13 +17,14 @@ from fr_assets.ingest.source import Source
 from fr_assets.pipelines.fundraising.pgehres import schema, setup
 from fr_assets.pipelines.fundraising.pgehres.batch import fetch, published_by_us, sql
 from fr_assets.pipelines.fundraising.pgehres.look_ups import CODES
+from fr_assets.pipelines.fundraising.pgehres.stored import days_with_rows
 from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
 from fr_assets.resources import duck
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.lake import Change
 from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint
-from fr_assets.resources.table import Table
+from fr_assets.resources.table import Days, Table
 
 COPIED_FROM = {
     INHERITED_BANNER_COUNTS: schema.bannerimpressions,
@@ -57,6 +58,7 @@ class Inherit(Step):
             if inheritance
             and (
                 request.days_to_redo(table)
+                or home.ledger.damaged_partitions(table)
                 or _copied(home, table).get(COMPLETE) != self._completion_fingerprint(inheritance)
             )
         }
@@ -122,8 +124,10 @@ def _copied(home: Home, table: Table) -> dict[date, str | None]:
 def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Iterator[Written]:
     home, stored = run.home, COPIED_FROM[table]
     copied, redo = _copied(home, table), run.request.days_to_redo(table)
-    for day in _days(connection, stored, home.settings.first_day):
-        if copied.get(day) == wanted and not (redo and day in redo):
+    again = home.ledger.damaged_partitions(table) | {day for day in copied.keys() - {COMPLETE} if redo and day in redo}
+    tomorrow = datetime.now(UTC).date() + timedelta(days=1)
+    for day in sorted({*again, *days_with_rows(connection, stored, Days(home.settings.first_day, tomorrow))}):
+        if copied.get(day) == wanted and day not in again:
             continue
         run.progress(f"Copying {stored.name} of {day} into the lake")
         hours = [datetime.combine(day, time()) + timedelta(hours=hour) for hour in range(25)]
@@ -135,15 +139,6 @@ def _copy(run: Run, connection: sa.Connection, table: Table, wanted: str) -> Ite
             home.lake.commit(Change(pieces, partitions={(table, day): wanted}))
         connection.rollback()  # one snapshot for years of history would make the server keep all its undo records
         yield Written(table, day, sum(piece.rows for piece in pieces))
-
-
-def _days(connection: sa.Connection, stored: sa.Table, first_day: date) -> Iterator[date]:
-    """The days that have rows, found with one index lookup each."""
-    start, end = datetime.combine(first_day, time()), datetime.now(UTC).replace(tzinfo=None) + timedelta(days=1)
-    earliest = sa.select(sa.func.min(stored.c.timestamp))
-    while moment := connection.scalar(earliest.where(stored.c.timestamp.between(start, end))):
-        yield moment.date()
-        start = datetime.combine(moment.date(), time()) + timedelta(days=1)
 
 
 def _history(stored: sa.Table) -> "sa.Select[*tuple[Any, ...]]":

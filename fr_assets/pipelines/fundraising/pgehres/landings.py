@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -14,6 +15,8 @@ from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
 from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.table import Days
+
+CLICK_COLUMNS = clicks.c["id", "timestamp", "utm_source", "contact_id"]
 
 
 def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
@@ -39,21 +42,30 @@ def _write_views(batch: Batch) -> set[date]:
     days = set(batch.connection.scalars(stored_days.where(views.c.file_id.in_(batch.outgoing))))
     batch.delete(views.c.file_id, batch.outgoing)
     if pieces := batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming):
-        duck.attach(batch.cursor, LANDING_EVENTS, [batch.lake.root / piece.path for piece in pieces])
-        look_up(batch, "(SELECT project, lower(language) AS language, country FROM landing_events)")
-        batch.compute("new_views")
+        compute_views(batch, batch.lake.paths(pieces))
         batch.insert(views, "SELECT * EXCLUDE (line_number) FROM new_views ORDER BY file_id, line_number")
     return days | {piece.partition for piece in pieces}
 
 
+def compute_views(batch: Batch, files: list[Path]) -> None:
+    """Makes `new_views` in DuckDB."""
+    duck.attach(batch.cursor, LANDING_EVENTS, files)
+    look_up(batch, "(SELECT project, lower(language) AS language, country FROM landing_events)")
+    batch.compute("new_views")
+
+
 def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
     """Makes `outgoing_clicks` and `winning_clicks` in DuckDB, from the database as it was before this batch."""
-    columns = (clicks.c.id, clicks.c.timestamp, clicks.c.utm_source, clicks.c.contact_id)
-    batch.fetch("outgoing_clicks", sa.select(*columns), [clicks.c.file_id.in_(batch.outgoing)])
+    batch.fetch("outgoing_clicks", sa.select(*CLICK_COLUMNS), [clicks.c.file_id.in_(batch.outgoing)])
 
     # A deleted click's replacement may be on any day. A new click need only be compared with clicks of its own day,
     # since the stored click is the earliest of the rest.
     spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
+    compute_winning_clicks(batch, spans, clicks.c.file_id.not_in(batch.outgoing) | clicks.c.file_id.is_(None))
+
+
+def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnElement[bool]) -> None:
+    """Makes `winning_clicks` in DuckDB, from the events of these days and the stored clicks that are `staying`."""
     duck.attach(
         batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
     )
@@ -66,7 +78,7 @@ def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
     if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
         donors = []
     stored = sa.select(
-        *columns, clicks.c.file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours")
+        *CLICK_COLUMNS, clicks.c.file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours")
     )
     # MariaDB turns an IN list of 1,000 values into a subquery, and may then read all of the e-mail's clicks.
     conditions = (
@@ -74,7 +86,6 @@ def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
         for source, contacts in donors
         for some in chunks(contacts, 999)
     )
-    staying = clicks.c.file_id.not_in(batch.outgoing) | clicks.c.file_id.is_(None)
     batch.fetch("fetched_clicks", stored.where(staying), conditions)
     batch.fetch_text_keys(sources + batch.values("SELECT DISTINCT utm_source FROM fetched_clicks"))
     batch.compute("winning_clicks")

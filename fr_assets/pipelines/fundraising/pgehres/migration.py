@@ -86,7 +86,7 @@ def _adoption(database: Database, connection: sa.Connection, tables: list[str], 
     if not facts:
         work.append(
             f"INSERT INTO {PENDING_FACTS} (name, value) VALUES ('{setup.ADOPTED_FROM}', '{predecessor}'), "
-            f"('{setup.ADOPTED_AT}', UTC_TIMESTAMP(6)), ('{setup.FORMAT_VERSION}', '{schema.FORMAT_VERSION}')"
+            f"('{setup.ADOPTED_AT}', UTC_TIMESTAMP(6)), ('{setup.FORMAT_VERSION}', '{schema.FORMAT.version}')"
         )
     if "squidlog" in tables:
         work.append("RENAME TABLE squidlog TO files")

@@ -1,30 +1,34 @@
 """The step that keeps pgehres in sync with the lake, file by file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date
 from itertools import count
-from operator import attrgetter
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from fr_assets.graph.staleness import EMPTY, stale
-from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.graph.built_in_checks import MATCHES_LAKE
+from fr_assets.graph.staleness import EMPTY
+from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, filename_of
 from fr_assets.ingest.source import Source
-from fr_assets.pipelines.fundraising.pgehres import look_ups, schema, setup
+from fr_assets.pipelines.fundraising.pgehres import look_ups, schema, setup, stored
 from fr_assets.pipelines.fundraising.pgehres.banners import write_banners
 from fr_assets.pipelines.fundraising.pgehres.batch import Batch, sql
+from fr_assets.pipelines.fundraising.pgehres.differences import differences
+from fr_assets.pipelines.fundraising.pgehres.inherit import COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.landings import write_landings
+from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, clear_days, find_work
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import ledger
-from fr_assets.resources.batching import chunks, in_batches
+from fr_assets.resources.batching import in_batches
+from fr_assets.resources.health_record import StoredFinding
 from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint, parameters_used
-from fr_assets.resources.table import Table
+from fr_assets.resources.table import Days, Table
+from fr_assets.text.sentences import listed
 
 # These bound the work that a crash can lose, and that the server must be able to roll back.
 EVENTS_PER_TRANSACTION = 1_000_000
@@ -33,23 +37,17 @@ FILES_PER_TRANSACTION = 500
 AHEAD_WAIT_SECONDS = 2
 
 IMPRESSION_TYPES = {BANNER_EVENTS: "banner", LANDING_EVENTS: "landingpage"}
-MADE_FROM = {
-    schema.bannerimpressions: [BANNER_EVENTS],
-    schema.files_and_bannerimpressions: [BANNER_EVENTS],
-    schema.landingpageimpression_raw: [LANDING_EVENTS],
-    schema.donatewiki_unique: [LANDING_EVENTS],
-}
 # Changing one of these SQL files republishes every file. The other SQL only computes differences from the stored rows.
 RULE_FILES = {BANNER_EVENTS: ("spelled_shares", "keyed_shares"), LANDING_EVENTS: ("new_views", "winning_clicks")}
 
 
 @dataclass
 class Done:
-    """Work that is committed but not yet reported."""
+    """What this run has committed."""
 
     filenames: set[str] = field(default_factory=set)
-    took_out: bool = False
-    days: dict[sa.Table, set[date]] = field(default_factory=lambda: {table: set() for table in schema.DAILY})
+    # False if it also removed rows, or if an earlier run left a check that failed or never ran.
+    only_added: bool = True
 
 
 class PublishPgehres(Step):
@@ -60,7 +58,7 @@ class PublishPgehres(Step):
     def __init__(self, sources: Sequence[Source], settings: FundraisingSettings) -> None:
         self.outputs = tuple(schema.ASSETS.values())
         self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
-        # The files that the last run added, or empty if it also removed any. Lets the checks cover only their minutes.
+        # The files that the last run added, if it did nothing else. Lets the checks cover only their minutes.
         self.only_added: set[str] = set()
         self._done = Done()
         self._parameters = settings.model_dump()
@@ -68,40 +66,61 @@ class PublishPgehres(Step):
         self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
 
     def parents(self, table: Table) -> list[str]:
-        return [events.key for events in MADE_FROM.get(schema.metadata.tables[table.name], IMPRESSION_TYPES)]
+        return [events.key for events in MADE_FROM[schema.metadata.tables[table.name]]]
+
+    def code_version(self, table: Table) -> str:
+        return fingerprint([self._rules[events] for events in MADE_FROM[schema.metadata.tables[table.name]]])
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         records = self._records(home)
         with home.pgehres.connect() as connection:
-            ready = setup.is_ready(home.pgehres, connection)
-            published, inherited = _stored_files(connection, records) if ready else ({}, set())
-        work = self._stale(home, request, records, published, inherited)
-        return work if ready or work else {"the empty database": "set up"}
+            if not setup.is_ready(home.pgehres, connection):
+                loaded = {name: value for name, record in records.items() if (value := self._wanted(record))}
+                return loaded or {"the empty database": "set up"}
+            work = find_work(home, request, connection, records, self._wanted)
+        days = {f"{table.name} on {day}": "" for table, days in work.to_clear.items() for day in sorted(days)}
+        return days | work.files
 
     def _records(self, home: Home) -> dict[str, FileRecord]:
-        """The loaded and retracted files. Inherited files are left out, since there may be a million."""
-        return home.ledger.files(self._events_of, ledger.files.c.state.in_([FileState.LOADED, FileState.RETRACTED]))
+        """All files but the inherited ones, of which there may be a million."""
+        ours = [state for state in FileState if state != FileState.INHERITED]
+        return home.ledger.files(self._events_of, ledger.files.c.state.in_(ours))
 
     def _wanted(self, record: FileRecord) -> str:
         rules = self._rules[self._events_of[record.source]]
         return fingerprint(rules, record.version) if record.state == FileState.LOADED else EMPTY
 
-    def _stale(
-        self,
-        home: Home,
-        request: Request,
-        records: Mapping[str, FileRecord],
-        published: Mapping[str, tuple[int, str]],
-        inherited: set[str],
-    ) -> dict[str, str]:
-        redo = set()
-        for events in IMPRESSION_TYPES:
-            made = [schema.ASSETS[table] for table in schema.ASSETS if events in MADE_FROM.get(table, IMPRESSION_TYPES)]
-            if days := request.days_to_redo(*made):
-                redo |= {piece.owner for piece in home.ledger.pieces(events, days)}
-        # Files that are not in this ledger belong to another home, and are left alone.
-        wanted = {name: self._wanted(record) for name, record in records.items() if name not in inherited}
-        return stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
+    def surplus(self, home: Home) -> tuple[Table, str] | None:
+        with home.pgehres.connect() as connection:
+            ready = setup.is_ready(home.pgehres, connection)
+            names = stored.stored_files(connection, ())[0].keys() if ready else set()
+        unknown = sorted(names - home.ledger.files_named(names).keys())
+        return (schema.ASSETS[schema.files], f"the rows of {listed(unknown)}") if unknown else None
+
+    def differences(self, home: Home, days: Days) -> list[Difference]:
+        records = self._records(home)
+        with home.pgehres.writing() as connection, home.duckdb.cursor() as cursor:
+            if not setup.is_ready(home.pgehres, connection):
+                return []
+            work = find_work(home, Request(), connection, records, self._wanted)
+            behind = {*work.files, *work.waiting}
+            ids = [work.published[name][0] for name in behind if name in work.published]
+            skipped = {events: home.ledger.damaged_partitions(events) for events in IMPRESSION_TYPES}
+            for table, events in EVENTS_OF.items():
+                skipped[events] |= {piece.partition for piece in home.ledger.pieces(events, owners=behind)}
+                skipped[events] |= stored.days_of(connection, table, ids)
+            batch = Batch(home.pgehres, connection, cursor, home.lake, self._parameters, [], [], work.current)
+            return list(differences(home, batch, days, records, skipped))
+
+    def count_rows(self, home: Home, table: Table, partitions: Collection[date]) -> dict[date, int]:
+        counted = schema.metadata.tables[table.name]
+        rows = sa.select(sa.func.count()).select_from(counted)
+        with home.pgehres.connect() as connection:
+            if counted in schema.DAILY:
+                queries = {day: rows.where(stored.within(counted, Days(day, day))) for day in sorted(partitions)}
+                return {day: connection.execute(query).scalar_one() for day, query in queries.items()}
+            is_shares = counted is schema.files_and_bannerimpressions
+            return {date.min: _share_rows(connection) if is_shares else connection.execute(rows).scalar_one()}
 
     def publish_ahead(self, run: Run) -> None:
         with run.home.pgehres.writing(AHEAD_WAIT_SECONDS) as connection:
@@ -110,39 +129,65 @@ class PublishPgehres(Step):
     def run(self, run: Run) -> Iterator[Written]:
         with run.home.pgehres.writing() as connection:
             self._publish(run, connection)
-            done, self._done = self._done, Done()
-            self.only_added = set() if done.took_out else done.filenames
-            if done.filenames:
-                yield from _row_counts(connection, done.days)
+        done, self._done = self._done, Done()
+        self.only_added = done.filenames if done.only_added else set()
+        for table in self.outputs:
+            if partitions := run.home.health.uncounted(table):
+                yield from (Written(table, *each) for each in self.count_rows(run.home, table, partitions).items())
 
     def _publish(self, run: Run, connection: sa.Connection) -> None:
         home, done, database = run.home, self._done, run.home.pgehres
         records = self._records(home)
         if not setup.is_ready(database, connection):
             setup.set_up(connection)
-        published, inherited = _stored_files(connection, records)
-        wanted = self._stale(home, run.request, records, published, inherited)
-        current = {name: published[name][0] for name in published.keys() & records.keys() - wanted.keys()}
-        changing = [records[name] for name in wanted]
-        for files in in_batches(changing, attrgetter("consumed"), EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
-            run.progress(f"Writing {files[-1].filename} to {database.description}")
+        if not done.filenames:
+            doubtful = home.health.unchecked_assets() | {each.asset for each in home.health.findings()}
+            done.only_added = doubtful.isdisjoint(table.key for table in self.outputs)
+        work = find_work(home, run.request, connection, records, self._wanted)
+        if work.to_clear:
+            self._clear(run, connection, work)
+
+        def events_in(filename: str) -> int:
+            return records[filename].consumed if filename in records else 0
+
+        for names in in_batches(work.files, events_in, EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
+            run.progress(f"Writing {names[-1]} to {database.description}")
             with home.duckdb.cursor() as cursor:
-                incoming = [each.filename for each in files if wanted[each.filename] != EMPTY]
-                outgoing = [published[each.filename][0] for each in files if each.filename in published]
-                batch = Batch(database, connection, cursor, home.lake, self._parameters, incoming, outgoing, current)
-                self._write_files(batch, files, published)
+                incoming = [name for name in names if work.files[name] != EMPTY]
+                outgoing = [work.published[name][0] for name in names if name in work.published]
+                batch = Batch(
+                    database, connection, cursor, home.lake, self._parameters, incoming, outgoing, work.current
+                )
+                self._write_files(batch, [records[name] for name in incoming], work.published)
                 share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
                 days = {schema.bannerimpressions: write_banners(batch)}
                 share_rows += batch.inserted[schema.files_and_bannerimpressions]
                 setup.record(connection, setup.SHARE_ROWS, share_rows)
                 days |= write_landings(batch)
             # Skip adopted databases: a predecessor's look-up tables list codes that nothing uses yet.
-            if outgoing and setup.ADOPTED_FROM not in setup.facts(connection):
+            if outgoing and not stored.is_adopted(connection):
                 look_ups.drop_unused(connection)
+            _begin_writing(home, days)
             connection.commit()
-            done.filenames |= {each.filename for each in files}
-            done.took_out |= bool(outgoing)
-            done.days = {table: known | days.get(table, set()) for table, known in done.days.items()}
+            done.filenames.update(names)
+            done.only_added &= not outgoing
+        connection.commit()
+
+    def _clear(self, run: Run, connection: sa.Connection, work: Work) -> None:
+        home = run.home
+        for table, days in work.lost.items():
+            run.report.notices.append(
+                f"{table.name} had lost rows of {listed(sorted(days))}, so they are written again."
+            )
+            for inherited in (each for each, of in COPIED_FROM.items() if of is table):
+                filled = {day for day, each in home.ledger.partitions(inherited).items() if each.rows}
+                gone = filled - set(stored.days_with_rows(connection, table, Days()))
+                message = "It has lost a predecessor's rows: restore them from a backup, and use `fr-assets verify`."
+                found = [StoredFinding(schema.ASSETS[table].key, MATCHES_LAKE, day, message) for day in gone]
+                home.health.replace_findings([], found)
+        _begin_writing(home, work.to_clear)
+        clear_days(home, connection, work)
+        self._done.only_added = False
 
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""
@@ -152,8 +197,6 @@ class PublishPgehres(Step):
         batch.delete(schema.files.c.id, batch.outgoing)
         batch.delete(marks.c.file_id, batch.outgoing)
         for record in files:
-            if record.state != FileState.LOADED:
-                continue
             file_id = published[record.filename][0] if record.filename in published else next(new_ids)
             row = {
                 "id": file_id,
@@ -174,39 +217,10 @@ class PublishPgehres(Step):
         batch.register_files()
 
 
-def _stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:
-    """The id and fingerprint of each file that fr-assets wrote, and which of `filenames` a predecessor loaded."""
-    marks, files = schema.published_files, schema.files
-    marked = sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint, files.c.filename)
-    published = {
-        # If someone deleted the row in `files`, the file's other rows may remain. Republishing clears them.
-        name: (file_id, value if stored else "deleted")
-        for file_id, name, value, stored in connection.execute(marked.outerjoin(files, files.c.id == marks.c.file_id))
-        if stored in (None, name)
-    }
-    spellings = [name + suffix for name in filenames if name not in published for suffix in ("", *COMPRESSION_SUFFIXES)]
-    unmarked = {
-        filename_of(name): (file_id, "unknown")
-        for some in chunks(spellings, 999)
-        for file_id, name in connection.execute(
-            sa.select(files.c.id, files.c.filename).where(files.c.filename.in_(some))
-        )
-    }
-    # Unless the database was adopted, a file missing from `fr_assets_files` was still written by fr-assets.
-    return (
-        (published, set(unmarked)) if setup.ADOPTED_FROM in setup.facts(connection) else (unmarked | published, set())
+def _begin_writing(home: Home, days: Mapping[sa.Table, set[date]]) -> None:
+    home.health.begin_writing(
+        {asset: days.get(table, ()) if table in schema.DAILY else [date.min] for table, asset in schema.ASSETS.items()}
     )
-
-
-def _row_counts(connection: sa.Connection, changed: Mapping[sa.Table, set[date]]) -> Iterator[Written]:
-    for table, asset in schema.ASSETS.items():
-        rows = sa.select(sa.func.count()).select_from(table)
-        for day in sorted(changed.get(table, ())):
-            yield Written(asset, day, connection.execute(rows.where(_on_day(table, day))).scalar_one())
-        if table is schema.files_and_bannerimpressions:
-            yield Written(asset, date.min, _share_rows(connection))
-        elif table not in changed:
-            yield Written(asset, date.min, connection.execute(rows).scalar_one())
 
 
 def _share_rows(connection: sa.Connection) -> int:
@@ -219,8 +233,3 @@ def _share_rows(connection: sa.Connection) -> int:
 def _shares_of(connection: sa.Connection, file_ids: list[int]) -> int:
     of_files = schema.files_and_bannerimpressions.c.file_id.in_(file_ids)
     return connection.execute(sa.select(sa.func.count()).where(of_files)).scalar_one()
-
-
-def _on_day(table: sa.Table, day: date) -> sa.ColumnElement[bool]:
-    midnight = datetime.combine(day, time())
-    return (table.c.timestamp >= midnight) & (table.c.timestamp < midnight + timedelta(days=1))

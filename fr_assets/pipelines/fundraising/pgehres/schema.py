@@ -6,9 +6,11 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql, sqlite
 
 from fr_assets.resources.database import CHARSET, COLLATION
+from fr_assets.resources.formats import Format
 from fr_assets.resources.table import Column, Grain, Table
 
-FORMAT_VERSION = 1
+# MySQL commits each change of a table by itself, so a migration looks at what is there before each.
+FORMAT: Format[sa.Connection] = Format()
 
 metadata = sa.MetaData()
 
@@ -148,7 +150,7 @@ VIEWS = {
 
 def _asset(table: sa.Table, grain: Grain) -> Table:
     columns = tuple(Column(c.name, str(c.type).partition(" ")[0], c.doc or "") for c in table.columns)
-    return Table(table.name, table.info["description"], columns, grain, store="pgehres")
+    return Table(table.name, f"In MySQL. {table.info['description']}", columns, grain, store="pgehres")
 
 
 DAILY = (bannerimpressions, landingpageimpression_raw, donatewiki_unique)

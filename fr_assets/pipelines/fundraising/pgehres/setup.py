@@ -41,22 +41,39 @@ def is_foreign(present: Collection[str]) -> bool:
 
 def is_ready(database: Database, connection: sa.Connection) -> bool:
     """True if all tables exist in the current format. Raises if fr-assets must not write to this database."""
-    inspector = sa.inspect(connection)
-    present = {*inspector.get_table_names(), *inspector.get_view_names()}
+    present = _present(connection)
     if is_foreign(present):
         raise StoreError(
             f"{database.description} holds tables that fr-assets did not make, and was left as it is: "
             "`fr-assets migrate` adopts those of DjangoBannerStats or FRUEC (try --dry-run first)."
         )
-    version = int(facts(connection).get(FORMAT_VERSION, 0))
-    if version > schema.FORMAT_VERSION:
-        raise StoreError(f"{database.description} has a newer format than this release writes: upgrade fr-assets.")
+    is_current = schema.FORMAT.is_current(database.description, _stored_format(connection))
     if lost := _missing_irreplaceable_table(connection, present):
         raise StoreError(
             f"{database.description} lacks {lost}, without which its counts would be doubled: restore that table from "
             "a backup, or name an empty database to have it filled from the lake."
         )
-    return version == schema.FORMAT_VERSION and present >= OURS
+    return is_current and present >= OURS
+
+
+def _present(connection: sa.Connection) -> set[str]:
+    inspector = sa.inspect(connection)
+    return {*inspector.get_table_names(), *inspector.get_view_names()}
+
+
+def _stored_format(connection: sa.Connection) -> int:
+    return int(facts(connection).get(FORMAT_VERSION, 0))
+
+
+def upgrade(connection: sa.Connection) -> None:
+    """Migrates a database that an earlier release set up."""
+
+    def record_format(version: int) -> None:
+        record(connection, FORMAT_VERSION, version)
+        connection.commit()
+
+    if stored := _stored_format(connection):
+        schema.FORMAT.upgrade(connection, stored, record_format)
 
 
 def _missing_irreplaceable_table(connection: sa.Connection, present: Collection[str]) -> str | None:
@@ -68,6 +85,7 @@ def _missing_irreplaceable_table(connection: sa.Connection, present: Collection[
 
 
 def set_up(connection: sa.Connection) -> None:
+    upgrade(connection)
     for statement in statements(connection):
         connection.exec_driver_sql(statement)
         connection.commit()
@@ -75,6 +93,8 @@ def set_up(connection: sa.Connection) -> None:
 
 def statements(connection: sa.Connection) -> list[str]:
     """The statements that create what is missing. MySQL commits each separately, so set-up may stop after any."""
+    if _stored_format(connection) and _present(connection) >= OURS:
+        return []
     inspector = sa.inspect(connection)
     tables = inspector.get_table_names()
     # A missing table took some published rows with it, so mark every file for republishing.
@@ -90,7 +110,7 @@ def statements(connection: sa.Connection) -> list[str]:
     work += missing_views(inspector.get_view_names())
     if FORMAT_VERSION not in facts(connection):
         work.append(
-            f"INSERT INTO {schema.meta.name} (name, value) VALUES ('{FORMAT_VERSION}', '{schema.FORMAT_VERSION}')"
+            f"INSERT INTO {schema.meta.name} (name, value) VALUES ('{FORMAT_VERSION}', '{schema.FORMAT.version}')"
         )
     return work
 

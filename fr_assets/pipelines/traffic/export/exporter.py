@@ -88,10 +88,14 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
 def _reading(home: Home, cursor: duck.Connection, days: Days) -> Iterator[None]:
     """Attaches those days of the tables. Line-level tables are large, so they are attached only for a single day."""
     large = (tables.REQUESTS, tables.PRIVATE_REQUESTS, tables.REPEAT_EDITS)
-    with home.lake.reading():
-        for table in READ:
-            if days.first == days.last or table not in large:
-                duck.attach(cursor, table, home.lake.files(table, days))
+    with home.lake.pinning():
+        with home.lake.reading():
+            for table in READ:
+                if days.first == days.last or table not in large:
+                    duck.attach(cursor, table, home.lake.files(table, days))
+            # A run may have loaded a file since the export began.
+            if days.first == days.last:
+                _require_fresh(home, days)
         yield
 
 
@@ -110,8 +114,6 @@ def _export_day(home: Home, cursor: duck.Connection, day: date, folder: Path, lo
     sampled = [log for log in logs if day in log.days and not log.from_edits_log]
     edits = [log for log in logs if day in log.days and log.from_edits_log]
     with _reading(home, cursor, Days(day, day)):
-        # A run may have loaded a file since the export began.
-        _require_fresh(home, Days(day, day))
         (folder / READY).unlink(missing_ok=True)
         purged = day in purged_partitions(home.ledger, tables.PRIVATE_REQUESTS)
         comment = _comment(day, sampled)

@@ -1,0 +1,131 @@
+"""Running the checks that are owed, and keeping each failure with its partition."""
+
+import inspect
+from collections.abc import Collection, Iterable
+from datetime import date
+from functools import cache, partial
+from pathlib import Path
+
+from fr_assets.graph.built_in_checks import MATCHES_LAKE, CheckKey
+from fr_assets.graph.graph import Graph
+from fr_assets.graph.step import Check, Step
+from fr_assets.home import Home
+from fr_assets.resources import duck
+from fr_assets.resources.errors import DamageError, StoreError
+from fr_assets.resources.health_record import StoredFinding, Topic
+from fr_assets.resources.ledger import states
+from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.table import Days
+
+
+def key_of(check: Check) -> CheckKey:
+    return CheckKey(check.table.key, check.name)
+
+
+def tables_to_check(graph: Graph, home: Home) -> set[str]:
+    changed = {check.table.key for check in _with_new_rules(home, graph.checks)}
+    return home.health.unchecked_assets() | (changed and changed & home.health.assets())
+
+
+def run_owed_checks(graph: Graph, home: Home, step: Step) -> None:
+    """Checks the partitions of a step's tables that were written since their last check, by this run or another."""
+    unchecked = {
+        table: [each.partition for each in home.health.states(table, states.c.unchecked)] for table in step.outputs
+    }
+    new_rules = _with_new_rules(home, [check for table in unchecked for check in graph.checks_of(table)])
+    for table, partitions in unchecked.items():
+        for check in graph.checks_of(table):
+            failing = [] if check.warning else home.health.findings(table, check.name)
+            everywhere = checkable(home, check, Days()) if check in new_rules else []
+            run_check(home, check, {*partitions, *everywhere, *(each.partition for each in failing)})
+        for check in graph.checks if partitions else ():
+            # A table that is made from this one is written, and so checked, after it.
+            if table in check.reads and check.table.key not in graph.with_descendants([table.key]):
+                run_check(
+                    home, check, checkable(home, check, Days(partitions[0], table.grain.last_day(partitions[-1])))
+                )
+    differing = {
+        Days(each.partition, table.grain.last_day(each.partition))
+        for table, partitions in unchecked.items()
+        for each in (home.health.findings(table, MATCHES_LAKE) if partitions else ())
+        if each.partition in partitions
+    }
+    if differing:
+        compare_store(home, step, Days(min(each.first for each in differing), max(each.last for each in differing)))
+    home.health.note(Topic.CHECK_RULES, {str(key_of(check)): _rules_of(check) for check in new_rules})
+    home.health.update(["unchecked"], ((table.key, day, False) for table, days in unchecked.items() for day in days))
+
+
+def checkable(home: Home, check: Check, days: Days) -> set[date]:
+    """The partitions among these days that have rows, or a failure that may be mended."""
+    filled = home.health.states(check.table, states.c.rows > 0, days=days)
+    failing = {each.partition for each in home.health.findings(check.table, check.name)}
+    return {each.partition for each in filled} | {day for day in failing if day in days.widened_to(check.table.grain)}
+
+
+def run_check(home: Home, check: Check, partitions: Collection[date]) -> None:
+    """All partitions are tried at once, and one by one only if that fails."""
+    if not partitions:
+        return
+    problems: dict[date, str | None] = {}
+    try:
+        together, can_be_read = _problem_of(home, check, sorted(partitions)), True
+    except DamageError:
+        together, can_be_read = None, False
+    if len(partitions) > 1 and (together or not can_be_read):
+        for partition in partitions:
+            try:
+                problems[partition] = _problem_of(home, check, [partition])
+            except DamageError:
+                continue  # the damage is on record, and the earlier result stands
+    if can_be_read and not any(problems.values()):
+        # Also where only the partitions together show the problem.
+        problems = dict.fromkeys(partitions, together)
+    home.health.replace_findings(
+        [each for each in home.health.findings(check.table, check.name) if each.partition in problems],
+        [StoredFinding(check.table.key, check.name, day, problem) for day, problem in problems.items() if problem],
+    )
+
+
+def compare_store(home: Home, step: Step, days: Days) -> None:
+    found = [
+        StoredFinding(each.table.key, MATCHES_LAKE, each.partition, each.message)
+        for each in step.differences(home, days)
+    ]
+    old = [
+        each
+        for table in step.outputs
+        for each in home.health.findings(table, MATCHES_LAKE)
+        if each.partition in days.widened_to(table.grain)
+    ]
+    home.health.replace_findings(old, found)
+
+
+def _problem_of(home: Home, check: Check, partitions: list[date]) -> str | None:
+    try:
+        problem = check.find_problem(home, partitions)
+    except StoreError:
+        raise  # the check stays owed
+    except Exception as error:  # it may be a user's code
+        duck.raise_if_interrupted(error)
+        return f"The check could not run: {error}"
+    return str(problem) if problem else None
+
+
+def _with_new_rules(home: Home, checks: Iterable[Check]) -> list[Check]:
+    if not (listed := list(checks)):
+        return []
+    known = home.health.notes(Topic.CHECK_RULES)
+    return [check for check in listed if known.get(str(key_of(check))) != _rules_of(check)]
+
+
+def _rules_of(check: Check) -> str:
+    function = check.find_problem.func if isinstance(check.find_problem, partial) else check.find_problem
+    return check.rules or _fingerprint_of_module(inspect.getmodule(function))
+
+
+@cache
+def _fingerprint_of_module(module: object) -> str:
+    """Cached, since a process goes on running the code that it imported."""
+    file = Path(getattr(module, "__file__", None) or "")
+    return fingerprint(file.read_bytes() if file.is_file() else None)

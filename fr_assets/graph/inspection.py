@@ -1,0 +1,138 @@
+"""Comparing the lake's files with the ledger, both ways. What is found damaged becomes stale, and a run mends it."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import sqlalchemy as sa
+
+from fr_assets.graph.built_in_checks import FOREIGN_FILE, LEFTOVER_FILE
+from fr_assets.graph.step import Run
+from fr_assets.home import Home
+from fr_assets.resources import duck, ledger
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.health_record import StoredFinding
+from fr_assets.resources.lake import DIGEST_RANGE, MISSING, piece_name, signature_of
+from fr_assets.resources.ledger import Piece
+from fr_assets.resources.table import Days, Grain, Table
+from fr_assets.text.sentences import listed
+
+SET_ASIDE_FOLDER = "set-aside"
+PIECES_PER_COMMIT = 500
+
+
+def inspect_lake(
+    home: Home,
+    tables: Collection[Table],
+    thorough: Days | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+) -> None:
+    """Reads a file only if its size or time has changed, or if it is in the `thorough` days. Needs no writer lock."""
+    recorded: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for name, path, signature in home.ledger.select(sa.select(*ledger.pieces.c["table_name", "path", "signature"])):
+        recorded[name][path] = signature
+    with_strays = {each.asset for each in strays(home)}
+    for table in tables:
+        expected = recorded[table.name]
+        with suppress(PermissionError):  # a private table, and not the lake's owner
+            if thorough or table.key in with_strays or _signatures(home, table, expected) != expected:
+                _inspect_table(home, table, thorough, progress)
+
+
+def strays(home: Home) -> list[StoredFinding]:
+    """Parquet files in a table's folder that the ledger does not list. Each one's subject is its path."""
+    return [each for kind in (LEFTOVER_FILE, FOREIGN_FILE) for each in home.health.findings(check_name=kind)]
+
+
+def set_aside_strays(run: Run, tables: Sequence[Table]) -> None:
+    """A leftover's rows are accounted for. Any other stray may be the only copy of its rows, and waits for a repair."""
+    home = run.home
+    if not (keys := {each.asset for each in strays(home)} & {table.key for table in tables}):
+        return
+    # This run may have written over some of them.
+    inspect_lake(home, [table for table in tables if table.key in keys])
+    found = [
+        each for each in strays(home) if each.asset in keys and (each.check_name == LEFTOVER_FILE or run.request.repair)
+    ]
+    folder = home.folder / SET_ASIDE_FOLDER
+    for each in found:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (folder / each.subject).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(home.lake.root / each.subject, folder / each.subject)
+    if found:
+        home.health.replace_findings(found, [])
+        run.report.notices.append(
+            f"Moved to {folder}, since the ledger does not list them: {listed([each.subject for each in found])}."
+        )
+
+
+def _inspect_table(home: Home, table: Table, thorough: Days | None, progress: Callable[[str], None]) -> None:
+    with home.lake.reading():
+        pieces = home.ledger.pieces(table)
+        signatures = _signatures(home, table, [piece.path for piece in pieces])
+    old = [each for each in strays(home) if each.asset == table.key]
+    home.health.replace_findings(old, list(_as_strays(home, table, signatures.keys() - {each.path for each in pieces})))
+    days = thorough and thorough.widened_to(table.grain)
+    suspects = [each for each in pieces if signatures[each.path] != each.signature or (days and each.partition in days)]
+    for some in chunks(suspects, PIECES_PER_COMMIT):
+        progress(f"Reading {some[-1].path}")
+        results = [(each, _damage_of(home, table, each, signatures[each.path])) for each in some]
+        with home.ledger.transaction() as connection:
+            for piece, damage in results:
+                # A piece that a run has replaced meanwhile has another signature, and is left alone.
+                same = {name: getattr(piece, name) for name in ("table_name", "partition", "owner", "signature")}
+                connection.execute(
+                    ledger.pieces.update().filter_by(**same).values(signature=signatures[piece.path], damage=damage)
+                )
+
+
+def _signatures(home: Home, table: Table, expected: Collection[str]) -> dict[str, str]:
+    """The signature of each Parquet file in the table's folder, and of each expected one, by its path in the lake."""
+    found, root = dict.fromkeys(expected, MISSING), home.lake.root
+    folders = [table.folder]
+    if table.grain is not Grain.WHOLE:
+        folders = [f"{table.folder}/{each.name}" for each in _entries(root / table.folder)]
+    for folder in folders:
+        for entry in _entries(root / folder):
+            if entry.name.endswith(".parquet") and not entry.name.startswith("."):
+                with suppress(FileNotFoundError):
+                    found[f"{folder}/{entry.name}"] = signature_of(entry.stat())
+    return found
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        return list(entries)
+    return []
+
+
+def _damage_of(home: Home, table: Table, piece: Piece, signature: str) -> str | None:
+    if signature == MISSING:
+        return MISSING
+    file = home.lake.root / piece.path
+    # To DuckDB, a file that this user may not read looks damaged.
+    with suppress(FileNotFoundError):
+        file.open("rb").close()
+    try:
+        with home.duckdb.cursor() as cursor:
+            rows, digest = duck.measure(cursor, table, file)
+    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+        raise
+    except (duckdb.Error, UnicodeDecodeError):
+        return "is cut short or corrupt"
+    if rows != piece.rows:
+        return f"has {rows:,} rows, not the {piece.rows:,} that the ledger recorded"
+    return None if digest == sum(piece.digests.values()) % DIGEST_RANGE else "has other rows than the ledger recorded"
+
+
+def _as_strays(home: Home, table: Table, paths: Collection[str]) -> Iterator[StoredFinding]:
+    owners = [name for (name,) in home.ledger.select(sa.select(ledger.files.c.filename))] if paths else []
+    ours = set(map(piece_name, ["", *owners]))
+    for path in paths:
+        kind = LEFTOVER_FILE if path.rpartition("/")[2] in ours else FOREIGN_FILE
+        yield StoredFinding(table.key, kind, date.min, "", path)

@@ -1,0 +1,116 @@
+"""Problems of raw files. They follow from the ledger and the inbox, so each ends when its file is mended."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import sqlalchemy as sa
+
+from fr_assets.graph import built_in_checks as checks
+from fr_assets.graph.built_in_checks import CheckKey, of_source
+from fr_assets.health.problem import Problem, Severity
+from fr_assets.home import Home
+from fr_assets.ingest.duplicates import duplicates
+from fr_assets.ingest.inbox import LOST, TEMPORARY_NAME, InboxScan, source_meant_for
+from fr_assets.ingest.raw_file import filename_of
+from fr_assets.ingest.source import Source
+from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.resources.ledger import FileState, Outcome, SeenPath, files, seen_paths
+from fr_assets.resources.table import Days
+from fr_assets.text.formats import plural
+from fr_assets.text.sentences import listed
+
+LOADED = files.c.state == FileState.LOADED
+
+
+def file_problems(home: Home, sources: Sequence[Source], inbox: InboxScan) -> Iterator[Problem]:
+    by_name = {source.name: source for source in sources}
+    yield from _left_out(home, sources, inbox)
+    yield from _waiting(inbox)
+    yield from _bad_lines(home, by_name)
+    yield from _duplicates(home, by_name)
+    yield from _under_old_rules(home, by_name)
+
+
+def files_left_out(home: Home, inbox: InboxScan) -> list[SeenPath]:
+    """The files that are present and not loaded, less the temporary ones. A refusal stands until a run lifts it."""
+    query = seen_paths.select().where(seen_paths.c.outcome != Outcome.ACCEPTED)
+    found = {row.path: SeenPath(*row) for row in home.ledger.select(query)}
+    for file in inbox.pending:
+        for path in file.copies:
+            if not file.source:
+                found[path] = file.not_loaded(path)
+            elif path in found and found[path].outcome == Outcome.UNRECOGNISED:
+                del found[path]
+    gone = {each.path for each in inbox.departed}
+    return [
+        each
+        for path, each in sorted(found.items())
+        if path not in gone and not TEMPORARY_NAME.fullmatch(filename_of(path))
+    ]
+
+
+def _left_out(home: Home, sources: Sequence[Source], inbox: InboxScan) -> Iterator[Problem]:
+    for each in files_left_out(home, inbox):
+        subject, message = each.path.removeprefix(f"{home.inbox}{os.sep}"), f"It is not loaded: {each.cause}."
+        if each.outcome == Outcome.UNRECOGNISED:
+            name = checks.EVERY_FILE_RECOGNISED
+            yield Problem(Severity.WARNING, name, subject, message, (CheckKey(REJECTED_LINES.key, name),))
+            continue
+        name, (source, facts) = checks.NO_FILE_REFUSED, source_meant_for(filename_of(each.path), sources)
+        shown_on = (CheckKey(REJECTED_LINES.key, name), *(of_source(source, name) if source else ()))
+        days = Days(facts.stamp.date(), facts.stamp.date()) if facts.stamp else None
+        yield Problem(Severity.ERROR, name, subject, message, shown_on, days=days)
+
+
+def _waiting(inbox: InboxScan) -> Iterator[Problem]:
+    by_source = defaultdict(list)
+    for file in inbox.pending:
+        if file.source:
+            by_source[file.source].append(file.filename)
+    for source, names in by_source.items():
+        message = f"{plural(len(names), 'file')} waiting for a run: {listed(names)}."
+        yield Problem(Severity.WARNING, checks.NOT_BEHIND, source.name, message, _behind(source), waiting_for=names[0])
+
+
+def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
+    def total(reasons: sa.ColumnElement[object]) -> sa.ColumnElement[int]:
+        counts = sa.func.json_each(reasons).table_valued("value")
+        return sa.select(sa.func.coalesce(sa.func.sum(counts.c.value), 0)).scalar_subquery()
+
+    many_invalid = total(files.c.invalid) > files.c.lines * sa.literal(home.settings.max_invalid_share)
+    for record in home.ledger.files(sources, LOADED, many_invalid).values():
+        reasons, name = Counter(record.invalid), checks.FEW_INVALID_LINES
+        message = f"{reasons.total():,} of {record.lines:,} lines are invalid, mostly: {reasons.most_common()[0][0]}."
+        yield Problem(Severity.WARNING, name, record.filename, message, of_source(sources[record.source], name))
+    unequal = files.c.lines != files.c.consumed + total(files.c.ignored) + total(files.c.invalid)
+    for record in home.ledger.files(sources, LOADED, unequal).values():
+        message, name = "Its lines do not add up: the source's SQL must give one row for each.", checks.LINES_ADD_UP
+        yield Problem(Severity.ERROR, name, record.filename, message, of_source(sources[record.source], name))
+
+
+def _duplicates(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
+    for record, twins in duplicates(home.ledger, sources.values()):
+        is_here = os.path.lexists(record.path)
+        if is_here and (twin := twins.get(FileState.LOADED)):
+            message = f"It has the same content as {twin}, so it is not counted again: remove or retract the wrong one."
+        elif not is_here and twins.keys().isdisjoint([FileState.LOADED, FileState.RETRACTED]):
+            message = "It was left out as the duplicate of a file that has since changed: put it back, or retract it."
+        else:
+            continue
+        name = checks.NO_DUPLICATE_FILES
+        yield Problem(Severity.WARNING, name, record.filename, message, of_source(sources[record.source], name))
+
+
+def _under_old_rules(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
+    for source in sources.values():
+        lost = sa.select(files.c.filename).where(
+            files.c.source == source.name, LOADED, files.c.rules == LOST + source.rules
+        )
+        if names := sorted(name for (name,) in home.ledger.select(lost)):
+            message = f"These files are gone, so their rows are kept as they were last read: {listed(names)}."
+            yield Problem(Severity.WARNING, checks.NOT_BEHIND, f"lost files of {source.name}", message, _behind(source))
+
+
+def _behind(source: Source) -> tuple[CheckKey, ...]:
+    return tuple(CheckKey(table.key, checks.NOT_BEHIND) for table in source.outputs)

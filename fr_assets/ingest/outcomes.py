@@ -1,0 +1,60 @@
+"""What the ledger records of a file that was parsed."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from fr_assets.ingest.inbox import signature_to_record
+from fr_assets.ingest.parse import ParsedFile
+from fr_assets.ingest.source import Source
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.sql import fingerprint
+
+# Without a pause, a file from a clock that is ahead would be read again for each of its lines.
+PAUSE_BETWEEN_READINGS = timedelta(minutes=15)
+
+
+def refuse_if_it_erases(parsed: ParsedFile, earlier: FileRecord | None) -> None:
+    """A failed download or a wrong encoding must not take the place of a good version."""
+    if parsed.refusal or parsed.has_valid_line or not earlier or earlier.state != FileState.LOADED:
+        return
+    if earlier.content != parsed.content and (valid := earlier.consumed + sum(earlier.ignored.values())):
+        cause = f"mostly: {max(parsed.invalid, key=parsed.invalid.__getitem__)}" if parsed.invalid else "it is empty"
+        parsed.refusal = (
+            f"it has no valid line ({cause}), so the {valid:,} of its loaded version stay; "
+            "put a good copy in its place, or retract the loaded one"
+        )
+
+
+def after_parsing(seen_path: SeenPath, parsed: ParsedFile) -> SeenPath:
+    if seen_path.outcome != Outcome.ACCEPTED:
+        return seen_path
+    if parsed.refusal:
+        signature = signature_to_record(seen_path.signature, parsed.refusal)
+        return SeenPath(seen_path.path, signature, Outcome.REFUSED, cause=parsed.refusal)
+    return replace(seen_path, content=parsed.content)
+
+
+def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, clock: datetime) -> FileRecord:
+    same = earlier if earlier and earlier.state == FileState.LOADED and earlier.content == parsed.content else None
+    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in parsed.pieces)
+    read_again_at = parsed.read_again_at
+    if read_again_at and same and same.read_again_at and same.read_again_at <= clock:
+        read_again_at = max(read_again_at, clock + PAUSE_BETWEEN_READINGS)
+    return FileRecord(
+        filename=parsed.filename,
+        source=source.name,
+        state=FileState.LOADED,
+        path=str(parsed.path),
+        stamp=parsed.facts.stamp,
+        sample_rate=parsed.facts.sample_rate,
+        content=parsed.content,
+        rules=source.rules,
+        version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, pieces),
+        lines=parsed.lines,
+        consumed=parsed.consumed,
+        ignored=parsed.ignored,
+        invalid=parsed.invalid,
+        # Retention counts from here, so reading the same content again does not renew it.
+        loaded_at=same.loaded_at if same else clock,
+        read_again_at=read_again_at,
+    )

@@ -1,0 +1,96 @@
+"""The partitions that Dagster shows: those around the data, so that an empty past is neither missing nor backfilled."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+
+import dagster as dg
+import sqlalchemy as sa
+
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.home import Home
+from fr_assets.ingest.inbox import names_in_inbox, source_meant_for
+from fr_assets.ingest.raw_file import filename_of
+from fr_assets.resources import ledger
+from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.ledger import Outcome
+from fr_assets.resources.table import Grain
+
+# Partitions end this long after the newest data, unless that reaches today.
+MARGIN = timedelta(days=31)
+
+
+@dataclass(frozen=True)
+class Span:
+    first: date
+    # None while the data is recent: the partitions then go on with the calendar.
+    last: date | None = None
+
+
+# By the name of a pipeline, and by grain.
+Spans = dict[tuple[str, Grain], Span]
+
+
+def data_spans(home: Home, catalog: Catalog) -> Spans:
+    """A pipeline's tables of one grain share their partitions, which lets Dagster run them together."""
+    today = datetime.now(UTC).date()
+    days: dict[tuple[str, Grain], list[date]] = defaultdict(list)
+    undated = set()
+    with suppress(FrAssetsError):  # the health record says why; the definitions must still load
+        for key, day in _days_of_tables(home, catalog):
+            pipeline, table = catalog.pipeline_of.get(key), catalog.tables.get(key)
+            if not pipeline or not table or table.grain is Grain.WHOLE:
+                continue
+            if day is None:
+                undated.add(pipeline.name)
+            # A day's month is a partition of the monthly tables, but not the other way round.
+            for grain in {table.grain, Grain.MONTH}:
+                days[pipeline.name, grain] += [day] if day else []
+    spans: Spans = {}
+    for pipeline in catalog.pipelines:
+        # Until a first file without a date in its name is read, its events may be of any day.
+        guess = [pipeline.first_day, today] if pipeline.name in undated else [today]
+        for grain in (Grain.DAY, Grain.MONTH):
+            known = days[pipeline.name, grain] or guess
+            first, last = min(*known, today), max(known)
+            spans[pipeline.name, grain] = Span(first, last + MARGIN if last < today - MARGIN else None)
+    return spans
+
+
+def _days_of_tables(home: Home, catalog: Catalog) -> Iterator[tuple[str, date | None]]:
+    """The first and last days of each table and of its files' stamps; None for a new file that has no stamp."""
+    held, files = ledger.partitions.c, ledger.files.c
+    bounds = sa.select(held.table_name, sa.func.min(held.partition), sa.func.max(held.partition))
+    for name, *ends in home.ledger.select(bounds.where(held.partition > date.min).group_by(held.table_name)):
+        yield from ((name, day) for day in ends)
+    first_table = {source.name: next(iter(source.outputs)).key for source in catalog.sources}
+    stamps = sa.select(files.source, sa.func.min(files.stamp), sa.func.max(files.stamp))
+    for name, *ends in home.ledger.select(stamps.where(files.stamp.is_not(None)).group_by(files.source)):
+        yield from ((first_table.get(name, ""), each.date()) for each in ends)
+    outcomes = {
+        filename_of(path): outcome
+        for path, outcome in home.ledger.select(sa.select(*ledger.seen_paths.c["path", "outcome"]))
+    }
+    for filename in names_in_inbox(home):
+        if outcomes.get(filename) in (None, Outcome.REFUSED):
+            source, facts = source_meant_for(filename, catalog.sources)
+            if source and (facts.stamp or filename not in outcomes):
+                yield first_table[source.name], facts.stamp.date() if facts.stamp else None
+
+
+def partitions_of_table(catalog: Catalog, spans: Spans, key: str) -> dg.PartitionsDefinition[str] | None:
+    pipeline, grain = catalog.pipeline_of.get(key), catalog.tables[key].grain
+    return _partitions(grain, spans[pipeline.name, grain]) if pipeline and grain is not Grain.WHOLE else None
+
+
+@cache
+def _partitions(grain: Grain, span: Span) -> dg.PartitionsDefinition[str]:
+    """The open day and month are included, and so is tomorrow, where a clock that is ahead puts its events."""
+    start = grain.partition_of(span.first).isoformat()
+    end = (grain.last_day(span.last) + timedelta(days=1)).isoformat() if span.last else None
+    if grain is Grain.DAY:
+        return dg.DailyPartitionsDefinition(start, end, end_offset=0 if end else 2)
+    return dg.MonthlyPartitionsDefinition(start, end, end_offset=0 if end else 1)

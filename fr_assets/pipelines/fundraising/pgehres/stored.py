@@ -1,0 +1,115 @@
+"""Quick questions of what pgehres holds: which files, on which days, and whether rows have vanished."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+
+import sqlalchemy as sa
+
+from fr_assets.home import Home
+from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, filename_of
+from fr_assets.pipelines.fundraising.pgehres import schema, setup
+from fr_assets.pipelines.fundraising.pgehres.batch import published_by_us
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.errors import StoreError
+from fr_assets.resources.ledger import states
+from fr_assets.resources.table import Days
+
+cells, shares = schema.bannerimpressions, schema.files_and_bannerimpressions
+views, clicks = schema.landingpageimpression_raw, schema.donatewiki_unique
+marks, files = schema.published_files, schema.files
+
+# Each look tries a table's first day and its latest few. `verify` covers the rest.
+LATEST_DAYS_PROBED = 7
+# The daily tables that are wrong without the rows of each other table.
+NEEDED_BY = {shares: [cells], **{table: [cells, views] for table in (schema.project, schema.language, schema.country)}}
+EARLIEST, LATEST = date(1000, 1, 1), date(9999, 12, 30)
+
+DaysByTable = dict[sa.Table, set[date]]
+
+
+def is_adopted(connection: sa.Connection) -> bool:
+    return setup.ADOPTED_FROM in setup.facts(connection)
+
+
+def stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:
+    """The id and fingerprint of each file that fr-assets wrote, and which of `filenames` a predecessor loaded."""
+    marked = sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint, files.c.filename)
+    published = {
+        # If someone deleted the row in `files`, the file's other rows may remain. Republishing clears them.
+        name: (file_id, value if stored else "deleted")
+        for file_id, name, value, stored in connection.execute(marked.outerjoin(files, files.c.id == marks.c.file_id))
+        if stored in (None, name)
+    }
+    unmarked = sa.select(files.c.id, files.c.filename).where(~published_by_us(files.c.id) | _is_misnamed())
+    if not is_adopted(connection):
+        # A file that is missing from `fr_assets_files` was still written by fr-assets.
+        found = {filename_of(name): (file_id, "unknown") for file_id, name in connection.execute(unmarked)}
+        return found | published, set()
+    spellings = [name + suffix for name in filenames if name not in published for suffix in ("", *COMPRESSION_SUFFIXES)]
+    named = sa.select(files.c.filename)
+    return published, {
+        filename_of(name)
+        for some in chunks(spellings, 999)
+        for name in connection.scalars(named.where(files.c.filename.in_(some)))
+    }
+
+
+def _is_misnamed() -> sa.ColumnElement[bool]:
+    """True for a row of `files` whose number was that of another file."""
+    return sa.exists().where(marks.c.file_id == files.c.id, marks.c.filename != files.c.filename)
+
+
+def within(table: sa.Table, days: Days) -> sa.ColumnElement[bool]:
+    start, last = (datetime.combine(min(max(day, EARLIEST), LATEST), time()) for day in (days.first, days.last))
+    return (table.c.timestamp >= start) & (table.c.timestamp < last + timedelta(days=1))
+
+
+def days_with_rows(connection: sa.Connection, table: sa.Table, days: Days) -> Iterator[date]:
+    """Found with one index lookup each."""
+    earliest = sa.select(sa.func.min(table.c.timestamp))
+    while days.first <= days.last and (moment := connection.scalar(earliest.where(within(table, days)))):
+        yield moment.date()
+        days = Days(moment.date() + timedelta(days=1), min(days.last, LATEST))
+
+
+def files_on(connection: sa.Connection, table: sa.Table, days: Days) -> set[int]:
+    """The ids of the files that have rows in a table on these days."""
+    if table is cells:
+        query = sa.select(shares.c.file_id).join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
+    else:
+        query = sa.select(table.c.id if table is files else table.c.file_id)
+    return set(connection.scalars(query.distinct().where(within(table, days))))
+
+
+def days_of(connection: sa.Connection, table: sa.Table, file_ids: Collection[int]) -> set[date]:
+    """The days on which these files have rows in a daily table."""
+    query = sa.select(sa.func.date(table.c.timestamp, type_=sa.Date)).distinct()
+    if table is cells:
+        query = query.join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
+    file_id = (shares if table is cells else table).c.file_id
+    return {day for some in chunks(list(file_ids), 999) for day in connection.scalars(query.where(file_id.in_(some)))}
+
+
+def lost_days(home: Home, connection: sa.Connection) -> DaysByTable:
+    """The days that had rows when they were last written, and now have none, or none that can be read."""
+
+    def filled(table: sa.Table) -> list[date]:
+        return [each.partition for each in home.health.states(schema.ASSETS[table], states.c.rows > 0)]
+
+    def is_empty(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> bool:
+        return connection.scalar(sa.select(table.c.id).where(*conditions).limit(1)) is None
+
+    lost: DaysByTable = {}
+    recorded = {table: filled(table) for table in schema.DAILY}
+    for table, days in recorded.items():
+        if any(is_empty(table, within(table, Days(day, day))) for day in {*days[:1], *days[-LATEST_DAYS_PROBED:]}):
+            lost[table] = set(days) - set(days_with_rows(connection, table, Days()))
+    for table, users in NEEDED_BY.items():
+        if filled(table) and is_empty(table):
+            if is_adopted(connection) and not is_empty(cells):
+                raise StoreError(
+                    f"{table.name} in {home.pgehres.description} was emptied, and the lake does not have a "
+                    "predecessor's part of it: restore that table from a backup."
+                )
+            lost |= {user: set(recorded[user]) for user in users if recorded[user]}
+    return lost

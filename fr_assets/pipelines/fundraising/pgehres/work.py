@@ -1,0 +1,127 @@
+"""Deciding what to write to pgehres: which files, and which days must first be cleared of wrong rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import sqlalchemy as sa
+
+from fr_assets.graph.built_in_checks import MATCHES_LAKE
+from fr_assets.graph.staleness import EMPTY, stale
+from fr_assets.graph.step import Request
+from fr_assets.home import Home
+from fr_assets.pipelines.fundraising.pgehres import schema, setup, stored
+from fr_assets.pipelines.fundraising.pgehres.batch import published_by_us
+from fr_assets.pipelines.fundraising.pgehres.differences import files_with_wrong_counts, predecessor_totals
+from fr_assets.pipelines.fundraising.pgehres.stored import DaysByTable, cells, clicks, views
+from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
+from fr_assets.resources.batching import chunks
+from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.table import Days, Table
+
+EVENTS_OF = {cells: BANNER_EVENTS, views: LANDING_EVENTS, clicks: LANDING_EVENTS}
+MADE_FROM = {
+    table: [EVENTS_OF[table]] if table in EVENTS_OF else [BANNER_EVENTS, LANDING_EVENTS] for table in schema.ASSETS
+} | {stored.shares: [BANNER_EVENTS]}
+
+
+@dataclass
+class Work:
+    # The files to write or take out, each with the fingerprint that it should get.
+    files: dict[str, str]
+    # The id and fingerprint of each file that fr-assets wrote.
+    published: dict[str, tuple[int, str]] = field(default_factory=dict)
+    # The id of each file that is up to date.
+    current: dict[str, int] = field(default_factory=dict)
+    # Stale files that must wait until the lake is mended.
+    waiting: set[str] = field(default_factory=set)
+    # Days whose rows have vanished, and all that are to be cleared and written afresh.
+    lost: DaysByTable = field(default_factory=dict)
+    to_clear: DaysByTable = field(default_factory=dict)
+
+
+def find_work(
+    home: Home,
+    request: Request,
+    connection: sa.Connection,
+    records: Mapping[str, FileRecord],
+    fingerprint_of: Callable[[FileRecord], str],
+) -> Work:
+    published, inherited = stored.stored_files(connection, records)
+    names = {file_id: name for name, (file_id, _) in published.items()}
+
+    def files_on(table: sa.Table, days: Days) -> set[str]:
+        """Those with rows on these days, in the lake or in the database."""
+        in_database = {names[each] for each in stored.files_on(connection, table, days) if each in names}
+        return in_database | {piece.owner for piece in home.ledger.pieces(EVENTS_OF[table], days)}
+
+    damaged = {events: home.ledger.damaged_partitions(events) for events in set(EVENTS_OF.values())}
+    lost = stored.lost_days(home, connection) if published else {}
+    wrong = {table: lost.get(table, set()) | _to_repair(home, request, connection, table) for table in schema.DAILY}
+    to_clear = {table: days for table, days in wrong.items() if days and not damaged[EVENTS_OF[table]]}
+    redo = {name for table, days in to_clear.items() for day in days for name in files_on(table, Days(day, day))}
+    if request.repair:
+        redo |= files_with_wrong_counts(connection, records)
+    wanted = {name: fingerprint_of(record) for name, record in records.items() if name not in inherited}
+    backfilled = {table: span for table in (cells, views) if (span := _days_to_redo(request, EVENTS_OF[table]))}
+    for table, span in backfilled.items():
+        redo |= files_on(table, span)
+    # Files that this home never loaded may be another's, so only a backfill or a repair of their days takes them out.
+    foreign = published.keys() - records.keys()
+    for span in filter(None, {request.repair, *backfilled.values()} if foreign else ()):
+        redo |= foreign & {names.get(each) for each in stored.files_on(connection, stored.files, span)}
+    wanted |= dict.fromkeys(foreign & redo, EMPTY)
+
+    files = stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
+    # Writing a file reads all events of its days, and taking out a click reads those of all days.
+    waiting = {
+        name
+        for table in (cells, views)
+        for day in damaged[EVENTS_OF[table]]
+        for name in files_on(table, Days(day, day))
+    }
+    if damaged[LANDING_EVENTS]:
+        waiting |= {names[each] for each in stored.files_on(connection, clicks, Days()) if each in names}
+    return Work(
+        files={name: value for name, value in files.items() if name not in waiting},
+        published=published,
+        current={name: published[name][0] for name in published.keys() & records.keys() - files.keys()},
+        waiting=waiting & files.keys(),
+        lost={table: days for table, days in lost.items() if days and table in to_clear},
+        to_clear=to_clear,
+    )
+
+
+def _days_to_redo(request: Request, events: Table) -> Days | None:
+    return request.days_to_redo(*(schema.ASSETS[table] for table, inputs in MADE_FROM.items() if events in inputs))
+
+
+def _to_repair(home: Home, request: Request, connection: sa.Connection, table: sa.Table) -> set[date]:
+    if not request.repair:
+        return set()
+    found = home.health.findings(schema.ASSETS[table], MATCHES_LAKE)
+    days = {each.partition for each in found if each.partition in request.repair}
+    if table is cells and stored.is_adopted(connection):
+        # Where a predecessor's part has grown, it may hold counts of ours, which writing them again would double.
+        totals = {day: predecessor_totals(home, connection, cells, day) for day in days}
+        return {day for day, (held, copied) in totals.items() if copied is not None and (not copied or held <= copied)}
+    return days
+
+
+def clear_days(home: Home, connection: sa.Connection, work: Work) -> None:
+    """Deletes what `work.files` will write again, except a predecessor's rows. It commits with the first of them."""
+    adopted = stored.is_adopted(connection)
+    for table, days in work.to_clear.items():
+        for day in sorted(days):
+            on_day = stored.within(table, Days(day, day))
+            if table is not cells:
+                ours = [published_by_us(table.c.file_id)] if adopted else []
+                connection.execute(table.delete().where(on_day, *ours))
+            elif not adopted or predecessor_totals(home, connection, cells, day)[1] == 0:
+                of_day = stored.shares.c.banner_imp_cell_id.in_(sa.select(cells.c.id).where(on_day))
+                connection.execute(stored.shares.delete().where(of_day))
+                connection.execute(cells.delete().where(on_day))
+    # If the run ends after that commit, the other files are still stale.
+    for some in chunks([work.published[name][0] for name in work.files if name in work.published], 999):
+        connection.execute(stored.marks.update().where(stored.marks.c.file_id.in_(some)).values(fingerprint="unknown"))
+    connection.execute(schema.meta.delete().where(schema.meta.c.name == setup.SHARE_ROWS))

@@ -1,0 +1,31 @@
+"""The ledger's migrations. They spell out their SQL, so that later changes to the schema do not alter them."""
+
+import sqlalchemy as sa
+
+from fr_assets.resources.formats import Format
+
+
+def _add_health_record(connection: sa.Connection) -> None:
+    for statement in (
+        "ALTER TABLE files ADD COLUMN read_again_at DATETIME",
+        "CREATE INDEX files_by_content ON files (source, content)",
+        "UPDATE files SET read_again_at = loaded_at WHERE invalid LIKE '%is over a day in the future%'",
+        "ALTER TABLE pieces ADD COLUMN signature TEXT",
+        "ALTER TABLE pieces ADD COLUMN damage TEXT",
+        "CREATE INDEX damaged_pieces ON pieces (table_name) WHERE damage IS NOT NULL",
+        "CREATE TABLE states (asset TEXT NOT NULL, partition DATE NOT NULL, rows INTEGER, details JSON,"
+        " unchecked BOOLEAN NOT NULL, unreported BOOLEAN NOT NULL, reported_code TEXT, reported_data TEXT,"
+        " PRIMARY KEY (asset, partition))",
+        "CREATE INDEX unchecked_states ON states (asset) WHERE unchecked = 1",
+        "CREATE TABLE findings (asset TEXT NOT NULL, check_name TEXT NOT NULL, partition DATE NOT NULL,"
+        " subject TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (asset, check_name, partition, subject))",
+        "CREATE TABLE notes (topic TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (topic, name))",
+        # Version 1 kept no results, so every partition is checked and reported once more.
+        "INSERT INTO states (asset, partition, rows, unchecked, unreported)"
+        " SELECT table_name, partition, rows, 1, 0 FROM partitions",
+        "INSERT INTO notes VALUES ('ledger', 'upgraded', '1')",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+LEDGER_FORMAT = Format([_add_health_record])
