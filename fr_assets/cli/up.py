@@ -8,8 +8,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -17,18 +18,19 @@ import click
 import yaml
 
 from fr_assets.catalog.catalog import Catalog
+from fr_assets.cli.processes import Process, process_tree, until_stop_signal
 from fr_assets.discovery import DEFS_FOLDER, PIPELINES_FOLDER
 from fr_assets.home import Home
 from fr_assets.orchestration.launch import open_instance
 from fr_assets.query.views import update_outside_access
 from fr_assets.resources.errors import FrAssetsError, UsageError
+from fr_assets.sensors.orphans import end_orphaned_runs
 from fr_assets.settings import SETTINGS_FILE
 
 HOST = "127.0.0.1"
 LOCATION = {"module_name": "fr_assets.definitions", "attribute": "defs", "location_name": "fr_assets"}
 WORKSPACE_HEADER = "# Add your own code locations to this list. `fr-assets up` reads it when it starts.\n"
 PAGES_SERVER = "The server of the pages"
-STOP_SECONDS = 30
 RELOAD = 'mutation { reloadRepositoryLocation(repositoryLocationName: "fr_assets") { __typename } }'
 
 
@@ -40,39 +42,49 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
     if port == pages_port:
         raise UsageError("--port and --pages-port must differ.")
     pages_port = pages_port or next(filter(_is_free, [*range(port + 1, 65536), *range(8000, port)]))
-    with open_instance(home):
+    with open_instance(home) as instance:
         workspaces = _workspace_files(home.folder / "dagster")
+        end_orphaned_runs(instance)
     catalog = Catalog(home.settings, home.folder)
     for failure in update_outside_access(home, catalog):
         click.echo(f"Error: {failure}", err=True)
     watched = [SETTINGS_FILE, PIPELINES_FOLDER, DEFS_FOLDER, *(name for each in catalog.hooks for name in each.folders)]
     dagster = ["dagster", "dev", *(f"--workspace={file}" for file in workspaces), "--host", HOST, "--port", str(port)]
     dagster += ["--log-level", "warning", "--code-server-log-level", "warning"]
+    # On SIGINT, Dagster's helper processes would each print a traceback.
+    start_dagster = partial(_started, home, dagster, sys.stderr.fileno(), signal.SIGTERM)
     pages = ["fr_assets", "serve", "--port", str(pages_port)]
+    start_pages = partial(_started, home, pages, subprocess.DEVNULL, signal.SIGINT)
+    files = partial(_change_times, home, watched)
+    # The code location is reloaded when one of these returns a new value. The pages restart only for `files`.
+    location_inputs: list[Callable[[], object]] = [files]
 
-    # A shell ignores SIGINT in a background job. The servers would inherit that, and could then not be stopped.
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _started(home, dagster, sys.stderr.fileno()) as dagster_server:
+    with until_stop_signal(), ExitStack() as running:
+        running.callback(_end_interrupted_runs, home)
+        loaded, served = [read() for read in location_inputs], files()
+        servers = {"Dagster": running.enter_context(start_dagster())}
+        running_pages = running.enter_context(ExitStack())
+        servers[PAGES_SERVER] = running_pages.enter_context(start_pages())
         click.echo("Starting...", err=True)
-        loaded = _change_times(home, watched)
-        with ExitStack() as running:
-            servers = {
-                "Dagster": dagster_server,
-                PAGES_SERVER: running.enter_context(_started(home, pages, subprocess.DEVNULL)),
-            }
-            while not (_is_listening(port) and _is_listening(pages_port)):
-                _pause(servers)
-            click.echo(f"Reports   http://{HOST}:{pages_port}/\nDagster   http://{HOST}:{port}/asset-groups")
-            click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
-            while True:
-                _pause(servers)
-                if (present := _change_times(home, watched)) != loaded and _reload(port):
-                    loaded = present
-                    # The pages' server would not start on wrong settings, so the old one stays until they are mended.
-                    if _settings_are_valid(home):
-                        running.close()
-                        servers[PAGES_SERVER] = running.enter_context(_started(home, pages, subprocess.DEVNULL))
+        while not (_is_listening(port) and _is_listening(pages_port)):
+            _pause(servers)
+        click.echo(f"Reports   http://{HOST}:{pages_port}/\nDagster   http://{HOST}:{port}/asset-groups")
+        click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
+        while True:
+            _pause(servers)
+            if (inputs := [read() for read in location_inputs]) != loaded and _reload(port):
+                loaded = inputs
+            if (present := files()) != served:
+                served = present
+                # The pages' server would not start on wrong settings, so the old one stays until they are mended.
+                if _settings_are_valid(home):
+                    running_pages.close()
+                    servers[PAGES_SERVER] = running_pages.enter_context(start_pages())
+
+
+def _end_interrupted_runs(home: Home) -> None:
+    with open_instance(home) as instance:
+        end_orphaned_runs(instance)
 
 
 def _workspace_files(folder: Path) -> list[Path]:
@@ -93,23 +105,13 @@ def _settings_are_valid(home: Home) -> bool:
     return subprocess.run(command, env=os.environ | {"FR_HOME": str(home.folder)}, capture_output=True).returncode == 0
 
 
-@contextmanager
-def _started(home: Home, module_and_arguments: list[str], stdout: int) -> Iterator["subprocess.Popen[bytes]"]:
+def _started(home: Home, module: list[str], stdout: int, stop: signal.Signals) -> AbstractContextManager[Process]:
     folder = home.folder / "dagster"
-    environment = {"FR_HOME": str(home.folder), "DAGSTER_HOME": str(folder), "PYTHONWARNINGS": "ignore"}
-    command = [sys.executable, "-m", *module_and_arguments]
-    process = subprocess.Popen(command, env=os.environ | environment, cwd=folder, stdout=stdout)
-    try:
-        yield process
-    finally:
-        process.send_signal(signal.SIGINT)
-        try:
-            process.wait(STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.kill()
+    variables = {"FR_HOME": str(home.folder), "DAGSTER_HOME": str(folder), "PYTHONWARNINGS": "ignore"}
+    return process_tree([sys.executable, "-m", *module], variables, folder, stdout, stop)
 
 
-def _pause(servers: "dict[str, subprocess.Popen[bytes]]") -> None:
+def _pause(servers: dict[str, Process]) -> None:
     time.sleep(0.5)
     for name, process in servers.items():
         if process.poll() is not None:

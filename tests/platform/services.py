@@ -10,10 +10,14 @@ PATIENCE_SECONDS = 180
 
 
 @contextmanager
-def running_up(site):
-    """Gives the site the addresses `pages` and `dagster`."""
-    with (site.folder / "up.log").open("w") as log, site.start("up", "--port", free_port(), stderr=log) as process:
+def running_up(site, **options):
+    """Gives the site the addresses `pages` and `dagster`, and the process `up`."""
+    with (
+        (site.folder / "up.log").open("w") as log,
+        site.start("up", "--port", free_port(), stderr=log, **options) as process,
+    ):
         try:
+            site.up = process
             site.pages, site.dagster = (re.search(r"http://[^/]+", process.stdout.readline())[0] for _ in range(2))
             yield site
         finally:
