@@ -1,32 +1,47 @@
 """Looking up earlier runs in the Dagster instance, including those that were killed and never marked as failed."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
 import dagster as dg
 
+from fr_assets.sensors.orphans import IN_PROGRESS
+
 # On a run that a sensor started: the sensor's name, and the signature of the work that it found.
 AUTOMATIC_TAG = "fr-assets/sensor"
 WORK_TAG = "fr-assets/work"
-# A run takes the lake's lock within seconds of its launch. After this long without it, it is taken for dead.
+# A run takes the lake's lock within seconds of its launch. This long after its status last changed, a run that is
+# not queued and does not hold the lock is taken for dead.
 LAUNCH_SECONDS = 60
+
+_QUEUED = dg.DagsterRunStatus.QUEUED
+_NOT_QUEUED = [status for status in dg.DagsterRunStatus if status != _QUEUED]
+
+
+def is_queued(instance: dg.DagsterInstance) -> bool:
+    """True if a sensor's run waits in the queue. A run left in a queue that is now switched off will never start."""
+    return isinstance(instance.run_coordinator, dg.QueuedRunCoordinator) and bool(_sensor_runs(instance, [_QUEUED]))
 
 
 def is_launching(instance: dg.DagsterInstance) -> bool:
-    recent = instance.get_run_records(limit=5)
     return any(
-        not record.dagster_run.is_finished and time.time() - record.create_timestamp.timestamp() < LAUNCH_SECONDS
-        for record in recent
-        if AUTOMATIC_TAG in record.dagster_run.tags
+        time.time() - record.update_timestamp.timestamp() < LAUNCH_SECONDS
+        for record in _sensor_runs(instance, [dg.DagsterRunStatus.NOT_STARTED, *IN_PROGRESS])
     )
+
+
+def _sensor_runs(instance: dg.DagsterInstance, statuses: list[dg.DagsterRunStatus]) -> Sequence[dg.RunRecord]:
+    """Filters in the database, since a backfill can queue thousands of other runs."""
+    sensors = [name for _, names in instance.get_run_tags([AUTOMATIC_TAG]) for name in names]
+    return instance.get_run_records(dg.RunsFilter(statuses=statuses, tags={AUTOMATIC_TAG: sensors})) if sensors else []
 
 
 def failed_attempts(instance: dg.DagsterInstance, sensor: str, signature: str, most: int) -> list[dg.RunRecord]:
     """The sensor's latest runs, newest first, as far back as they all tried this same work without success."""
-    records = instance.get_run_records(dg.RunsFilter(tags={AUTOMATIC_TAG: sensor}), limit=most)
+    records = instance.get_run_records(dg.RunsFilter(tags={AUTOMATIC_TAG: sensor}, statuses=_NOT_QUEUED), limit=most)
     return list(
         takewhile(lambda r: r.dagster_run.tags[WORK_TAG] == signature and not r.dagster_run.is_success, records)
     )

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import dagster as dg
 
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_launching
+from fr_assets.sensors.orphans import end_orphaned_runs
+from fr_assets.sensors.runs import AUTOMATIC_TAG, WORK_TAG, failed_attempts, is_launching, is_queued
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ def work_sensor(
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        # The queue comes first: in the other order, a run that left it between the two looks would be missed.
+        if is_queued(context.instance):
+            # A dead run would keep its slot, and the queue might never move.
+            end_orphaned_runs(context.instance)
+            return dg.SkipReason("A run is waiting in the queue.")
         if is_launching(context.instance):
             return dg.SkipReason("A run is in progress.")
         try:
