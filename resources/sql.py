@@ -8,6 +8,21 @@ from pathlib import Path
 
 import xxhash
 
+# Block comments nest, which a regular expression can follow only to a fixed depth.
+_BLOCK_COMMENT = r"/\*(?:(?!/\*|\*/).|" * 8 + "(?!)" + r")*\*/" * 8
+# Comments are matched too, so that a quote inside one opens nothing.
+_COMMENT_OR_QUOTED = re.compile(
+    rf"""
+    --[^\n]* | {_BLOCK_COMMENT}
+    | (?P<quoted>
+        '[^']*' | "[^"]*"  # a doubled quote reads as two neighbours
+        | (?<![\w$]) [eE]'(?:[^'\\]|\\.|'')*'
+        | (?<![\w$]) (?P<tag>\$(?:[^\W\d]\w*)?\$) .*? (?P=tag)
+    )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
 
 @dataclass(frozen=True)
 class Sql:
@@ -27,7 +42,18 @@ class Sql:
     @cached_property
     def logic(self) -> str:
         """The text without comment lines and layout, so that rewording a comment makes nothing stale."""
-        return " ".join(re.sub(r"(?m)^\s*--.*$", "", self.text).split())
+        return " ".join(_without_comment_lines(self.text).split())
+
+
+def _without_comment_lines(query: str) -> str:
+    """For comparing, not for running: white space inside quotes is encoded, so that it cannot pass for layout."""
+    encoded = _COMMENT_OR_QUOTED.sub(lambda found: _encode_spaces(found[0]) if found["quoted"] else found[0], query)
+    return re.sub(r"(?m)^\s*--.*$", "", encoded)
+
+
+def _encode_spaces(quoted: str) -> str:
+    # A single space stays, as in the fingerprints that users have stored.
+    return re.sub(r"\s{2,}|[^\S ]", lambda found: f"\0{found[0].encode().hex()}\0", quoted)
 
 
 def sql_beside(module_file: str) -> Callable[[str], Sql]:
@@ -38,7 +64,7 @@ def sql_beside(module_file: str) -> Callable[[str], Sql]:
 
 def parameters_used(query: str, parameters: Mapping[str, object]) -> dict[str, object]:
     """The parameters that a query names, since engines refuse spare ones."""
-    named = set(re.findall(r"\$(\w+)", re.sub(r"(?m)^\s*--.*$", "", query)))
+    named = set(re.findall(r"\$(\w+)", _without_comment_lines(query)))
     return {name: value for name, value in parameters.items() if name in named}
 
 
