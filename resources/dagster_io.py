@@ -36,8 +36,16 @@ class LakeIOManager(dg.IOManager):
         with Home(self._home_folder) as home, home.lake.pinning():
             inspect_lake(home, [table])
             with home.lake.reading():
-                if context.has_asset_partitions:
+                if _wants_some_partitions(context):
                     files = home.lake.files_in(table, set(map(date.fromisoformat, context.asset_partition_keys)))
                 else:
                     files = home.lake.files(table)
             return home.duckdb.execute(duck.scan(table, files)).df()
+
+
+def _wants_some_partitions(context: dg.InputContext) -> bool:
+    """An asset without partitions asks for all that are defined, and the run may have added days beyond those."""
+    if not context.has_asset_partitions:
+        return False
+    is_partitioned = context.step_context.entity_partitions_def is not None
+    return is_partitioned or len(context.asset_partition_keys) < context.asset_partitions_def.get_num_partitions()

@@ -80,7 +80,9 @@ class Site:
     @property
     def environment(self):
         given = {name: value for name, value in self.settings.items() if value is not None}
-        variables = {f"FR_{k.upper()}": json.dumps(v) if isinstance(v, dict) else str(v) for k, v in given.items()}
+        variables = {
+            f"FR_{k.upper()}": json.dumps(v) if isinstance(v, dict | list) else str(v) for k, v in given.items()
+        }
         return (
             os.environ
             | variables

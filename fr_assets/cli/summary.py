@@ -89,7 +89,7 @@ def show_problems(health: Health, report: Report, request: Request, known: Colle
         each for each in problems if each.severity == Severity.ERROR or each.key not in known or each.subject in fresh
     ]
     print_problems(news)
-    if len(news) < len(problems):
+    if report.written and len(news) < len(problems):
         say(f"`fr-assets status` lists {plural(len(problems) - len(news), 'earlier warning')}.")
     return any(
         request.selection is None or key.asset in request.selection

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from fr_assets.cli.processes import Process, process_tree, until_stop_signal
 from fr_assets.discovery import DEFS_FOLDER, PIPELINES_FOLDER
 from fr_assets.home import Home
 from fr_assets.orchestration.launch import open_instance
+from fr_assets.orchestration.partitions import OUTGROWN_FILE
 from fr_assets.query.views import update_outside_access
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.sensors.orphans import end_orphaned_runs
@@ -56,12 +56,12 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
     pages = ["fr_assets", "serve", "--port", str(pages_port)]
     start_pages = partial(_started, home, pages, subprocess.DEVNULL, signal.SIGINT)
     files = partial(_change_times, home, watched)
-    # The code location is reloaded when one of these returns a new value. The pages restart only for `files`.
-    location_inputs: list[Callable[[], object]] = [files]
+    # For new partitions, only Dagster's code location is reloaded.
+    location_files = partial(_change_times, home, [*watched, f"dagster/{OUTGROWN_FILE}"])
 
     with until_stop_signal(), ExitStack() as running:
         running.callback(_end_interrupted_runs, home)
-        loaded, served = [read() for read in location_inputs], files()
+        loaded, served = location_files(), files()
         servers = {"Dagster": running.enter_context(start_dagster())}
         running_pages = running.enter_context(ExitStack())
         servers[PAGES_SERVER] = running_pages.enter_context(start_pages())
@@ -72,7 +72,7 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
         click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
         while True:
             _pause(servers)
-            if (inputs := [read() for read in location_inputs]) != loaded and _reload(port):
+            if (inputs := location_files()) != loaded and _reload(port):
                 loaded = inputs
             if (present := files()) != served:
                 served = present

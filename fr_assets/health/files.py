@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import sqlalchemy as sa
 
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph import built_in_checks as checks
 from fr_assets.graph.built_in_checks import CheckKey, of_source
 from fr_assets.health.problem import Problem, Severity
+from fr_assets.health.tables import behind
 from fr_assets.home import Home
 from fr_assets.ingest.duplicates import duplicates
 from fr_assets.ingest.inbox import LOST, TEMPORARY_NAME, InboxScan, source_meant_for
@@ -23,13 +25,13 @@ from fr_assets.text.sentences import listed
 LOADED = files.c.state == FileState.LOADED
 
 
-def file_problems(home: Home, sources: Sequence[Source], inbox: InboxScan) -> Iterator[Problem]:
-    by_name = {source.name: source for source in sources}
-    yield from _left_out(home, sources, inbox)
-    yield from _waiting(inbox)
+def file_problems(home: Home, catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
+    by_name = catalog.ingest.sources
+    yield from _left_out(home, catalog.sources, inbox)
+    yield from _waiting(catalog, inbox)
     yield from _bad_lines(home, by_name)
     yield from _duplicates(home, by_name)
-    yield from _under_old_rules(home, by_name)
+    yield from _under_old_rules(home, catalog)
 
 
 def files_left_out(home: Home, inbox: InboxScan) -> list[SeenPath]:
@@ -63,14 +65,21 @@ def _left_out(home: Home, sources: Sequence[Source], inbox: InboxScan) -> Iterat
         yield Problem(Severity.ERROR, name, subject, message, shown_on, days=days)
 
 
-def _waiting(inbox: InboxScan) -> Iterator[Problem]:
+def _waiting(catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
     by_source = defaultdict(list)
     for file in inbox.pending:
         if file.source:
             by_source[file.source].append(file.filename)
     for source, names in by_source.items():
         message = f"{plural(len(names), 'file')} waiting for a run: {listed(names)}."
-        yield Problem(Severity.WARNING, checks.NOT_BEHIND, source.name, message, _behind(source), waiting_for=names[0])
+        yield Problem(
+            Severity.WARNING,
+            checks.NOT_BEHIND,
+            source.name,
+            message,
+            behind(catalog, [source.key]),
+            waiting_for=names[0],
+        )
 
 
 def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
@@ -102,15 +111,17 @@ def _duplicates(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
         yield Problem(Severity.WARNING, name, record.filename, message, of_source(sources[record.source], name))
 
 
-def _under_old_rules(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
-    for source in sources.values():
+def _under_old_rules(home: Home, catalog: Catalog) -> Iterator[Problem]:
+    for source in catalog.sources:
         lost = sa.select(files.c.filename).where(
             files.c.source == source.name, LOADED, files.c.rules == LOST + source.rules
         )
         if names := sorted(name for (name,) in home.ledger.select(lost)):
             message = f"These files are gone, so their rows are kept as they were last read: {listed(names)}."
-            yield Problem(Severity.WARNING, checks.NOT_BEHIND, f"lost files of {source.name}", message, _behind(source))
-
-
-def _behind(source: Source) -> tuple[CheckKey, ...]:
-    return tuple(CheckKey(table.key, checks.NOT_BEHIND) for table in source.outputs)
+            yield Problem(
+                Severity.WARNING,
+                checks.NOT_BEHIND,
+                f"lost files of {source.name}",
+                message,
+                behind(catalog, [source.key]),
+            )

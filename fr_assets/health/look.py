@@ -80,7 +80,7 @@ def _problems(home: Home, catalog: Catalog, health: Health) -> Iterator[Problem]
     health.behind = work.stale | catalog.with_descendants(failed | blocked)
     health.behind |= {table.key for file in health.inbox.pending if file.source for table in file.source.outputs}
     yield from table_problems(home, catalog, work)
-    yield from file_problems(home, catalog.sources, health.inbox)
+    yield from file_problems(home, catalog, health.inbox)
     yield from feed_problems(home, catalog.sources, health.inbox, datetime.now(UTC).replace(tzinfo=None))
     yield from (Problem(Severity.WARNING, BROKEN_CODE, _first_words(error), error) for error in broken_defs(home))
     if home.settings.alert_command:

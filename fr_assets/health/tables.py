@@ -42,8 +42,9 @@ def _name_of(step: Step) -> str:
     return STORE_NAMES.get(step.outputs[0].store, step.title)
 
 
-def _behind(graph: Graph, keys: Iterable[str]) -> tuple[CheckKey, ...]:
-    return tuple(CheckKey(key, checks.NOT_BEHIND) for key in sorted(graph.with_descendants(keys)))
+def behind(graph: Graph, keys: Iterable[str]) -> tuple[CheckKey, ...]:
+    """The check that fails on these tables, or on those of these sources, and on all that is made from them."""
+    return tuple(CheckKey(key, checks.NOT_BEHIND) for key in sorted(graph.with_descendants(keys) & graph.tables.keys()))
 
 
 def _unwritable(graph: Graph, work: Plan, findings: list[StoredFinding]) -> Iterator[Problem]:
@@ -55,7 +56,7 @@ def _unwritable(graph: Graph, work: Plan, findings: list[StoredFinding]) -> Iter
         if each.check_name == checks.FAILED_STEP and (step := graph.writers[each.asset]) not in work.blocked:
             keys[_name_of(step), f"The last attempt failed. {each.message}"].append(each.asset)
     for (subject, message), failing in keys.items():
-        yield Problem(Severity.ERROR, checks.NOT_BEHIND, subject, message, _behind(graph, failing))
+        yield Problem(Severity.ERROR, checks.NOT_BEHIND, subject, message, behind(graph, failing))
 
 
 def _damage(home: Home, graph: Graph) -> Iterator[Problem]:
@@ -72,7 +73,7 @@ def _damage(home: Home, graph: Graph) -> Iterator[Problem]:
             )
         shown_on = (
             CheckKey(table.key, checks.FILES_MATCH_LEDGER),
-            *_behind(graph, (t.key for t in graph.children(table))),
+            *behind(graph, (t.key for t in graph.children(table))),
         )
         message, days = f"It {piece.damage}. {remedy}", _days(table, piece.partition)
         yield Problem(Severity.ERROR, checks.FILES_MATCH_LEDGER, piece.path, message, shown_on, days=days)
@@ -116,7 +117,7 @@ def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:
 
 def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:
     for step, units in work.work.items():
-        shown_on = _behind(graph, (table.key for table in step.tables_for(units)))
+        shown_on = behind(graph, (table.key for table in step.tables_for(units)))
         message = f"It is behind until a run writes {listed(list(units))}."
         yield Problem(
             Severity.WARNING, checks.NOT_BEHIND, step.title, message, shown_on, next(iter(units)), is_stale=True

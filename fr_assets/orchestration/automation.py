@@ -17,6 +17,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
 from fr_assets.orchestration.events import is_adopted, report_without_run
+from fr_assets.orchestration.partitions import Spans, note_if_outgrown
 from fr_assets.pipeline import PipelineDeclaration
 from fr_assets.resources.sql import fingerprint
 from fr_assets.sensors.work import Retries, Work, work_sensor
@@ -69,12 +70,15 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
     return [new_files, stale_partitions]
 
 
-def health_sensor(folder: Path, extra: Sequence[PipelineDeclaration], settings: Settings) -> dg.SensorDefinition:
+def health_sensor(
+    folder: Path, extra: Sequence[PipelineDeclaration], settings: Settings, spans: Spans
+) -> dg.SensorDefinition:
     @dg.sensor(minimum_interval_seconds=settings.sensor_seconds * 5, default_status=dg.DefaultSensorStatus.RUNNING)
     def health(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Looks for damage, silent feeds and stores that are down. Sends alerts and updates checks, with no run."""
         with Home(folder) as home:
             catalog = Catalog(home.settings, folder, extra)
+            note_if_outgrown(home, catalog, spans)
             found = look(home, catalog)
             send_alerts(home, found)
             if is_anything_unreported(home, catalog, found) or (

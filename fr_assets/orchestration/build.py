@@ -62,7 +62,7 @@ def build_defs(
     ours = dg.Definitions(
         assets=[*source_specs(catalog, loaded.inbox), tables],
         asset_checks=[source_checks(catalog)],
-        sensors=[*sensors(settings, tables, find), health_sensor(folder, pipelines, settings)],
+        sensors=[*sensors(settings, tables, find), health_sensor(folder, pipelines, settings, loaded.spans)],
         schedules=[purge_schedule(find)],
         resources={
             RUN_REQUEST: RunRequestResource(partial(Home, folder, settings)),

@@ -17,16 +17,21 @@ from fr_assets.ingest.raw_file import filename_of
 from fr_assets.resources import ledger
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.ledger import Outcome
+from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Grain
 
-# Partitions end this long after the newest data, unless that reaches today.
-MARGIN = timedelta(days=31)
+# While the newest data is as recent as this, the partitions go on with the calendar.
+RECENT = timedelta(days=31)
+# In the instance's folder. It changes when the definitions have other partitions than the data, and `up` then reloads.
+OUTGROWN_FILE = ".partitions"
 
 
 @dataclass(frozen=True)
 class Span:
+    """Whole months, since Dagster fails a monthly asset that reads a daily one which lacks some of its days."""
+
     first: date
-    # None while the data is recent: the partitions then go on with the calendar.
+    # None while the data is recent.
     last: date | None = None
 
 
@@ -55,9 +60,16 @@ def data_spans(home: Home, catalog: Catalog) -> Spans:
         guess = [pipeline.first_day, today] if pipeline.name in undated else [today]
         for grain in (Grain.DAY, Grain.MONTH):
             known = days[pipeline.name, grain] or guess
-            first, last = min(*known, today), max(known)
-            spans[pipeline.name, grain] = Span(first, last + MARGIN if last < today - MARGIN else None)
+            first, last = Grain.MONTH.partition_of(min(*known, today)), max(known)
+            spans[pipeline.name, grain] = Span(first, Grain.MONTH.last_day(last) if last < today - RECENT else None)
     return spans
+
+
+def note_if_outgrown(home: Home, catalog: Catalog, defined: Spans) -> None:
+    file, current = home.folder / "dagster" / OUTGROWN_FILE, data_spans(home, catalog)
+    text = fingerprint(defined, current)
+    if current != defined and file.parent.is_dir() and not (file.exists() and file.read_text() == text):
+        file.write_text(text)
 
 
 def _days_of_tables(home: Home, catalog: Catalog) -> Iterator[tuple[str, date | None]]:
@@ -89,8 +101,8 @@ def partitions_of_table(catalog: Catalog, spans: Spans, key: str) -> dg.Partitio
 @cache
 def _partitions(grain: Grain, span: Span) -> dg.PartitionsDefinition[str]:
     """The open day and month are included, and so is tomorrow, where a clock that is ahead puts its events."""
-    start = grain.partition_of(span.first).isoformat()
-    end = (grain.last_day(span.last) + timedelta(days=1)).isoformat() if span.last else None
+    start = span.first.isoformat()
+    end = (span.last + timedelta(days=1)).isoformat() if span.last else None
     if grain is Grain.DAY:
         return dg.DailyPartitionsDefinition(start, end, end_offset=0 if end else 2)
     return dg.MonthlyPartitionsDefinition(start, end, end_offset=0 if end else 1)

@@ -16,6 +16,7 @@ from fr_assets.resources.database import parse_mysql_url
 from fr_assets.resources.errors import DeclarationError, UsageError
 from fr_assets.resources.serving import CassandraSettings, check_url
 from fr_assets.resources.spark.url import SparkUrl
+from fr_assets.settings.paths import LocalPath
 from fr_assets.settings.sections import Sections, SettingsSection, find_sections
 
 Section = TypeVar("Section", bound=SettingsSection)
@@ -32,7 +33,7 @@ class Settings(BaseSettings):
         env_prefix="FR_", env_prefix_target="all", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
     )
 
-    inbox: Path = Field(Path("inbox"), description="The folder of raw files, absolute or relative to the home.")
+    inbox: LocalPath = Field(Path("inbox"), description="The folder of raw files, absolute or relative to the home.")
     mysql_url: SecretStr | None = Field(
         None, description="`mysql://user:password@host:port/database` for the fundraising tables; else embedded."
     )
@@ -43,7 +44,7 @@ class Settings(BaseSettings):
     dagster_mysql_url: SecretStr | None = Field(
         None, description="A MySQL database of its own for Dagster's runs and events; else they stay in the home."
     )
-    geoip_db: Path | None = Field(
+    geoip_db: LocalPath | None = Field(
         None, description="A MaxMind-format country database, absolute or relative to the home; else no countries."
     )
     engine: Literal["duckdb", "spark"] = Field("duckdb", description="What derives tables: `duckdb` or `spark`.")

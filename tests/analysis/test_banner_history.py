@@ -78,7 +78,7 @@ def test_a_capsule_leaves_only_its_day(loaded):
 
 
 def test_bare_blobs_need_a_day_in_the_name(loaded):
-    assert "banner_history_2025.out (bare blobs have no day" in problems(loaded[1])["no_file_refused"]
+    assert "banner_history_2025.out: It is not loaded: bare blobs have no day" in problems(loaded[1])["no_file_refused"]
 
 
 def test_the_real_file(tmp_path):

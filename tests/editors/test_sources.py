@@ -167,4 +167,4 @@ def test_a_project_comes_from_the_list_else_the_events_else_the_name(loaded):
         "commonswiki": None,
     }
     assert "commonswiki" in problems(report)["every_wiki_matched"]
-    assert problems(report)["every_project_matched"] == "2 views of xx.wikipedia match no edited wiki."
+    assert problems(report)["every_project_matched"].endswith(": 2 views of xx.wikipedia match no edited wiki.")

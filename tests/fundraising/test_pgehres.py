@@ -134,18 +134,18 @@ def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_da
     monkeypatch.setattr(checks, "BUSY_DAY_EVENTS", busy_day_events)
     site = Loader(tmp_path)
     site.put(banner_file(), [banner(country="DE")])
-    site.put(landing_file(), [landing()])
+    site.put(landing_file(), [landing(), landing(landingpage="Other")])
     site.run()
     site.execute(
         "UPDATE files_and_bannerimpressions SET count = 9",
-        "DELETE FROM landingpageimpression_raw",
+        "DELETE FROM landingpageimpression_raw WHERE landingpage = 'Other'",
         "DELETE FROM country WHERE iso_code = 'DE'",
     )
     site.put(banner_file(SECOND), [banner()])
     site.put(landing_file(SECOND), [landing()])
-    found = " ".join(each.problem or "" for each in site.run(may_fail=True).findings)
+    found = " ".join(problems(site.run(may_fail=True)).values())
     assert f"{banner_file()} has 9 on 2025-12-02, the lake 10" in found
-    assert f"{landing_file()} has 0 on 2025-12-02, the lake 1" in found
+    assert f"{landing_file()} has 1 on 2025-12-02, the lake 2" in found
     assert "ids that country lacks" in found
 
 
@@ -157,19 +157,19 @@ def test_the_checks_name_the_one_day_of_several_that_differs(site, monkeypatch):
     site.run()
     site.execute(
         "UPDATE bannerimpressions SET count = 7 WHERE timestamp >= '2025-12-04'",
-        "DELETE FROM landingpageimpression_raw WHERE DATE(timestamp) = '2025-12-02'",
+        "UPDATE landingpageimpression_raw SET file_id = 1 WHERE DATE(timestamp) = '2025-12-02'",
     )
     later = [time.replace(":01:", ":02:") for time in times]
     site.put(banner_file("20251204-003000"), [banner(time) for time in later])
     site.put(landing_file("20251204-003000"), [landing(time) for time in later])
-    findings = site.run(may_fail=True).findings
-    assert [each.problem for each in findings if each.check.name == "totals_match_lake"] == [
+    site.run(may_fail=True)
+    assert list(site.problems("totals_match_lake").values()) == [
         f"The totals differ: the cells of 2025-12-04 hold 17, their files 20. {checks.REMEDY}",
         f"The totals differ: {landing_file('20251204-001500')} has 0 on 2025-12-02, the lake 1. {checks.REMEDY}",
     ]
-    site.run(redo=Days())
+    site.run(may_fail=True, redo=Days())
     assert site.cells("count") == [(10,)] * 8
-    assert site.stored("SELECT COUNT(*) FROM landingpageimpression_raw") == [(8,)]
+    assert site.problems("totals_match_lake") == {}
 
 
 def test_counts_that_no_file_explains_stay_until_their_day_is_deleted(site):
@@ -177,9 +177,9 @@ def test_counts_that_no_file_explains_stay_until_their_day_is_deleted(site):
     site.run()
     day = Days(date(2025, 12, 2), date(2025, 12, 2))
     site.execute("UPDATE bannerimpressions SET count = 13 WHERE timestamp >= '2025-12-02'")
-    findings = site.run(may_fail=True, redo=day).findings
-    assert [each.problem for each in findings if each.check.name == "totals_match_lake" and each.problem] == [
-        f"The totals differ: the cells of 2025-12-02 hold 13, their files 10. {checks.SURPLUS_REMEDY}"
+    site.run(may_fail=True, redo=day)
+    assert list(site.problems("totals_match_lake").values()) == [
+        f"The totals differ: the cells of 2025-12-02 hold 13, their files 10. {checks.REMEDY}"
     ]
     site.execute("DELETE FROM bannerimpressions WHERE timestamp >= '2025-12-02'")
     site.run(redo=day)

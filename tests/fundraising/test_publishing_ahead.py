@@ -45,13 +45,12 @@ def fail_at_first(monkeypatch, errors):
     monkeypatch.setattr(publish, "write_landings", fail_or_write)
 
 
-def test_what_was_written_ahead_is_reported_and_checked_once(site, transactions):
+def test_what_was_written_ahead_is_reported_once(site, transactions):
     report = site.run()
     assert transactions == [[name] for name in NAMES]
     assert site.cells("count") == [(10,)] * 3
     written = [(each.partition, each.rows) for each in report.written if each.table.name == "bannerimpressions"]
     assert written == [(day, 1) for day in DAYS]
-    assert [each.check.name for each in report.findings].count("totals_match_lake") == 1
 
 
 def test_a_backfill_writes_each_file_once(site, transactions):

@@ -129,7 +129,10 @@ def test_each_spelling_of_a_name_is_read_with_its_own_rate(site):
 
 def test_a_file_in_a_changed_format_raises_a_warning(site):
     site.put(beacon_file(), [beacon(), *[beacon().replace("\t", " ")] * 3])
-    assert "3 of 4, mostly: not 15 or 16 tab-separated fields" in problems(site.run())["few_invalid_lines"]
+    assert (
+        "3 of 4 lines are invalid, mostly: not 15 or 16 tab-separated fields"
+        in problems(site.run())["few_invalid_lines"]
+    )
 
 
 def test_the_cap_is_off_by_default_and_reports_what_it_removed(site):

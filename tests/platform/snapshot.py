@@ -3,6 +3,8 @@
 from collections import Counter
 from datetime import date
 
+import duckdb
+
 from fr_assets.pipelines.editors.serving import SERVED
 from fr_assets.query.statements import query_frames
 from fr_assets.resources import duck
@@ -30,7 +32,10 @@ def snapshot(site):
     with site.open() as (home, catalog):
         for table in catalog.queryable_tables:
             if files := sorted((home.lake.root / table.folder).rglob("*.parquet")):
-                held[table.name] = Counter(map(repr, home.duckdb.execute(duck.scan(table, files)).fetchall()))
+                try:
+                    held[table.name] = Counter(map(repr, home.duckdb.execute(duck.scan(table, files)).fetchall()))
+                except duckdb.Error as error:
+                    held[table.name] = Counter([str(error)])
         for name, query in PGEHRES.items():
             frames = query_frames(home, catalog, query, "pgehres")
             held[f"pgehres {name}"] = Counter(tuple(row) for each in frames for row in each.itertuples(index=False))

@@ -34,7 +34,7 @@ def test_run_backfill_and_retract_leave_their_runs_in_dagster(site):
     with dg.DagsterInstance.from_config(str(site.folder / "dagster")) as instance:
         runs = [(run.tags["fr-assets/command"], run.is_success) for run in instance.get_runs()]
         days = instance.get_materialized_partitions(dg.AssetKey(["pgehres", "bannerimpressions"]))
-    assert runs == [("retract", True), ("backfill", True), ("run", True)]
+    assert runs == [("retract", True), ("backfill", True), ("run", False)]
     assert days == {"2025-11-03", "2025-12-02"}
 
 

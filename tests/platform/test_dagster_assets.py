@@ -216,6 +216,8 @@ def test_files_in_defs_work_together_in_the_home_that_is_given(site, tmp_path, m
 
 
 def test_after_update_asks_for_each_changed_day_once_and_drops_no_update(site, instance):
+    site.run()
+
     @dg.asset(partitions_def=partitions_of("banner_events"), automation_condition=fr_assets.after_update())
     def mine(banner_events): ...
 

@@ -71,14 +71,15 @@ def test_a_damaged_file_costs_only_its_own_view_and_is_an_alert(site, tmp_path):
     (site.folder / "fr-assets.toml").write_text(f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n')
     site.put(banner_file(), [banner()])
     site.cli("run")
-    (damaged,) = site.folder.glob("lake/banner_performance_daily/*/*.parquet")
+    (site.inbox / banner_file()).unlink()
+    (damaged,) = site.folder.glob("lake/banner_events/*/*.parquet")
     damaged.write_bytes(b"cut")
     (site.folder / "views.duckdb").unlink()
     site.put("unknown.txt", ["a line"])
     assert str(damaged) in site.cli("run", status=1).stderr
     assert str(damaged) in (tmp_path / "mailbox").read_text()
-    with pytest.warns(UserWarning, match="banner_performance_daily"), fr_assets.connect(site.folder) as lake:
-        assert lake.sql("SELECT count(*) FROM banner_events").fetchall() == [(1,)]
+    with pytest.warns(UserWarning, match="banner_events"), fr_assets.connect(site.folder) as lake:
+        assert lake.sql("SELECT count(*) FROM banner_performance_daily").fetchall() == [(1,)]
 
 
 def test_a_connection_stays_current_and_changes_nothing(site):

@@ -55,7 +55,9 @@ def test_new_writes_a_pipeline_that_has_rows_after_a_run(site):
     ]
     assert get(site, "/signups/days.csv").text.splitlines()[1:] == ["2025-12-01,1,0.00", "2025-12-02,3,17.50"]
     site.put("signups-20251203.jsonl", [{"dt": "2025-12-03T00:00:00Z", "kind": "refund", "amount": -1}])
-    assert problems(site.run()) == {"no_negative_totals": "the amount of 2025-12-03 is negative."}
+    assert problems(site.run()) == {
+        "no_negative_totals": "signups_daily 2025-12-03: the amount of 2025-12-03 is negative."
+    }
 
 
 @pytest.mark.parametrize("name", ["order", "lines", "json", "typed"])

@@ -121,3 +121,17 @@ def test_rows_stay_while_what_is_made_from_them_fails(site):
         assert "Not purged" in site.run(load=False, purge=True, may_fail=True).failures[-1]
     purge(site)
     assert (site.rows("FROM visits"), totals(site)) == ([], [2])
+
+
+def test_a_retracted_file_that_stays_in_frozen_counts_is_named_until_they_thaw(site):
+    put_visits(site, "visits-1", "2025-12-01", "Ann")
+    put_visits(site, "visits-2", "2025-12-01", "Bo")
+    site.run()
+    age(site, 91)
+    purge(site)
+    assert site.problems() == {}
+    (notice,) = site.run(retract=("visits-1",)).notices
+    assert notice.startswith("visits-1 is retracted, but its numbers stay")
+    assert (totals(site), list(site.problems().values())) == ([2], [notice])
+    site.run(retract=("visits-2",))
+    assert (totals(site), site.problems()) == ([], {})

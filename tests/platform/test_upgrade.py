@@ -1,16 +1,28 @@
-"""A home that a released version wrote opens with equal tables, and no raw file is read again."""
+"""A home that a released version wrote opens with equal tables, although its raw files are gone."""
 
+import contextlib
 import json
 import os
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tarfile
 
 import pytest
 
-from fr_assets.ingest import copies, parse
+from fr_assets import build_defs
+from fr_assets.home import Home
+from fr_assets.pipelines.fundraising.pgehres import schema
+from fr_assets.resources import lake
+from fr_assets.resources.formats import Format
+from fr_assets.resources.serving import store
+from tests.editors.files import edit
+from tests.events import banner, banner_file
 from tests.examples import write_examples
+from tests.platform.dagster_view import open_instance, rows_shown, unsynced
+from tests.platform.forked import KILLED, command
 from tests.servers import unavailable
 from tests.site import ROOT, Site
 
@@ -39,7 +51,13 @@ def python_in(checkout, site, *arguments):
     return subprocess.check_output([sys.executable, *arguments], cwd=checkout, env=environment, text=True)
 
 
-def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassandra_url, monkeypatch):
+def schema_of(ledger):
+    with contextlib.closing(sqlite3.connect(ledger)) as database:
+        names = database.execute("SELECT type, name FROM sqlite_master ORDER BY 1, 2").fetchall()
+        return [(name, database.execute(f"PRAGMA {kind}_info({name})").fetchall()) for kind, name in names]
+
+
+def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassandra_url):
     site = Site(tmp_path / "home")
     python_in(first_release, site, "-m", "fr_assets", "demo")
     site.settings |= {"mysql_url": mariadb_url, "cassandra_url": cassandra_url}
@@ -47,17 +65,63 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     site.settings["retention_days"] = 0
     python_in(first_release, site, "-m", "fr_assets", "purge")
     assert not (site.folder / "views.duckdb").exists(), "The code of today has run."
+    shutil.rmtree(site.inbox)
+    site.inbox.mkdir()
     snapshot = ["-c", SNAPSHOT, site.folder, json.dumps(site.settings)]
     before = json.loads(python_in(first_release, site, *snapshot))
     assert {"banner_events", "requests", "pgehres cells", "served edits_per_editor"} <= before.keys()
 
-    monkeypatch.setattr(parse, "open_raw", pytest.fail)
-    monkeypatch.setattr(copies, "content_of", pytest.fail)
-    assert site.run().written == []
-    assert "Nothing to do" in site.cli("run").stdout
+    # In the middle of the ledger's migration.
+    assert command(site, "status", killed_at="INSERT INTO states")[0] == KILLED
+    site.cli("migrate")
+    # Under a changed fingerprint, the run would say that raw files are missing.
+    assert site.cli("run").stdout == "Nothing to do: every table is up to date.\n"
+    site.cli("verify")
+    assert [
+        each for each in site.status()["problems"] if each["severity"] == "error" or each["check"] == "not_behind"
+    ] == []
+    with open_instance(site) as instance:
+        assert unsynced(instance, build_defs(site.folder)) == set()
+        assert sum(rows_shown(instance, "pgehres/bannerimpressions").values()) == len(before["pgehres cells"])
+    with Home(tmp_path / "new") as new:
+        assert schema_of(site.folder / "ledger.sqlite") == schema_of(new.ledger.path)
     assert json.loads(python_in(ROOT, site, *snapshot)) == before
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()
+
+
+def test_a_log_that_the_first_release_counted_twice_counts_once(site, first_release):
+    for stamp in ("20251202-001500", "20251202-003000"):
+        site.put(banner_file(stamp), [banner()])
+    python_in(first_release, site, "-m", "fr_assets", "run")
+    site.run()
+    assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
+    assert list(site.problems("no_duplicate_files")) == [banner_file("20251202-003000")]
+
+
+@pytest.mark.parametrize(("module", "name"), [(lake, "LAKE_FORMAT"), (schema, "FORMAT"), (store, "SERVING_FORMAT")])
+def test_migrations_go_on_after_a_crash_and_then_shut_out_the_older_release(
+    site, mariadb_url, cassandra_url, monkeypatch, module, name
+):
+    site.settings |= {"mysql_url": mariadb_url, "cassandra_url": cassandra_url}
+    site.put("page_change-1.jsonl", [edit("2025-12-01")])
+    site.run()
+    calls = []
+
+    def second(_):
+        calls.append(3)
+        if calls == [2, 3]:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as newer:
+        newer.setattr(module, name, Format([lambda _: calls.append(2), second]))
+        site.put("page_change-2.jsonl", [edit("2025-12-02")])
+        with pytest.raises(KeyboardInterrupt):
+            site.run()
+        site.run()
+        site.run()
+    assert calls == [2, 3, 3]
+    assert "format version 3, newer than this release's 1" in str(site.problems())
 
 
 def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, first_release):
