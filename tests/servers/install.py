@@ -32,6 +32,10 @@ def chromium() -> Path:
     return _system_program("chromium", lambda: which("chromium") or which("chromium-browser"))
 
 
+def openssl() -> Path:
+    return _system_program("openssl", lambda: which("openssl"))
+
+
 def java() -> Path:
     """Java 17, the newest that Cassandra 5.0 runs on."""
     return _system_program("openjdk-17-jre-headless", _find_java_17)

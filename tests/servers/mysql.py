@@ -3,13 +3,15 @@
 import os
 import secrets
 import subprocess
+import time
+import uuid
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import quote
 
 from tests.servers import install
-from tests.servers.process import Server
+from tests.servers.process import PATIENCE_SECONDS, Server
 
 
 class MySQLFamily(Server):
@@ -19,7 +21,9 @@ class MySQLFamily(Server):
     _program: Path
     _own_options: tuple[str, ...] = ()
 
-    def __init__(self) -> None:
+    def __init__(self, *options: str) -> None:
+        """`options` add to the server's command line."""
+        self._options = options
         self.password = f"p@ss:/#?%41+&{secrets.token_hex(6)}"
 
     def url(self, database: str) -> str:
@@ -72,6 +76,7 @@ class MySQLFamily(Server):
             "--skip-name-resolve",
             "--skip-log-bin",
             *self._own_options,
+            *self._options,
         ]
 
 
@@ -98,3 +103,36 @@ class MySQL(MySQLFamily):
 
     def _initialise_command(self) -> list[str]:
         return [str(self._program), *self._data_options(), "--initialize-insecure"]
+
+
+class GroupReplication(MySQL):
+    """MySQL as the only member of a replication group, which limits the size of a transaction."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "--log-bin=binlog",
+            "--gtid-mode=ON",
+            "--enforce-gtid-consistency=ON",
+            "--performance-schema=ON",
+            f"--report-host={self.host}",
+            "--plugin-load-add=group_replication.so",
+            f"--group-replication-group-name={uuid.uuid4()}",
+            "--group-replication-start-on-boot=OFF",
+            "--group-replication-bootstrap-group=ON",
+            # The default stack would listen on every address. This one uses the server's own port.
+            "--group-replication-communication-stack=MYSQL",
+        )
+
+    def start(self) -> Self:
+        super().start()
+        try:
+            self.execute(f"SET GLOBAL group_replication_local_address = '{self.host}:{self.port}'")
+            self.execute(f"START GROUP_REPLICATION USER = '{self.user}', PASSWORD = '{self.password}'")
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while self.execute("SELECT @@read_only") != [(0,)]:
+                assert time.monotonic() < deadline, self.log
+                time.sleep(0.05)
+        except BaseException:
+            self.stop()
+            raise
+        return self

@@ -1,6 +1,7 @@
 """The life of one server process: its port, its temporary folder, starting and stopping."""
 
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -26,7 +27,7 @@ class Server(ABC):
     """Use as a context manager, or call start() and stop()."""
 
     host = HOST
-    port: int
+    port = 0
     folder: Path
     ready_message: str
     _process: subprocess.Popen[bytes] | None = None
@@ -50,7 +51,7 @@ class Server(ABC):
     def start(self) -> Self:
         self.fetch()
         self.folder = Path(tempfile.mkdtemp(prefix=f"fr-{type(self).__name__.lower()}-"))
-        self.port = free_port()
+        self.port = self.port or free_port()
         try:
             self._initialise()
             self._launch()
@@ -67,10 +68,10 @@ class Server(ABC):
         shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
-    def outage(self) -> Iterator[None]:
+    def outage(self, crash: bool = False) -> Iterator[None]:
         """Shut down for the length of the block, then come back on the same port with the same data."""
         assert self._process, "The server was not started."
-        self._process.terminate()
+        self._process.send_signal(signal.SIGKILL if crash else signal.SIGTERM)
         # Now and then Cassandra never ends its orderly shutdown. What it has acknowledged is in its commit log.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(SHUTDOWN_SECONDS)
@@ -80,6 +81,16 @@ class Server(ABC):
             yield
         finally:
             self._launch()
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Suspend the process for the length of the block. The system still accepts connections for it."""
+        assert self._process, "The server was not started."
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def restart(self) -> None:
         with self.outage():
