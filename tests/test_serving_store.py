@@ -1,6 +1,7 @@
 """One contract for the embedded serving store and for Cassandra, then what is particular to each."""
 
 import sqlite3
+import ssl
 import subprocess
 import sys
 import time
@@ -14,10 +15,18 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fr_assets.resources.errors import StoreError, UsageError
-from fr_assets.resources.serving import CassandraSettings, ServingTable, check_url, open_serving_store
+from fr_assets.resources.serving import (
+    CassandraSettings,
+    ServingTable,
+    cassandra_connection,
+    check_url,
+    open_serving_store,
+)
 from fr_assets.web.app import create_app
-from tests.servers import Cassandra, UnavailableError, free_port, java, unavailable
+from tests.servers import Cassandra, free_port
+from tests.servers.certificates import KEYSTORE_PASSWORD, make_certificates
 from tests.servers.fixtures import available
+from tests.servers.silent import SilentHost
 from tests.site import Site
 
 VIEWS = ServingTable(
@@ -309,6 +318,46 @@ def test_settings_that_do_not_fit_the_cluster_are_named(connect, cassandra_url, 
         connect(cassandra_url, retries=0, **settings).prepare([VIEWS])
 
 
+@pytest.mark.parametrize("consistency", ["TWO", "THREE"])
+def test_system_tables_are_read_from_their_one_replica(connect, cassandra_url, consistency):
+    store = connect(cassandra_url, consistency=consistency, retries=0)
+    assert store.marks(VIEWS) == {}
+    with pytest.raises(StoreError, match=f"too few live replicas for {consistency}"):
+        store.prepare([VIEWS])
+    assert store.query("SELECT key FROM system.local", ()) == (["key"], [("local",)])
+
+
+def test_several_steps_wait_once_for_silent_hosts(connect):
+    with SilentHost() as first, SilentHost("127.0.0.2", first.port) as second:
+        store = connect(f"cassandra://{first.host},{second.host}:{first.port}/k", timeout=1)
+        for _ in range(4):
+            with pytest.raises(StoreError, match=r"cannot be reached \(no answer in time\)"):
+                store.marks(VIEWS)
+        assert (first.connections, second.connections) == (1, 1)
+
+
+def test_a_silent_host_among_the_listed_is_not_waited_for(connect, cassandra, cassandra_url, monkeypatch):
+    monkeypatch.setattr(cassandra_connection, "CONNECT_SECONDS", 60)
+    with SilentHost("127.0.0.2", cassandra.port) as silent:
+        started = time.monotonic()
+        store = connect(cassandra_url.replace("//", f"//{silent.host},"), timeout=60)
+        assert [store.marks(VIEWS) for _ in range(4)] == [{}] * 4
+        assert silent.connections == 1
+        assert time.monotonic() - started < 50
+
+
+def test_a_kept_store_reads_again_soon_after_a_silent_host_does(connect, cassandra, cassandra_url, monkeypatch):
+    monkeypatch.setattr(cassandra_connection, "PAUSE_SECONDS", 1)
+    store = connect(cassandra_url, timeout=2)
+    assert store.marks(VIEWS) == {}
+    with cassandra.frozen(), pytest.raises(StoreError, match="no answer in time"):
+        store.marks(VIEWS)
+    with pytest.raises(StoreError, match="no answer in time"):
+        store.marks(VIEWS)
+    time.sleep(1)
+    assert store.marks(VIEWS) == store.marks(VIEWS) == {}
+
+
 @pytest.mark.xdist_group("strict")
 class TestOnAStrictServer:
     """A server of its own, with passwords, TLS and little patience for tombstones, that tests may stop."""
@@ -316,19 +365,13 @@ class TestOnAStrictServer:
     @pytest.fixture(scope="class")
     @classmethod
     def keys(cls, tmp_path_factory):
-        folder = tmp_path_factory.mktemp("keys")
-        try:
-            keytool = [java().with_name("keytool"), "-keystore", "keystore", "-storepass", "cassandra", "-alias", "n"]
-        except UnavailableError as error:
-            unavailable(str(error))
-        for step in ("-genkeypair -keyalg EC -dname CN=node -ext san=ip:127.0.0.1", "-exportcert -rfc -file ca.pem"):
-            subprocess.run([*keytool, *step.split()], cwd=folder, check=True, capture_output=True)
-        return folder
+        return make_certificates(tmp_path_factory.mktemp("keys"))
 
     @pytest.fixture(scope="class")
     @classmethod
     def server(cls, keys):
-        tls = {"enabled": True, "optional": True, "keystore": str(keys / "keystore"), "keystore_password": "cassandra"}
+        keystore = {"keystore": str(keys / "keystore"), "keystore_password": KEYSTORE_PASSWORD}
+        tls = {"enabled": True, "optional": True, **keystore}
         config = {"authenticator": "PasswordAuthenticator", "client_encryption_options": tls}
         with available(Cassandra(config={**config, "tombstone_failure_threshold": 1_100})) as server:
             server.wait_for("Created default superuser")
@@ -346,10 +389,25 @@ class TestOnAStrictServer:
             with pytest.raises(StoreError, match=rf"127.0.0.1:{server.port}/\w+ refused the login") as refusal:
                 connect(wrong).marks(VIEWS)
             assert "secret" not in str(refusal.value)
-        with pytest.raises(StoreError, match="certificate that is not trusted"):
+        with pytest.raises(StoreError, match=r"certificate that is not trusted \(.+\): add ca=FILE"):
             connect(f"{url}?tls=true").marks(VIEWS)
         with pytest.raises(UsageError, match=r"missing\.pem"):
             connect(f"{url}?ca={keys / 'missing.pem'}").marks(VIEWS)
+
+    def test_a_home_made_authority_is_trusted_where_python_is_strict(self, connect, url, keys, monkeypatch):
+        create = ssl.create_default_context
+
+        def as_in_python_3_13(**options):
+            context = create(**options)
+            context.verify_flags |= ssl.VERIFY_X509_STRICT
+            return context
+
+        monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+        assert connect(f"{url}?ca={keys / 'ca.pem'}").marks(VIEWS) == {}
+
+    def test_another_authority_is_not_answered_with_the_advice_to_name_one(self, connect, url, tmp_path):
+        with pytest.raises(StoreError, match=r"not trusted \(.+\): check .* names the authority that signed it"):
+            connect(f"{url}?ca={make_certificates(tmp_path) / 'ca.pem'}").marks(VIEWS)
 
     def test_scan_and_marks_get_through_tombstones(self, connect, server, url):
         store = connect(url)

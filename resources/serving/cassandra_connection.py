@@ -3,6 +3,7 @@
 import logging
 import ssl
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -11,12 +12,18 @@ import cassandra
 from cassandra.auth import PlainTextAuthProvider
 from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile, NoHostAvailable
 from cassandra.connection import ConnectionException
-from cassandra.policies import ConstantReconnectionPolicy, DCAwareRoundRobinPolicy, TokenAwarePolicy
+from cassandra.policies import (
+    ConstantReconnectionPolicy,
+    ConstantSpeculativeExecutionPolicy,
+    DCAwareRoundRobinPolicy,
+    TokenAwarePolicy,
+)
 from cassandra.protocol import ErrorMessage
 from cassandra.query import tuple_factory
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from fr_assets.resources.errors import StoreError, UsageError
+from fr_assets.resources.serving.cassandra_hosts import connect_to_any
 from fr_assets.resources.serving.settings import CassandraAddress, CassandraSettings
 
 T = TypeVar("T")
@@ -37,6 +44,12 @@ DRIVER_ERRORS = (
 CONNECT_SECONDS = 5
 # One retry recovers from a connection that died unnoticed, without keeping an API caller waiting.
 READ_RETRIES = 1
+# After connecting has timed out, reads fail at once for this long, so that several steps do not each wait in turn.
+PAUSE_SECONDS = 10
+# A request that one node has not answered in this time is also sent to the next.
+NEXT_NODE_SECONDS = 2
+# Each node has its own copy of these, so no second replica can answer.
+NODE_LOCAL_KEYSPACES = {"system", "system_schema", "system_views", "system_virtual_schema"}
 TOO_MANY_TOMBSTONES = "READ_TOO_MANY_TOMBSTONES"
 
 
@@ -59,6 +72,8 @@ class Session:
         if cql not in self._statements:
             statement = self.driver.prepare(cql)
             statement.is_idempotent = True
+            if any(column[0] in NODE_LOCAL_KEYSPACES for column in statement.result_metadata or ()):
+                statement.consistency_level = cassandra.ConsistencyLevel.ONE
             self._statements[cql] = statement
         return self._statements[cql]
 
@@ -69,11 +84,28 @@ class Connection:
         self._settings = settings
         self._lock = threading.Lock()
         self._session: Session | None = None
+        self._connect_seconds = min(CONNECT_SECONDS, settings.timeout)
+        # The message of the last attempt to connect, if it timed out.
+        self._silence: str | None = None
+        self._paused_until = 0.0
 
     def call(self, action: Callable[[Session], T], retries: int) -> T:
         """Run an idempotent action. The driver itself does not repeat a request that timed out."""
+        return self._retry(action, retries, _is_transient)
+
+    def read(self, action: Callable[[Session], T]) -> T:
+        """Like `call`, for a caller who is waiting: a silent cluster is not tried twice."""
+        with self._lock:
+            if self._silence and not self._session:
+                if time.monotonic() < self._paused_until:
+                    raise StoreError(self._silence)
+                # Only this thread finds out whether the cluster is back.
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
+        return self._retry(action, READ_RETRIES, lambda error: _is_transient(error) and not self._silence)
+
+    def _retry(self, action: Callable[[Session], T], retries: int, may_repeat: Callable[[BaseException], bool]) -> T:
         retrying = Retrying(
-            retry=retry_if_exception(_is_transient),
+            retry=retry_if_exception(may_repeat),
             stop=stop_after_attempt(1 + retries),
             wait=wait_exponential(multiplier=0.25, max=10),
             reraise=True,
@@ -89,7 +121,7 @@ class Connection:
 
         position = None
         while True:
-            page = self.call(partial(fetch, position), READ_RETRIES)
+            page = self.read(partial(fetch, position))
             yield page.current_rows
             if not (position := page.paging_state):
                 return
@@ -105,7 +137,8 @@ class Connection:
         self.call(lambda session: session.driver.execute(cql, parameters), self._settings.retries)
 
     def close(self) -> None:
-        self._discard(self._session)
+        if (session := self._session) and self._give_up(session):
+            session.driver.cluster.shutdown()
 
     def _attempt(self, action: Callable[[Session], T]) -> T:
         session = self._session or self._connect()
@@ -113,48 +146,63 @@ class Connection:
             return action(session)
         except (NoHostAvailable, ConnectionException, cassandra.OperationTimedOut):
             # The driver would reconnect too, but on its own schedule, failing every request until then.
-            self._discard(session)
+            if self._give_up(session):
+                # In the background, since this waits for the driver's own attempts to reach a silent node.
+                threading.Thread(target=session.driver.cluster.shutdown, daemon=True).start()
             raise
 
     def _connect(self) -> Session:
         # Outside the lock, or threads would queue up behind each other's timeouts while the cluster is down.
-        cluster = self._cluster()
+        tls, started = self._tls() if self._address.tls else None, time.monotonic()
         try:
-            session = Session(cluster.connect())
-        except BaseException:
-            cluster.shutdown()
+            session = Session(connect_to_any(self._address.hosts, partial(self._cluster, tls)))
+        except DRIVER_ERRORS as error:
+            with self._lock:
+                timed_out = time.monotonic() - started >= self._connect_seconds
+                self._silence = str(self._as_store_error(error)) if timed_out and not self._session else None
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
             raise
         with self._lock:
             shared = self._session = self._session or session
+            self._silence = None
         if shared is not session:
-            cluster.shutdown()
+            session.driver.cluster.shutdown()
         return shared
 
-    def _discard(self, session: Session | None) -> None:
+    def _give_up(self, session: Session) -> bool:
+        """Stop using the session. True for the one caller that is to shut it down."""
         with self._lock:
-            if session is None or session is not self._session:
-                return
+            if session is not self._session:
+                return False
             self._session = None
-        session.driver.cluster.shutdown()
+            return True
 
-    def _cluster(self) -> Any:
+    def _cluster(self, tls: ssl.SSLContext | None, host: str) -> Any:
         address, settings = self._address, self._settings
         profile = ExecutionProfile(
             load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy(local_dc=settings.datacenter or "")),
             consistency_level=cassandra.ConsistencyLevel.name_to_value[settings.consistency],
             request_timeout=settings.timeout,
             row_factory=tuple_factory,
+            speculative_execution_policy=ConstantSpeculativeExecutionPolicy(NEXT_NODE_SECONDS, max_attempts=2),
         )
         return Cluster(
-            list(address.hosts),
+            [host],
             port=address.port,
             auth_provider=PlainTextAuthProvider(address.user, address.password) if address.user else None,
-            ssl_context=self._tls() if address.tls else None,
+            ssl_context=tls,
             execution_profiles={EXEC_PROFILE_DEFAULT: profile},
             # Every Cassandra since 2.2 supports version 4. If unset, the driver negotiates through failed connections.
             protocol_version=4,
-            connect_timeout=min(CONNECT_SECONDS, settings.timeout),
-            control_connection_timeout=settings.timeout,
+            connect_timeout=self._connect_seconds,
+            control_connection_timeout=self._connect_seconds,
+            # Heartbeats take a silent node out of use. By default that takes a minute or more.
+            idle_heartbeat_interval=CONNECT_SECONDS,
+            idle_heartbeat_timeout=settings.timeout,
+            # This would wait for a silent node. Each node is sent a statement when it first needs it.
+            prepare_on_all_hosts=False,
+            # Connecting to a silent node blocks a thread, and by default there are two.
+            executor_threads=8,
             reconnection_policy=ConstantReconnectionPolicy(delay=5, max_attempts=None),
         )
 
@@ -166,6 +214,8 @@ class Connection:
                 f"The ca file {self._address.ca} for {self._address} cannot be read: name a PEM certificate file."
             ) from error
         context.check_hostname = self._address.check_hostname
+        # Python 3.13 turns this on, and then refuses the many home-made authorities that lack optional extensions.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return context
 
     def _as_store_error(self, error: BaseException) -> StoreError:
@@ -185,8 +235,14 @@ class Connection:
             case cause if _is_too_much_to_read(cause):
                 kind = TooMuchToReadError
             case cause if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-                problem = "has a certificate that is not trusted"
-                remedy = "add ca=FILE to the URL, and check_hostname=false if it does not list the node's IP address"
+                reason = str(cause).rpartition("verify failed: ")[2].partition(" (_ssl.c")[0].rstrip(".")
+                problem = f"has a certificate that is not trusted ({reason})"
+                if "IP address mismatch" in reason or "Hostname mismatch" in reason:
+                    remedy = "list the node's IP address in it, or add check_hostname=false to the URL"
+                elif self._address.ca or "expired" in reason:
+                    remedy = "check that it is valid, and that ca in the URL names the authority that signed it"
+                else:
+                    remedy = "add ca=FILE to the URL, with the certificate of the authority that signed it"
             case _ if isinstance(error, NoHostAvailable | cassandra.UnresolvableContactPoints):
                 problem = f"cannot be reached ({_brief(_cause(error))})"
                 remedy = "check that it runs, and the host, port and tls in the URL"
@@ -200,7 +256,15 @@ def _cause(error: BaseException) -> BaseException:
     if not isinstance(error, NoHostAvailable) or not isinstance(error.errors, dict):
         return error
     causes = [cause for cause in error.errors.values() if isinstance(cause, BaseException)]
-    return min(causes, key=lambda cause: isinstance(cause, OSError | ConnectionException), default=error)
+    return min(causes, key=_vagueness, default=error)
+
+
+def _vagueness(error: BaseException) -> int:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return 0
+    if isinstance(error, OSError | ConnectionException | cassandra.UnresolvableContactPoints):
+        return 2
+    return int(isinstance(error, cassandra.OperationTimedOut))
 
 
 def _is_too_much_to_read(error: BaseException) -> bool:

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from fr_assets.resources.serving.cassandra_bulk import write_rows
 from fr_assets.resources.serving.cassandra_connection import (
-    READ_RETRIES,
     Connection,
     InvalidRequestError,
     Session,
@@ -50,7 +49,7 @@ class CassandraStore(ServingStore):
             result = session.driver.execute(session.prepared(statement), parameters)
             return list(result.column_names or ()), list(result)
 
-        return self._connection.call(run, READ_RETRIES)
+        return self._connection.read(run)
 
     def close(self) -> None:
         self._connection.close()
