@@ -2,9 +2,10 @@
 
 import sqlite3
 import tempfile
+import time
 import unicodedata
 import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -18,14 +19,20 @@ from fr_assets.resources.errors import StoreError, UsageError
 
 CHARSET = "utf8mb4"
 COLLATION = "utf8mb4_unicode_ci"
-CONNECT_SECONDS = 5
-LOCK_SECONDS = 600
+# The server drops a writer that is silent for this long, with its locks and transaction. A live one sends pings.
+IDLE_SECONDS = 60
+# Long enough to outwait a writer that has vanished.
+LOCK_SECONDS = 120
+LOCK_REPORT_SECONDS = 5
+EMBEDDED_LOCK_SECONDS = 600
 BESIDE_WRITER_SECONDS = 5
 # Without a timeout, a hung server would block the driver for ever, while the run holds the lake's lock.
 ANSWER_SECONDS = 1800
+# After a timeout, connecting fails at once for this long, so that several steps do not each wait for a silent server.
+PAUSE_SECONDS = 10
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
 ROWS_PER_INSERT = 2000
-URL_OPTIONS = {"ssl_ca", "ssl_cert", "ssl_key", "unix_socket"}
+URL_OPTIONS = {"ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_identity", "unix_socket"}
 
 
 def parse_mysql_url(url: str) -> sa.URL:
@@ -40,7 +47,19 @@ def parse_mysql_url(url: str) -> sa.URL:
         raise UsageError("write an @ in the password as %40")
     if not set(parsed.query) <= URL_OPTIONS:
         raise UsageError(f"the options after ? are {', '.join(sorted(URL_OPTIONS))}")
+    _check_tls_options(parsed)
     return parsed.set(drivername="mysql+mysqlconnector")
+
+
+def _check_tls_options(url: sa.URL) -> None:
+    if ("ssl_cert" in url.query) != ("ssl_key" in url.query):
+        raise UsageError("give ssl_cert and ssl_key together")
+    verify_identity = url.query.get("ssl_verify_identity", "false")
+    if verify_identity not in ("true", "false"):
+        raise UsageError("ssl_verify_identity is true or false")
+    # Anyone can put the name into a certificate of their own, and the driver uses no TLS on a Unix socket.
+    if verify_identity == "true" and (not url.query.get("ssl_ca") or "unix_socket" in url.query):
+        raise UsageError("ssl_verify_identity needs ssl_ca, and does not work with unix_socket")
 
 
 def fold(text: str) -> str:
@@ -56,21 +75,23 @@ class Database:
         self._url = sa.URL.create("sqlite", database=str(embedded)) if url is None else parse_mysql_url(url)
         self._scratch = scratch
         self._answer_seconds: int | None = ANSWER_SECONDS
+        self._paused_until = 0.0
         server = f"MySQL at {self._url.host}:{self._url.port or 3306}/{self._url.database}"
         self.description = str(embedded) if url is None else server
 
     @cached_property
     def _engine(self) -> sa.Engine:
         if self.is_embedded:
-            engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args={"timeout": LOCK_SECONDS})
+            engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args={"timeout": EMBEDDED_LOCK_SECONDS})
             sa.event.listen(engine, "connect", _set_up_sqlite)
             return engine
         from fr_assets.resources import mysql_driver
 
+        longest = mysql_driver.CONNECT_SECONDS
         options: dict[str, object] = {
             "charset": CHARSET,
             "collation": COLLATION,
-            "connection_timeout": CONNECT_SECONDS,
+            "connection_timeout": min(longest, self._answer_seconds or longest),
             "read_timeout": self._answer_seconds,
             "write_timeout": self._answer_seconds,
             "time_zone": "+00:00",
@@ -88,17 +109,22 @@ class Database:
         weakref.finalize(self, engine.dispose)
         return engine
 
-    def wait_without_limit(self) -> None:
-        """Removes the read and write timeouts from later connections, whose statements may take hours."""
-        self._answer_seconds = None
-        vars(self).pop("_engine", None)
+    def set_answer_seconds(self, seconds: int | None) -> None:
+        """Sets how long later connections wait for each answer of the server. None is without limit."""
+        if seconds != self._answer_seconds:
+            self._answer_seconds, self._paused_until = seconds, 0.0
+            if engine := vars(self).pop("_engine", None):
+                engine.dispose()
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
         """A connection whose errors become a one-sentence StoreError. Uncommitted work is rolled back."""
+        if time.monotonic() < self._paused_until:
+            raise self._no_answer()
         try:
             connection = self._engine.connect()
         except sa.exc.DBAPIError as error:
+            self._pause_if_timed_out(error)
             raise StoreError(
                 f"Cannot connect to {self.description} ({_cause(error)}): "
                 f"check {self._setting} and that the server is up."
@@ -107,19 +133,72 @@ class Database:
             with connection:
                 yield connection
         except sa.exc.DBAPIError as error:
-            raise StoreError(f"{self.description} failed: {_cause(_earliest(error))}.") from None
+            first = _earliest(error)
+            self._pause_if_timed_out(first)
+            if first.connection_invalidated:
+                raise StoreError(
+                    f"The connection to {self.description} was lost ({_cause(first)}): "
+                    "check that the server is up, and run again."
+                ) from None
+            raise StoreError(f"{self.description} failed: {_cause(first)}.") from None
+
+    def _pause_if_timed_out(self, error: sa.exc.DBAPIError) -> None:
+        cause: BaseException | None = error.orig
+        while cause and not isinstance(cause, TimeoutError):
+            cause = cause.__cause__
+        if cause:
+            self._paused_until = time.monotonic() + PAUSE_SECONDS
+            raise self._no_answer() from None
+
+    def _no_answer(self) -> StoreError:
+        return StoreError(
+            f"{self.description} did not answer in time: check {self._setting} and that the server is up."
+        )
 
     @contextmanager
-    def writing(self, wait_seconds: int = LOCK_SECONDS) -> Iterator[sa.Connection]:
-        """A connection that holds the database's write lock, which excludes fr-assets writers from every home."""
-        with self.connect() as connection:
-            connection.detach()  # really close it at the end, which releases the lock and session settings
+    def writing(
+        self, wait_seconds: int = LOCK_SECONDS, progress: Callable[[str], None] | None = None
+    ) -> Iterator[sa.Connection]:
+        """A connection that holds the database's write lock, which excludes fr-assets writers from every home.
+
+        While another has the lock, `progress` is told who, every few seconds.
+        """
+        with self._own_session() as connection:
             if not self.is_embedded:
-                name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
-                if not connection.scalar(sa.select(sa.func.get_lock(name, wait_seconds))):
-                    raise StoreError(f"Another fr-assets is still writing to {self.description}: try again later.")
+                self._take_lock(connection, wait_seconds, progress)
                 connection.commit()
             yield connection
+
+    @contextmanager
+    def _own_session(self) -> Iterator[sa.Connection]:
+        """A connection outside the pool, whose locks end with the block, or soon after this process has vanished."""
+        with self.connect() as connection:
+            driver: Any = connection.connection.dbapi_connection
+            connection.detach()
+            if self.is_embedded:
+                yield connection
+                return
+            # A client may vanish between statements, while it sends one, or while it reads a result.
+            timeouts = ("wait_timeout", "net_read_timeout", "net_write_timeout")
+            connection.exec_driver_sql("SET " + ", ".join(f"SESSION {name} = {IDLE_SECONDS}" for name in timeouts))
+            with driver.kept_alive(IDLE_SECONDS / 6):
+                yield connection
+
+    def _take_lock(self, connection: sa.Connection, seconds: int, progress: Callable[[str], None] | None) -> None:
+        name = sa.func.concat("fr-assets ", sa.func.left(sa.func.database(), 54))
+        deadline, wait = time.monotonic() + seconds, 0.0
+        while not connection.scalar(sa.select(sa.func.get_lock(name, wait))):
+            wait = max(0, min(LOCK_REPORT_SECONDS, deadline - time.monotonic()))
+            if (holder_id := connection.scalar(sa.select(sa.func.is_used_lock(name)))) is None:
+                continue
+            holder = _describe_connection(connection, holder_id)
+            if not wait:
+                raise StoreError(
+                    f"Another fr-assets is still writing to {self.description} ({holder}): try again later, or end it "
+                    f"with `KILL {holder_id}` on the server, which rolls back what it has not committed."
+                )
+            if progress:
+                progress(f"Waiting for another fr-assets that is writing to {self.description} ({holder})")
 
     @contextmanager
     def second_connection(self) -> Iterator[sa.Connection]:
@@ -128,9 +207,8 @@ class Database:
         Another client's ALTER TABLE would wait for the writer, and this reader for the ALTER TABLE: a deadlock that the
         server cannot detect.
         """
-        with self.connect() as connection:
+        with self._own_session() as connection:
             if not self.is_embedded:
-                connection.detach()
                 connection.exec_driver_sql(f"SET SESSION lock_wait_timeout = {BESIDE_WRITER_SECONDS}")
                 connection.exec_driver_sql("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
                 connection.commit()
@@ -208,6 +286,14 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.create_function("fold", 1, fold, deterministic=True)
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA cache_size = -65536")
+
+
+def _describe_connection(connection: sa.Connection, connection_id: int) -> str:
+    for row in connection.exec_driver_sql("SHOW PROCESSLIST").all():
+        if row.Id == connection_id:
+            state = "idle" if row.Command == "Sleep" else "busy"
+            return f"connection {connection_id} from {row.Host}, {state} for {row.Time} s"
+    return f"connection {connection_id}, whose host only a user with the PROCESS privilege can see"
 
 
 def _earliest(error: sa.exc.DBAPIError) -> sa.exc.DBAPIError:

@@ -29,7 +29,7 @@ class FundraisingHooks(Hooks):
         from fr_assets.cli.output import printable, say
 
         database = session.home.pgehres
-        database.wait_without_limit()
+        database.set_answer_seconds(None)
         with database.connect() if dry_run else database.writing() as connection:
             migration = plan_migration(database, connection, drop_deprecated)
             for note in migration.notes:
