@@ -33,6 +33,13 @@ PAUSE_SECONDS = 10
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.
 ROWS_PER_INSERT = 2000
 URL_OPTIONS = {"ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_identity", "unix_socket"}
+GROUP_LIMIT = "group_replication_transaction_size_limit"
+# The server variable behind each error number with which a large transaction is refused.
+SIZE_LIMITS = {1197: "max_binlog_cache_size", 3100: GROUP_LIMIT, 3231: GROUP_LIMIT}
+
+
+class TransactionTooLargeError(StoreError):
+    """The server refused a transaction, and it was rolled back. The connection can take a smaller one."""
 
 
 def parse_mysql_url(url: str) -> sa.URL:
@@ -200,6 +207,29 @@ class Database:
             if progress:
                 progress(f"Waiting for another fr-assets that is writing to {self.description} ({holder})")
 
+    def items_per_transaction(self, connection: sa.Connection, at_most: int, bytes_each: int) -> int:
+        """`at_most`, or fewer if Group Replication limits the size of a transaction."""
+        limit = 0 if self.is_embedded else _variable(connection, GROUP_LIMIT)
+        return max(1, min(at_most, limit // bytes_each)) if limit else at_most
+
+    @contextmanager
+    def transaction(self, connection: sa.Connection, subject: str) -> Iterator[None]:
+        """Commits at the end of the block. `subject` names what is written, for a TransactionTooLargeError."""
+        try:
+            yield
+            connection.commit()
+        except sa.exc.DBAPIError as error:
+            variable = SIZE_LIMITS.get(getattr(error.orig, "errno", 0))
+            if not variable:
+                raise
+            connection.rollback()
+            if not (limit := _variable(connection, variable)):
+                raise
+            raise TransactionTooLargeError(
+                f"{self.description} refused {subject} in one transaction ({_cause(error)}): "
+                f"raise the server's {variable}, which is {limit:,} bytes."
+            ) from None
+
     @contextmanager
     def second_connection(self) -> Iterator[sa.Connection]:
         """A second connection on which a writer can read, with a short lock timeout.
@@ -286,6 +316,12 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.create_function("fold", 1, fold, deterministic=True)
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA cache_size = -65536")
+
+
+def _variable(connection: sa.Connection, name: str) -> int:
+    """A numeric server variable, or 0 if the server has none of that name."""
+    row = connection.exec_driver_sql("SHOW GLOBAL VARIABLES LIKE %s", (name,)).first()
+    return int(row[1]) if row else 0
 
 
 def _describe_connection(connection: sa.Connection, connection_id: int) -> str:
