@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint servers bench faults lowest docs
+.PHONY: help demo test lint servers bench faults cluster lowest docs
 
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
@@ -11,6 +11,7 @@ help:
 	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
 	@echo "make faults   run the fault tests with 100 kills"
+	@echo "make cluster  publish to three Cassandra nodes, and stop one meanwhile"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
 
@@ -34,6 +35,10 @@ bench: .venv/installed-dev
 
 faults: .venv/installed-dev
 	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py
+
+# The file's name keeps it out of `make test`.
+cluster: .venv/installed-dev
+	$(BIN)/pytest tests/platform/three_nodes.py
 
 # The test tools have no bounds, so they are installed afterwards, without moving what is there.
 lowest: .venv/installed-dev

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from tests.servers import install
-from tests.servers.process import Server, free_port
+from tests.servers.process import HOST, Server, free_port
 
 # The internals of Java 17 that Cassandra reaches into.
 OPENED_PACKAGES = (
@@ -48,6 +48,9 @@ LOGBACK = """\
 class Cassandra(Server):
     ready_message = "Startup complete"
     datacenter = "datacenter1"
+    # A lone node has no peers to wait for, and its schema need not survive a crash.
+    _ring_delay_ms = 0
+    _flush_schema = False
 
     def __init__(self, *, heap: str = "768m", quick_start: bool = True, config: Mapping[str, Any] | None = None):
         """`config` adds to cassandra.yaml. `quick_start` turns the optimising compiler off: not for benchmarks."""
@@ -70,7 +73,7 @@ class Cassandra(Server):
             return list(cluster.connect().execute(statement, timeout=60))
 
     def _initialise(self) -> None:
-        storage_port = free_port()
+        storage_port = self._config.get("storage_port") or free_port()
         config = {
             "cluster_name": "fr-assets",
             "partitioner": "org.apache.cassandra.dht.Murmur3Partitioner",
@@ -83,7 +86,8 @@ class Cassandra(Server):
             "seed_provider": [
                 {
                     "class_name": "org.apache.cassandra.locator.SimpleSeedProvider",
-                    "parameters": [{"seeds": f"{self.host}:{storage_port}"}],
+                    # In a cluster, the node on the first address is the seed.
+                    "parameters": [{"seeds": f"{HOST}:{storage_port}"}],
                 }
             ],
             "commitlog_sync": "periodic",
@@ -107,12 +111,11 @@ class Cassandra(Server):
             "logback.configurationFile": self.folder / "logback.xml",
             "java.io.tmpdir": self.folder,
             "java.net.preferIPv4Stack": "true",
-            # A lone node has no peers to wait for, and its schema need not survive a power cut.
-            "cassandra.ring_delay_ms": 0,
+            "cassandra.ring_delay_ms": self._ring_delay_ms,
             "cassandra.skip_wait_for_gossip_to_settle": 0,
             "cassandra.shutdown_announce_in_ms": 0,
             "cassandra.superuser_setup_delay_ms": 0,
-            "cassandra.test.flush_local_schema_changes": "false",
+            "cassandra.test.flush_local_schema_changes": str(self._flush_schema).lower(),
         }
         return [
             str(self._java),
