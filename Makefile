@@ -10,7 +10,7 @@ help:
 	@echo "make lint     check style and types"
 	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
-	@echo "make faults   run the fault tests with 100 kills"
+	@echo "make faults   run the fault tests with 1,000 mixed faults and 100 kills"
 	@echo "make cluster  publish to three Cassandra nodes, and stop one meanwhile"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
@@ -34,7 +34,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(BENCH)
 
 faults: .venv/installed-dev
-	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py
+	FR_TEST_FAULTS=1000 FR_TEST_KILLS=100 $(BIN)/pytest -n 2 --dist loadgroup \
+		tests/platform/test_never_green_while_wrong.py tests/platform/test_faults.py
 
 # The file's name keeps it out of `make test`.
 cluster: .venv/installed-dev

@@ -28,6 +28,8 @@ EMBEDDED_LOCK_SECONDS = 600
 BESIDE_WRITER_SECONDS = 5
 # Without a timeout, a hung server would block the driver for ever, while the run holds the lake's lock.
 ANSWER_SECONDS = 1800
+# For a look at what is stale or wrong, which a sensor or a person waits for.
+QUICK_SECONDS = 10
 # After a timeout, connecting fails at once for this long, so that several steps do not each wait for a silent server.
 PAUSE_SECONDS = 10
 # Keeps a statement of the widest rows under MariaDB's default packet limit of 16 MB.

@@ -18,6 +18,7 @@ from fr_assets.health.tables import table_problems
 from fr_assets.home import Home
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.orchestration.instance import check_storage
+from fr_assets.resources.database import QUICK_SECONDS
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import Topic
 
@@ -68,6 +69,7 @@ def look(home: Home, catalog: Catalog, failures: Sequence[str] = (), *, inspect:
 
 def _problems(home: Home, catalog: Catalog, health: Health) -> Iterator[Problem]:
     _ = home.lake
+    home.pgehres.set_answer_seconds(QUICK_SECONDS)
     ingest = catalog.ingest
     try:
         health.inbox = ingest.scan_inbox(home, Request())

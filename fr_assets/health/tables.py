@@ -26,7 +26,9 @@ def table_problems(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
     yield from _unwritable(graph, work, findings)
     yield from _damage(home, graph)
     yield from _from_findings(home, graph, findings)
-    yield from _stale(graph, work)
+    # In a new home, the only work is to set up the stores.
+    if home.health.assets():
+        yield from _stale(graph, work)
     yield from _surplus(home, graph, work)
 
 

@@ -9,6 +9,7 @@ from fr_assets.graph.inspection import inspect_lake
 from fr_assets.graph.step import Request
 from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
+from fr_assets.resources.database import ANSWER_SECONDS
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.table import Days, Table
 
@@ -19,6 +20,7 @@ def verify(
     """Returns why something could not be compared. It takes the writer lock for one step at a time."""
     inspect_lake(home, graph.lake_tables, progress=progress)
     inspect_lake(home, [table for table in tables if table.store == "lake"], days, progress)
+    home.pgehres.set_answer_seconds(ANSWER_SECONDS)
     failures = []
     for step in graph.steps:
         if not (chosen := [table for table in step.outputs if table in tables]):

@@ -28,6 +28,7 @@ from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partit
 from fr_assets.orchestration.partitions import Spans
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
 from fr_assets.query.views import update_outside_access
+from fr_assets.resources.database import ANSWER_SECONDS
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import Topic
 from fr_assets.resources.table import Days, Grain
@@ -155,6 +156,7 @@ def _events(
     from_the_ui = by_hand and not request.settled_only and not request.purge
     tables = [catalog.tables[key.to_user_string()] for key in context.selected_asset_keys]
     wants_events = from_the_ui or report.failures or report.refused
+    home.pgehres.set_answer_seconds(ANSWER_SECONDS)  # rows may have to be counted
     sound, reasons = sound_partitions(home, catalog, health, report, tables if wants_events else (), days)
     report.failures += reasons if from_the_ui else []
     if not days:

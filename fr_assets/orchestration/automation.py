@@ -19,6 +19,7 @@ from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
 from fr_assets.orchestration.events import is_adopted, report_without_run
 from fr_assets.orchestration.partitions import Spans, note_if_outgrown
 from fr_assets.pipeline import PipelineDeclaration
+from fr_assets.resources.database import QUICK_SECONDS
 from fr_assets.resources.sql import fingerprint
 from fr_assets.sensors.work import Retries, Work, work_sensor
 from fr_assets.settings import Settings
@@ -37,6 +38,7 @@ def find_work(
     with Home(folder) as home:
         if home.lake.has_writer() and not request.purge:
             return Work(obstacles=["A run is in progress."])
+        home.pgehres.set_answer_seconds(QUICK_SECONDS)
         current = Catalog(home.settings, folder, extra)
         found = plan(
             current, home, request, [step for step in current.steps if (step is current.ingest) == ingest_only]

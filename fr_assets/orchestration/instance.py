@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from fr_assets.home import Home
-from fr_assets.resources.database import Database, parse_mysql_url
+from fr_assets.resources.database import QUICK_SECONDS, Database, parse_mysql_url
 from fr_assets.settings import secret
 
 URL_VARIABLE = "FR_ASSETS_INSTANCE_URL"
@@ -18,7 +18,9 @@ HEADER = f"# Written from the settings at every start. Put your own sections in 
 def check_storage(home: Home) -> None:
     """Raises `StoreError` if Dagster is to keep its runs in a MySQL that cannot be reached."""
     if url := secret(home.settings.dagster_mysql_url):
-        with Database(url, home.folder, home.scratch, "FR_DAGSTER_MYSQL_URL").connect():
+        database = Database(url, home.folder, home.scratch, "FR_DAGSTER_MYSQL_URL")
+        database.set_answer_seconds(QUICK_SECONDS)
+        with database.connect():
             pass
 
 

@@ -14,7 +14,7 @@ from fr_assets.resources.serving.cassandra_connection import (
     TooMuchToReadError,
 )
 from fr_assets.resources.serving.settings import CassandraAddress, CassandraSettings
-from fr_assets.resources.serving.store import FORMAT_VERSION, MARKS_TABLE, Mark, ServingStore
+from fr_assets.resources.serving.store import MARKS_TABLE, SERVING_FORMAT, Mark, ServingStore
 from fr_assets.resources.serving.table import Row, ServingTable, all_equal, period_filter, quoted, with_dates
 
 META_TABLE = "fr_assets_meta"
@@ -92,7 +92,10 @@ class CassandraStore(ServingStore):
             if not self._exists(name):
                 self._connection.define(f"CREATE TABLE IF NOT EXISTS {self._name(name)} ({columns})")
         if not self._meta("format_version"):
-            self._set_meta("format_version", FORMAT_VERSION, self._next_timestamp())
+            self._record_format(SERVING_FORMAT.version)
+
+    def _record_format(self, version: int) -> None:
+        self._set_meta("format_version", version, self._next_timestamp())
 
     def _exists(self, name: str) -> bool:
         cql = "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?"

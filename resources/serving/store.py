@@ -126,8 +126,8 @@ class ServingStore(ABC):
     def _format_version(self) -> int:
         """0 for a store that is not set up."""
 
-    def _record_format(self, version: int) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _record_format(self, version: int) -> None: ...
 
     @abstractmethod
     def _create_bookkeeping(self) -> None:
@@ -162,7 +162,3 @@ class ServingStore(ABC):
     def _scan(
         self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
     ) -> Iterator[list[Row]]: ...
-
-
-# Until the Cassandra store follows.
-FORMAT_VERSION = SERVING_FORMAT.version

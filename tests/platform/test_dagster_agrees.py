@@ -42,13 +42,14 @@ def test_partitions_lie_around_the_data(site):
         return keys[0], keys[-1]
 
     today = datetime.now(UTC).date()
-    assert days("edit_events")[0] == str(today.replace(day=1))
-    site.put("page_change-1.jsonl", [edit("2025-03-05")])
+    assert days("pageviews")[0] == str(today.replace(day=1))
+    site.put("page_change-1.jsonl", [edit("2025-02-05")])
+    site.put(dump_file("2025-03-05"), [viewed(10, 5)])
     site.put(banner_file(), [banner("2025-11-30T00:00:00Z"), banner(f"{today}T00:00:00Z")])
     assert days("banner_events")[0] == "2025-12-01"
     site.run()
-    assert days("edit_events") == days("pageviews") == ("2025-03-01", "2025-03-31")
-    assert days("pageviews_per_editor_monthly") == ("2025-03-01", "2025-03-01")
+    assert days("pageviews") == ("2025-03-01", "2025-03-31")
+    assert days("pageviews_per_editor_monthly") == ("2025-02-01", "2025-03-01")
     assert days(CELLS) == ("2025-11-01", str(today.fromordinal(today.toordinal() + 1)))
 
 
@@ -74,9 +75,9 @@ def test_unsynced_shows_after_a_changed_setting_and_only_then(site, instance):
 
 def test_a_backfill_says_why_a_day_is_empty_and_leaves_out_a_refused_one(site, instance):
     site.put(banner_file(), [banner()])
-    site.put(f"{banner_file('20251204-001500')}.gz", b"\x1f\x8b cut")
     keys = ["banner_events", CELLS]
-    assert from_the_ui(site, instance, keys, ("2025-12-02", "2025-12-03")).is_node_failed("tables") is False
+    assert from_the_ui(site, instance, keys, ("2025-12-02", "2025-12-03")).success
+    site.put(f"{banner_file('20251204-001500')}.gz", b"\x1f\x8b cut")
     result = from_the_ui(site, instance, keys, ("2025-12-02", "2025-12-04"))
     assert not result.success
     for key in keys:
@@ -143,4 +144,4 @@ def test_a_run_lists_each_file_and_a_new_instance_is_told_everything(site):
 def test_the_graph_says_where_files_go_and_which_table_is_the_copy(site):
     specs = {each.key.to_user_string(): each for each in build_defs(site.folder).resolve_all_asset_specs()}
     assert f"into `{site.inbox}`" in specs["raw/banner_event_logs"].description
-    assert specs["cassandra/edits_per_editor_daily"].description.startswith("In Cassandra")
+    assert specs["cassandra/edits_per_editor"].description.startswith("In Cassandra")

@@ -23,7 +23,7 @@ from tests.platform.snapshot import snapshot
 
 FIRST, SECOND, THIRD = (banner_file(f"20251202-00{minute}00", 100) for minute in (15, 30, 45))
 BY_DAY = "SELECT DATE(timestamp), SUM(count) FROM bannerimpressions GROUP BY 1 ORDER BY 1"
-DECEMBER = Days(date(2025, 12, 1), date(2025, 12, 31))
+DAYS = Days(date(2025, 11, 1), date(2025, 12, 31))
 
 
 def load(site):
@@ -43,7 +43,7 @@ def by_day(site):
     return {str(day): count for day, count in site.rows(BY_DAY, "pgehres")}
 
 
-def verified(site, days=DECEMBER):
+def verified(site, days=DAYS):
     with site.open() as (home, catalog):
         assert verify(home, catalog, catalog.tables.values(), days, lambda _: None) == []
     return site.problems()
@@ -84,7 +84,7 @@ def test_a_digest_does_not_change_with_the_version_of_duckdb(site):
     """Ledgers hold these hashes. If this fails, raise the ledger's format and compute them again."""
     with site.open() as (home, _):
         row = "'B1', 7, 0.5::DOUBLE, TIMESTAMP '2025-12-02', NULL::BOOLEAN, 1.5::DECIMAL(18, 2)"
-        assert home.duckdb.execute(f"SELECT hash(hash({row}))").fetchall() == [(0,)]
+        assert home.duckdb.execute(f"SELECT hash(hash({row}))").fetchall() == [(14369405545397914859,)]
 
 
 def test_damage_that_cannot_be_mended_holds_up_only_its_day(site):
@@ -190,7 +190,7 @@ def test_verify_finds_edited_rows_and_a_repair_mends_them(loader):
         loader.execute(statement)
         verified(loader)
         assert list(loader.problems("matches_lake")) == [f"pgehres/{subject}"]
-        loader.run(repair=DECEMBER)
+        loader.run(repair=DAYS)
         assert (snapshot(loader), loader.problems("matches_lake")) == (before, {}), statement
 
 
@@ -203,15 +203,15 @@ def test_rows_from_after_an_older_homes_backup_are_named_and_removed(
     before = snapshot(load(site))
     shutil.copytree(site.folder, tmp_path / "backup")
     site.put(THIRD, [banner("2025-12-02T10:00:00Z"), banner("2025-12-03T10:00:00Z")])
-    site.put("page_change-2.jsonl", [edit("2025-12-03")])
+    site.put("page_change-2.jsonl", [edit("2025-11-03")])
     site.run()
     shutil.rmtree(site.folder)
     shutil.copytree(tmp_path / "backup", site.folder)
     site.run()
     found = site.problems("one_home_writes")
     assert THIRD in found["pgehres/files"]
-    assert "2025-12-03" in found["cassandra/edits_per_editor_daily"]
-    site.run(**{remedy: DECEMBER})
+    assert "2025-11" in found["cassandra/edits_per_editor"]
+    site.run(**{remedy: DAYS})
     assert (snapshot(site), verified(site)) == (before, {})
 
 
@@ -224,6 +224,6 @@ def test_a_revived_row_is_found_and_removed(site, serving_url, remedy):
     revived = {"user_central_id": [5], "day": [date(2025, 12, 1)], "page_type": ["content"], "edit_count": [1]}
     with site.open() as (home, _):
         home.serving.upsert(EDITS_PER_EDITOR, [pa.record_batch(revived)])
-    assert "has 1 that the lake has not" in verified(site)["cassandra/edits_per_editor_daily 2025-12-01"]
-    site.run(**{remedy: DECEMBER})
+    assert "has 1 that the lake has not" in verified(site)["cassandra/edits_per_editor 2025-12"]
+    site.run(**{remedy: DAYS})
     assert (snapshot(site), site.problems()) == (before, {})

@@ -1,7 +1,5 @@
 """No reader holds up loading for long, and none is given rows of two moments."""
 
-import signal
-
 import pytest
 
 from fr_assets.query.connection import snapshot
@@ -23,11 +21,8 @@ def site(tmp_path):
 def test_a_suspended_query_holds_up_no_run(site):
     with site.start("sql", "--format", "csv", "SELECT banner FROM banner_events, range(100000)") as query:
         assert query.stdout.readline() == "banner\n"
-        query.send_signal(signal.SIGSTOP)
-        try:
-            site.run()
-        finally:
-            query.send_signal(signal.SIGCONT)
+        # Its output is not read meanwhile, as under a pager.
+        site.run()
         assert query.stdout.read() == "B1\n" * 200_000
     assert (query.returncode, site.cells()) == (0, [("B2", 30)])
     assert list(site.folder.glob("lake/.pins/*")) == []

@@ -30,7 +30,11 @@ class FundraisingHooks(Hooks):
 
         database = session.home.pgehres
         database.set_answer_seconds(None)
-        with database.connect() if dry_run else database.writing() as connection:
+        with (
+            database.connect()
+            if dry_run
+            else database.writing(progress=lambda text: say(text, "dim", stderr=True)) as connection
+        ):
             migration = plan_migration(database, connection, drop_deprecated)
             for note in migration.notes:
                 click.echo(f"-- {printable(note)}")

@@ -1,5 +1,6 @@
 """The step that keeps pgehres in sync with the lake, file by file."""
 
+from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -24,6 +25,7 @@ from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import ledger
 from fr_assets.resources.batching import in_batches
+from fr_assets.resources.database import TransactionTooLargeError
 from fr_assets.resources.health_record import StoredFinding
 from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint, parameters_used
@@ -33,6 +35,8 @@ from fr_assets.text.sentences import listed
 # These bound the work that a crash can lose, and that the server must be able to roll back.
 EVENTS_PER_TRANSACTION = 1_000_000
 FILES_PER_TRANSACTION = 500
+# What Group Replication counts against its limit: a landing event takes about 350.
+BYTES_PER_EVENT = 500
 # Ingest is blocked while a batch is published early, so that waits only briefly for another writer's lock.
 AHEAD_WAIT_SECONDS = 2
 
@@ -127,7 +131,7 @@ class PublishPgehres(Step):
             self._publish(run, connection)
 
     def run(self, run: Run) -> Iterator[Written]:
-        with run.home.pgehres.writing() as connection:
+        with run.home.pgehres.writing(progress=run.progress) as connection:
             self._publish(run, connection)
         done, self._done = self._done, Done()
         self.only_added = done.filenames if done.only_added else set()
@@ -145,35 +149,54 @@ class PublishPgehres(Step):
             done.only_added = doubtful.isdisjoint(table.key for table in self.outputs)
         work = find_work(home, run.request, connection, records, self._wanted)
         if work.to_clear:
-            self._clear(run, connection, work)
+            self._report_clearing(run, connection, work)
 
         def events_in(filename: str) -> int:
             return records[filename].consumed if filename in records else 0
 
-        for names in in_batches(work.files, events_in, EVENTS_PER_TRANSACTION, FILES_PER_TRANSACTION):
-            run.progress(f"Writing {names[-1]} to {database.description}")
-            with home.duckdb.cursor() as cursor:
-                incoming = [name for name in names if work.files[name] != EMPTY]
-                outgoing = [work.published[name][0] for name in names if name in work.published]
-                batch = Batch(
-                    database, connection, cursor, home.lake, self._parameters, incoming, outgoing, work.current
-                )
-                self._write_files(batch, [records[name] for name in incoming], work.published)
-                share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
-                days = {schema.bannerimpressions: write_banners(batch)}
-                share_rows += batch.inserted[schema.files_and_bannerimpressions]
-                setup.record(connection, setup.SHARE_ROWS, share_rows)
-                days |= write_landings(batch)
-            # Skip adopted databases: a predecessor's look-up tables list codes that nothing uses yet.
-            if outgoing and not stored.is_adopted(connection):
-                look_ups.drop_unused(connection)
-            _begin_writing(home, days)
-            connection.commit()
+        events = database.items_per_transaction(connection, EVENTS_PER_TRANSACTION, BYTES_PER_EVENT)
+        batches = deque(in_batches(work.files, events_in, events, FILES_PER_TRANSACTION))
+        while batches or work.to_clear:
+            names = batches.popleft() if batches else []
+            subject = f"the rows of {names[-1]}" if names else "the repair"
+            run.progress(f"Writing {subject} to {database.description}")
+            try:
+                with database.transaction(connection, subject):
+                    current = self._write_batch(home, connection, work, names, records)
+            except TransactionTooLargeError:
+                if len(names) < 2:
+                    raise
+                batches.extendleft([names[len(names) // 2 :], names[: len(names) // 2]])
+                continue
             done.filenames.update(names)
-            done.only_added &= not outgoing
-        connection.commit()
+            done.only_added &= not work.to_clear and work.published.keys().isdisjoint(names)
+            work.current, work.to_clear = current, {}
 
-    def _clear(self, run: Run, connection: sa.Connection, work: Work) -> None:
+    def _write_batch(
+        self, home: Home, connection: sa.Connection, work: Work, names: list[str], records: Mapping[str, FileRecord]
+    ) -> dict[str, int]:
+        """Returns the id of each file that is up to date once this commits."""
+        if work.to_clear:
+            clear_days(home, connection, work)
+        incoming = [name for name in names if work.files[name] != EMPTY]
+        outgoing = [work.published[name][0] for name in names if name in work.published]
+        with home.duckdb.cursor() as cursor:
+            batch = Batch(
+                home.pgehres, connection, cursor, home.lake, self._parameters, incoming, outgoing, {**work.current}
+            )
+            self._write_files(batch, [records[name] for name in incoming], work.published)
+            share_rows = _share_rows(connection) - _shares_of(connection, outgoing)
+            days = {schema.bannerimpressions: write_banners(batch)}
+            share_rows += batch.inserted[schema.files_and_bannerimpressions]
+            setup.record(connection, setup.SHARE_ROWS, share_rows)
+            days |= write_landings(batch)
+        # Skip adopted databases: a predecessor's look-up tables list codes that nothing uses yet.
+        if outgoing and not stored.is_adopted(connection):
+            look_ups.drop_unused(connection)
+        _begin_writing(home, days)
+        return batch.current
+
+    def _report_clearing(self, run: Run, connection: sa.Connection, work: Work) -> None:
         home = run.home
         for table, days in work.lost.items():
             run.report.notices.append(
@@ -186,8 +209,6 @@ class PublishPgehres(Step):
                 found = [StoredFinding(schema.ASSETS[table].key, MATCHES_LAKE, day, message) for day in gone]
                 home.health.replace_findings([], found)
         _begin_writing(home, work.to_clear)
-        clear_days(home, connection, work)
-        self._done.only_added = False
 
     def _write_files(self, batch: Batch, files: list[FileRecord], published: Mapping[str, tuple[int, str]]) -> None:
         """A file that is replaced keeps its id."""
