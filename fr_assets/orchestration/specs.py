@@ -44,19 +44,26 @@ def source_specs(catalog: Catalog, inbox: Path) -> Iterator[dg.AssetSpec]:
 
 def table_specs(catalog: Catalog, spans: Spans) -> Iterator[dg.AssetSpec]:
     for key, table in catalog.tables.items():
-        pipeline = catalog.pipeline_of.get(key)
         columns = [dg.TableColumn(each.name, each.type, each.description) for each in table.columns]
         yield dg.AssetSpec(
             asset_key(key),
             description=table.description,
             deps=[_dependency(table, catalog.tables.get(parent), parent) for parent in catalog.parents[key]],
-            group_name=pipeline.name if pipeline else SHARED_GROUP,
+            group_name=_group(catalog, table),
             kinds=KINDS[table.store],
             partitions_def=partitions_of_table(catalog, spans, key),
             code_version=catalog.writers[key].code_version(table),
             metadata={"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name},
             skippable=True,
         ).with_io_manager_key(IO_MANAGER)
+
+
+def _group(catalog: Catalog, table: Table) -> str:
+    """The graph labels a node with the end of its key, so a copy that is named like its table gets a box of its own."""
+    if not (pipeline := catalog.pipeline_of.get(table.key)):
+        return SHARED_GROUP
+    is_namesake = table.store != "lake" and table.name in catalog.tables
+    return f"{pipeline.name}/{table.store}" if is_namesake else pipeline.name
 
 
 def _dependency(table: Table, parent: Table | None, parent_key: str) -> dg.AssetDep:

@@ -144,4 +144,5 @@ def test_a_run_lists_each_file_and_a_new_instance_is_told_everything(site):
 def test_the_graph_says_where_files_go_and_which_table_is_the_copy(site):
     specs = {each.key.to_user_string(): each for each in build_defs(site.folder).resolve_all_asset_specs()}
     assert f"into `{site.inbox}`" in specs["raw/banner_event_logs"].description
-    assert specs["cassandra/edits_per_editor"].description.startswith("In Cassandra")
+    assert specs["cassandra/edits_per_editor"].group_name == "editors/cassandra"
+    assert specs["edits_per_editor"].group_name == "editors"

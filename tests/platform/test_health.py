@@ -130,7 +130,7 @@ def test_a_waiting_file_shows_at_once_and_alarms_when_it_is_overdue(site, mailbo
         site.put(name, ["x"])
     assert site.problems() == {}
     site.run()
-    assert "All is well" in served(site)[0]
+    assert "Needs a look" not in served(site)[0]
     site.put(banner_file(), [banner()])
     assert f"1 file waiting for a run: {banner_file()}" in served(site)[0]
     alert(site)

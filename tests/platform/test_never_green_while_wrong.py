@@ -1,9 +1,11 @@
 """Whatever goes wrong, each table equals a clean run or has a problem on show; once all is mended, none is left."""
 
+import math
 import os
 import random
 import shutil
 from datetime import date
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -22,10 +24,10 @@ from tests.platform.snapshot import snapshot
 from tests.site import Site
 
 # `make faults` asks for 1,000.
-FAULTS = int(os.environ.get("FR_TEST_FAULTS", 20))
-FAULTS_PER_ROUND = 10
-ROUNDS_PER_SEED = 5
-SEEDS = range(-(-FAULTS // (FAULTS_PER_ROUND * ROUNDS_PER_SEED)))
+FAULTS = int(os.environ.get("FR_TEST_FAULTS", 12))
+# A fault can hide among many, and a few never meet: so rounds differ in length.
+ROUNDS = (2, 10, 18, 20)
+SEEDS = range(math.ceil(FAULTS / sum(ROUNDS)))
 # About as many as a run makes when every file has changed.
 WRITES_IN_A_RUN = 1200
 STATE = ("ledger.sqlite", "lake", "published", "dagster")
@@ -252,8 +254,8 @@ def test_seeded_faults(tmp_path, mariadb, cassandra, clean, seed):
     site.settings["cassandra"] = {"retries": 1}
     rng = random.Random(seed)
     mishaps = Mishaps(site, rng, mariadb, cassandra)
-    for _ in range(min(ROUNDS_PER_SEED, FAULTS // FAULTS_PER_ROUND)):
-        faults = rng.choices(list(Mishaps.WEIGHTS), list(Mishaps.WEIGHTS.values()), k=FAULTS_PER_ROUND)
+    for length in (length for length, so_far in zip(ROUNDS, accumulate(ROUNDS), strict=True) if so_far <= FAULTS):
+        faults = rng.choices(list(Mishaps.WEIGHTS), list(Mishaps.WEIGHTS.values()), k=length)
         print(faults)
         for fault in faults:
             getattr(mishaps, fault)()

@@ -1,12 +1,14 @@
 """`fr-assets up`, with its sensors, and Dagster's UI in a real browser."""
 
 import re
+from contextlib import suppress
 
-import dagster as dg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.editors.files import edit
 from tests.events import banner, banner_file
+from tests.platform.dagster_view import open_instance
 from tests.platform.logs import lines_of
 from tests.platform.services import PATIENCE_SECONDS, eventually, running_up
 from tests.servers import UnavailableError, chromium, unavailable
@@ -17,8 +19,9 @@ pytestmark = pytest.mark.xdist_group("up")
 
 
 @pytest.fixture(scope="module")
-def up(tmp_path_factory, mariadb):
-    site = Site(tmp_path_factory.mktemp("up"), mysql_url=mariadb.new_database(), settle_seconds=0.5, sensor_seconds=3)
+def up(tmp_path_factory, mysql, cassandra):
+    site = Site(tmp_path_factory.mktemp("up"), mysql_url=mysql.new_database(), cassandra_url=cassandra.new_keyspace())
+    site.settings |= {"settle_seconds": 0.5, "sensor_seconds": 2, "retry_seconds": 1}
     site.run()
     with running_up(site):
         yield site
@@ -50,13 +53,30 @@ def test_the_sensor_loads_a_new_file_and_a_late_one(up):
     eventually(lambda: bool(up.rows("FROM pageviews_per_editor_monthly")), True)
 
 
-def test_a_backfill_started_in_the_ui_completes(up, page):
+def text_of(page, address, once_it_has):
+    """The text of a page, which is loaded again and again until it matches."""
+
+    def matches():
+        page.goto(address)
+        with suppress(AssertionError):
+            expect(page.locator("body")).to_contain_text(re.compile(once_it_has), timeout=8000, use_inner_text=True)
+            return True
+        return page.inner_text("body")
+
+    eventually(matches, True)
+    return page.inner_text("body")
+
+
+def test_the_ui_and_data_health_show_a_backfill_an_outage_and_the_recovery(up, page, mysql, cassandra):
+    cells, served = f"{up.dagster}/assets/pgehres/bannerimpressions", f"{up.dagster}/assets/cassandra/edits_per_editor"
+    health = f"{up.pages}/data-health"
     up.put(banner_file("20251005-000000"), [banner("2025-10-04T00:00:00Z")])
-    count = "SELECT count(*) FROM banner_events WHERE day = '2025-10-04'"
-    eventually(lambda: up.rows(count), [(1,)])
-    eventually(lambda: up.status()["stale"], {})
-    (piece,) = (up.folder / "lake/banner_events/day=2025-10-04").iterdir()
-    piece.unlink()
+    up.put("page_change-2.jsonl", [edit("2025-10-04")])
+    # The partitions have grown to October, with no restart.
+    assert "2025-10-01" in text_of(
+        page, f"{cells}?view=partitions&partition=2025-10-04", r"(?s)2025-10-01.*row_count\s+1"
+    )
+    eventually(lambda: up.problems("not_behind"), {})
 
     page.goto(f"{up.dagster}/assets/banner_events")
     expect(page.get_by_text("The UTC day of the event.")).to_be_visible(timeout=PATIENCE_SECONDS * 1000)
@@ -66,12 +86,25 @@ def test_a_backfill_started_in_the_ui_completes(up, page):
     field.fill("[2025-10-03...2025-10-05]")
     field.blur()
     page.get_by_role("button", name=re.compile("Launch")).click()
-
-    with dg.DagsterInstance.from_config(str(up.folder / "dagster")) as instance:
+    with open_instance(up) as instance:
         eventually(lambda: [each.status.name for each in instance.get_backfills()], ["COMPLETED_SUCCESS"])
         assert not [run for run in instance.get_runs() if run.is_failure]
-    assert up.rows(count) == [(1,)]
+    text_of(page, f"{up.dagster}/assets/banner_events?view=partitions&partition=2025-10-03", "0 rows: no file")
 
+    with mysql.outage(), cassandra.outage():
+        up.put(banner_file("20251005-001500"), [banner("2025-10-05T00:00:00Z")])
+        up.put("page_change-3.jsonl", [edit("2025-10-05")])
+        for address in (cells, served):
+            text_of(page, f"{address}?view=partitions", r"Failed \(1\)")
+        text_of(page, f"{cells}?view=checks", r"not_behind\s+Failed")
+        text_of(page, f"{up.dagster}/assets/banner_events?view=checks", r"not_behind\s+Succeeded")
+        assert "Needs a look: 2 errors" in text_of(
+            page, health, r"(?s)Cannot connect to MySQL.*Cassandra cannot be reached"
+        )
 
-def test_the_pages_are_served_too(up, page):
-    assert page.goto(up.pages).ok
+    for address in (cells, served):
+        text_of(page, f"{address}?view=partitions", r"Failed \(0\)")
+        text_of(page, f"{address}?view=checks", r"not_behind\s+Succeeded")
+    page.goto(health)
+    assert not re.search("error|MySQL|Cassandra", page.inner_text("body"))
+    assert up.rows("SELECT count FROM bannerimpressions WHERE DATE(timestamp) = '2025-10-05'", "pgehres") == [(10,)]
