@@ -21,6 +21,8 @@ from fr_assets.resources.spark.url import SparkUrl
 from fr_assets.settings import SETTINGS_FILE, Settings, load_settings, secret
 from fr_assets.settings.sections import settings_template
 
+LEDGER_FILE = "ledger.sqlite"
+
 
 class Home:
     """Each store opens on first use, and closes with the home."""
@@ -54,7 +56,7 @@ class Home:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return self._opened.enter_context(closing(Ledger(self.folder / "ledger.sqlite")))
+        return self._opened.enter_context(closing(Ledger(self.folder / LEDGER_FILE)))
 
     @cached_property
     def lake(self) -> Lake:

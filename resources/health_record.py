@@ -19,10 +19,12 @@ from fr_assets.resources.ledger import Ledger, findings, notes, put, states
 from fr_assets.resources.table import Days, Table
 
 ALL_DAYS = Days()
+# A note from the start of a purge until the tables that it freezes are marked so, which may be in a later run.
+PURGING = "purging"
 
 
 class Topic(StrEnum):
-    # Whether it was `upgraded` from version 1, and the `dagster instance` that has its events.
+    # Whether it was `upgraded` from version 1 or is `purging`, and the `dagster instance` that has its events.
     LEDGER = "ledger"
     # By check: the fingerprint of the rules under which all partitions were checked.
     CHECK_RULES = "check rules"
@@ -50,6 +52,8 @@ class State:
     # The versions in Dagster's last event of it. Without `reported_code`, the event is due again.
     reported_code: str | None
     reported_data: str | None
+    # The last count before the latest write.
+    rows_before: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +71,8 @@ def owe(connection: sa.Connection, written: Iterable[tuple[str, date, int | None
     if rows := [dict(zip(("asset", "partition", "rows", "details"), each, strict=True)) for each in written]:
         new = insert(states).values(unchecked=True, unreported=True)
         changed = {name: new.excluded[name] for name in ("rows", "details", "unchecked", "unreported")}
-        connection.execute(new.on_conflict_do_update(set_=changed), rows)
+        before = {"rows_before": sa.func.coalesce(states.c.rows, states.c.rows_before)}
+        connection.execute(new.on_conflict_do_update(set_={**changed, **before}), rows)
 
 
 class HealthRecord:

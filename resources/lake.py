@@ -286,11 +286,11 @@ def _is_owner_only(folder: Path) -> bool:
 
 
 def _path_of(piece: StagedPiece) -> str:
-    table = piece.table
-    folder = (
-        table.folder if table.grain is Grain.WHOLE else f"{table.folder}/{table.partition_column}={piece.partition}"
-    )
-    return f"{folder}/{piece_name(piece.owner)}"
+    return f"{partition_folder(piece.table, piece.partition)}/{piece_name(piece.owner)}"
+
+
+def partition_folder(table: Table, partition: date) -> str:
+    return table.folder if table.grain is Grain.WHOLE else f"{table.folder}/{table.partition_column}={partition}"
 
 
 def piece_name(owner: str) -> str:

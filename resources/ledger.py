@@ -194,6 +194,7 @@ states = sa.Table(
     sa.Column("unreported", sa.Boolean, nullable=False),
     sa.Column("reported_code", sa.Text),
     sa.Column("reported_data", sa.Text),
+    sa.Column("rows_before", sa.Integer),
     sa.Index("unchecked_states", "asset", sqlite_where=sa.text("unchecked = 1")),
 )
 

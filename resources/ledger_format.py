@@ -15,7 +15,7 @@ def _add_health_record(connection: sa.Connection) -> None:
         "CREATE INDEX damaged_pieces ON pieces (table_name) WHERE damage IS NOT NULL",
         "CREATE TABLE states (asset TEXT NOT NULL, partition DATE NOT NULL, rows INTEGER, details JSON,"
         " unchecked BOOLEAN NOT NULL, unreported BOOLEAN NOT NULL, reported_code TEXT, reported_data TEXT,"
-        " PRIMARY KEY (asset, partition))",
+        " rows_before INTEGER, PRIMARY KEY (asset, partition))",
         "CREATE INDEX unchecked_states ON states (asset) WHERE unchecked = 1",
         "CREATE TABLE findings (asset TEXT NOT NULL, check_name TEXT NOT NULL, partition DATE NOT NULL,"
         " subject TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (asset, check_name, partition, subject))",

@@ -31,6 +31,8 @@ def verify(first: date | None, last: date | None, repair: bool) -> None:
     options.check_order(days.first, days.last)
     with Session() as session:
         home, catalog = session.home, session.catalog
+        if repair and not home.health.assets():
+            raise click.UsageError(f"The home {home.folder} has loaded nothing, so a repair would empty the stores.")
 
         def compare() -> Report:
             with spinner("Verifying") as show:

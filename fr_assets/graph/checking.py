@@ -44,14 +44,16 @@ def run_owed_checks(graph: Graph, home: Home, step: Step) -> None:
                 run_check(
                     home, check, checkable(home, check, Days(partitions[0], table.grain.last_day(partitions[-1])))
                 )
-    differing = {
-        Days(each.partition, table.grain.last_day(each.partition))
+    differing = [
+        day
         for table, partitions in unchecked.items()
         for each in (home.health.findings(table, MATCHES_LAKE) if partitions else ())
-        if each.partition in partitions
-    }
+        if (day := each.partition) in partitions
+    ]
     if differing:
-        compare_store(home, step, Days(min(each.first for each in differing), max(each.last for each in differing)))
+        # A table without days is compared with any range, and must not widen it.
+        dated = [day for day in differing if day != date.min] or differing
+        compare_store(home, step, Days(min(dated), max(dated)))
     home.health.note(Topic.CHECK_RULES, {str(key_of(check)): _rules_of(check) for check in new_rules})
     home.health.update(["unchecked"], ((table.key, day, False) for table, days in unchecked.items() for day in days))
 
@@ -88,15 +90,16 @@ def run_check(home: Home, check: Check, partitions: Collection[date]) -> None:
 
 
 def compare_store(home: Home, step: Step, days: Days) -> None:
+    results = list(step.differences(home, days))
     found = [
-        StoredFinding(each.table.key, MATCHES_LAKE, each.partition, each.message)
-        for each in step.differences(home, days)
+        StoredFinding(each.table.key, MATCHES_LAKE, each.partition, each.message) for each in results if each.message
     ]
+    uncompared = {(each.table, each.partition) for each in results if not each.message}
     old = [
         each
         for table in step.outputs
         for each in home.health.findings(table, MATCHES_LAKE)
-        if each.partition in days.widened_to(table.grain)
+        if each.partition in days.widened_to(table.grain) and (table, each.partition) not in uncompared
     ]
     home.health.replace_findings(old, found)
 

@@ -13,7 +13,7 @@ from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.batching import in_batches
-from fr_assets.resources.health_record import StoredFinding
+from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
 from fr_assets.resources.lake import Change
 from fr_assets.resources.ledger import Purge
 from fr_assets.resources.sql import Sql, fingerprint, parameters_used
@@ -129,7 +129,8 @@ class Derived(Step):
     def _freeze(self, run: Run, wanted: Mapping[date, str]) -> None:
         """Keeps the rows and takes the new fingerprints, so that the partitions are not stale for ever."""
         kept = [piece for piece in run.home.ledger.pieces(self.table) if piece.partition in wanted]
-        if not run.request.purge:
+        is_only_a_purge = PURGING in run.home.health.notes(Topic.LEDGER)
+        if not is_only_a_purge:
             held = run.home.ledger.partitions(self.table)
             message = "It is frozen, since rows that it was made from are purged: a later change has not reached it."
             missed = [day for day, value in wanted.items() if value != held[day].fingerprint]
@@ -139,7 +140,7 @@ class Derived(Step):
         run.home.lake.commit(
             Change(partitions={(self.table, key): value for key, value in wanted.items()}, spared=kept)
         )
-        if not run.request.purge:
+        if not is_only_a_purge:
             days = listed([label(partition, self.table.grain) for partition in wanted])
             run.report.notices.append(
                 f"{self.table.name} is frozen for {days}, since rows that it was made from are purged: "

@@ -5,20 +5,22 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import duckdb
 import sqlalchemy as sa
 
 from fr_assets.graph.built_in_checks import FOREIGN_FILE, LEFTOVER_FILE
+from fr_assets.graph.staleness import purged_partitions
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.lake import DIGEST_RANGE, MISSING, piece_name, signature_of
+from fr_assets.resources.lake import DIGEST_RANGE, MISSING, partition_folder, piece_name, signature_of
 from fr_assets.resources.ledger import Piece
+from fr_assets.resources.swap_lock import OvertakenError
 from fr_assets.resources.table import Days, Grain, Table
 from fr_assets.text.sentences import listed
 
@@ -39,7 +41,8 @@ def inspect_lake(
     with_strays = {each.asset for each in strays(home)}
     for table in tables:
         expected = recorded[table.name]
-        with suppress(PermissionError):  # a private table, and not the lake's owner
+        # Only the lake's owner can list a private table, and the next look covers one that a commit overtook.
+        with suppress(PermissionError, OvertakenError):
             if thorough or table.key in with_strays or _signatures(home, table, expected) != expected:
                 _inspect_table(home, table, thorough, progress)
 
@@ -59,16 +62,19 @@ def set_aside_strays(run: Run, tables: Sequence[Table]) -> None:
     found = [
         each for each in strays(home) if each.asset in keys and (each.check_name == LEFTOVER_FILE or run.request.repair)
     ]
-    folder = home.folder / SET_ASIDE_FOLDER
+    folder, moved = home.folder / SET_ASIDE_FOLDER / f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}", []
+    purged = {table.key: purged_partitions(home.ledger, table) for table in tables}
     for each in found:
-        folder.mkdir(mode=0o700, exist_ok=True)
+        if each.check_name == LEFTOVER_FILE and each.partition in purged[each.asset]:
+            (home.lake.root / each.subject).unlink()
+            continue
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
         (folder / each.subject).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(home.lake.root / each.subject, folder / each.subject)
-    if found:
-        home.health.replace_findings(found, [])
-        run.report.notices.append(
-            f"Moved to {folder}, since the ledger does not list them: {listed([each.subject for each in found])}."
-        )
+        moved.append(each.subject)
+    home.health.replace_findings(found, [])
+    if moved:
+        run.report.notices.append(f"Moved to {folder}, since the ledger does not list them: {listed(moved)}.")
 
 
 def _inspect_table(home: Home, table: Table, thorough: Days | None, progress: Callable[[str], None]) -> None:
@@ -89,6 +95,10 @@ def _inspect_table(home: Home, table: Table, thorough: Days | None, progress: Ca
                 connection.execute(
                     ledger.pieces.update().filter_by(**same).values(signature=signatures[piece.path], damage=damage)
                 )
+                if piece.damage and not damage:
+                    # It was restored, and no check could read it meanwhile.
+                    state = ledger.states.update().filter_by(asset=table.key, partition=piece.partition)
+                    connection.execute(state.values(unchecked=True))
 
 
 def _signatures(home: Home, table: Table, expected: Collection[str]) -> dict[str, str]:
@@ -131,8 +141,12 @@ def _damage_of(home: Home, table: Table, piece: Piece, signature: str) -> str | 
 
 
 def _as_strays(home: Home, table: Table, paths: Collection[str]) -> Iterator[StoredFinding]:
-    owners = [name for (name,) in home.ledger.select(sa.select(ledger.files.c.filename))] if paths else []
-    ours = set(map(piece_name, ["", *owners]))
+    """A leftover has a name that we give, in a partition that the ledger knows."""
+    if not paths:
+        return
+    ours = {piece_name(""), *(piece_name(name) for (name,) in home.ledger.select(sa.select(ledger.files.c.filename)))}
+    known = {partition_folder(table, partition): partition for partition in home.ledger.partitions(table)}
     for path in paths:
-        kind = LEFTOVER_FILE if path.rpartition("/")[2] in ours else FOREIGN_FILE
-        yield StoredFinding(table.key, kind, date.min, "", path)
+        folder, _, name = path.rpartition("/")
+        kind = LEFTOVER_FILE if name in ours and folder in known else FOREIGN_FILE
+        yield StoredFinding(table.key, kind, known.get(folder, date.min), "", path)

@@ -16,7 +16,7 @@ from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.health_record import StoredFinding, Topic
+from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed
 
@@ -74,19 +74,23 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
         # Tables that are made from private rows are brought up to date before those rows are deleted.
         _run_steps(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
         run = _without_needed_rows(graph, run)
+        run.home.health.note(Topic.LEDGER, {PURGING: ""})
     _run_steps(graph, run, on_bug)
+    if PURGING in run.home.health.notes(Topic.LEDGER) and not _private_and_still_needed(graph, run):
+        run.home.health.note(Topic.LEDGER, {PURGING: None})
     if mended := sorted(damaged - {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}):
         run.report.notices.append(f"Replaced missing or damaged files of the lake: {listed(mended)}.")
     set_aside_strays(run, selected)
 
 
+def _private_and_still_needed(graph: Graph, run: Run) -> set[str]:
+    private = [key for key, table in graph.tables.items() if table.private]
+    return {key for key in private if graph.with_descendants([key]) & run.report.held_up}
+
+
 def _without_needed_rows(graph: Graph, run: Run) -> Run:
     """The purge, less the private tables that a table which is behind is still to be made from."""
-    damaged = {piece.table_name for piece in run.home.ledger.damaged_pieces(*graph.lake_tables)}
-    behind = run.report.held_up | graph.with_descendants(damaged)
-    private = [key for key, table in graph.tables.items() if table.private]
-    # A table's own damage does not keep its rows.
-    if not (needed := {key for key in private if graph.with_descendants([key]) & behind - ({key} & damaged)}):
+    if not (needed := _private_and_still_needed(graph, run)):
         return run
     run.report.failures.append(f"Not purged until what is made from them is up to date: {', '.join(sorted(needed))}.")
     return replace(run, request=replace(run.request, selection=frozenset(graph.tables.keys() - needed)))

@@ -60,7 +60,8 @@ class Difference:
 
     table: Table
     partition: date
-    message: str
+    # None if it cannot be compared now, so that an earlier result stands.
+    message: str | None
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class Step(ABC):
         return {partition: held[partition].rows if partition in held else 0 for partition in partitions}
 
     def differences(self, home: Home, days: Days) -> Iterable[Difference]:
-        """Compares a store with the lake, row by row and both ways, except where `stale` already says they differ."""
+        """Compares a store with the lake, row by row and both ways, except what is stale or damaged."""
         return ()
 
     def surplus(self, home: Home) -> tuple[Table, str] | None:

@@ -11,6 +11,7 @@ from fr_assets.health.problem import ALERTS_FAIL, Problem
 from fr_assets.home import Home
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.health_record import Topic
+from fr_assets.resources.sql import fingerprint
 
 PATIENCE_SECONDS = 30
 # Work that waits for longer than this is not being done.
@@ -49,12 +50,21 @@ def send_alerts(home: Home, health: Health) -> str | None:
         with suppress(StoreError):
             sent = home.health.notes(Topic.ALERTED)
         news = [f"{each.severity.title()}: {each}\n" for name, each in named.items() if name not in sent]
-        failure = _send(command, "".join(news)) if news else None
+        # While the ledger takes no note, an empty file stands in: it needs no space on a full disk.
+        stand_in = home.folder / f".alerted-{fingerprint(news)}"
+        failure = _send(command, "".join(news)) if news and not stand_in.exists() else None
         if failure:
             found = {key: text for key, text in sent.items() if key in found}
-        with suppress(StoreError):  # the ledger may be what the alert is about
+        try:
             home.health.replace_notes(Topic.ALERTED, found if health.is_complete else sent | found)
             home.health.replace_notes(Topic.ALERT_FAILURE, {failure: ""} if failure else {})
+        except StoreError:
+            with suppress(OSError):
+                if not failure:
+                    stand_in.touch()
+        else:
+            for each in home.folder.glob(".alerted-*"):
+                each.unlink()
     return failure
 
 

@@ -102,9 +102,9 @@ def _duplicates(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
     for record, twins in duplicates(home.ledger, sources.values()):
         is_here = os.path.lexists(record.path)
         if is_here and (twin := twins.get(FileState.LOADED)):
-            message = f"It has the same content as {twin}, so it is not counted again: remove or retract the wrong one."
-        elif not is_here and twins.keys().isdisjoint([FileState.LOADED, FileState.RETRACTED]):
-            message = "It was left out as the duplicate of a file that has since changed: put it back, or retract it."
+            message = f"It has the same content as {twin}, so it is not counted. Remove it, or retract the other."
+        elif not is_here and FileState.LOADED not in twins:
+            message = "It was left out as the duplicate of a file that no longer counts: put it back, or retract it."
         else:
             continue
         name = checks.NO_DUPLICATE_FILES

@@ -60,11 +60,14 @@ def look(home: Home, catalog: Catalog, failures: Sequence[str] = (), *, inspect:
     if unlisted := [each for each in failures if not any(each in problem.message for problem in found)]:
         found.append(Problem(Severity.ERROR, NOT_BEHIND, "the run", " ".join(unlisted)))
     for problem in sorted(dict.fromkeys(found), key=lambda each: (each.severity, each.waiting_for is not None)):
-        is_ignored = any(
-            problem.subject == each or fnmatchcase(problem.subject, each) for each in home.settings.ignore_problems
-        )
-        (health.ignored if is_ignored else health.problems).append(problem)
+        (health.ignored if _is_ignored(problem, home.settings.ignore_problems) else health.problems).append(problem)
     return health
+
+
+def _is_ignored(problem: Problem, patterns: Sequence[str]) -> bool:
+    """A bare subject covers only warnings, so that accepting a flaw of a file does not hide its later refusal."""
+    names = [f"{problem.check} {problem.subject}", *([problem.subject] if problem.severity == Severity.WARNING else [])]
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
 def _problems(home: Home, catalog: Catalog, health: Health) -> Iterator[Problem]:

@@ -113,8 +113,8 @@ def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:
     """A derived table's finding is removed when it is made again. That of a retracted file names the file."""
     if not finding.subject:
         return True
-    retracted = home.ledger.files_named([finding.subject])[finding.subject].state == FileState.RETRACTED
-    return retracted and finding.partition in purged_partitions(home.ledger, table)
+    is_out = home.ledger.files_named([finding.subject])[finding.subject].state != FileState.LOADED
+    return is_out and finding.partition in purged_partitions(home.ledger, table)
 
 
 def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 """One log under several names counts once. The first name in the alphabet counts, whichever came first."""
 
+import os
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -19,7 +20,10 @@ def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], 
     changing = {record.filename: record for record in change.files}
     first_of: dict[str, str] = {}
     stored = ledger.files([source.name], COUNTING, files.c.content.in_(contents))
-    for filename, record in sorted((stored | changing).items()):
+    purged = {each.owner for table in source.outputs for each in ledger.purges(table)} if stored else set()
+    # A file that could not be read again, or whose purged rows would come back under the other name, keeps its place.
+    keeping = {name for name, record in stored.items() if name in purged or not os.path.lexists(record.path)}
+    for filename, record in sorted((stored | changing).items(), key=lambda item: (item[0] not in keeping, item[0])):
         if record.consumed and first_of.setdefault(record.content, filename) != filename:
             changing[filename] = replace(record, state=FileState.DUPLICATE, read_again_at=None)
     change.files = list(changing.values())

@@ -87,7 +87,7 @@ def note_frozen_counts(run: Run, tables: Sequence[Table], retracted: Collection[
         for each in purges:
             if each.owner in retracted and each.partition in still_frozen:
                 message = (
-                    f"{each.owner} is retracted, but its numbers stay in what was made from {table.name} for "
+                    f"{each.owner} is taken out, but its numbers stay in what was made from {table.name} for "
                     f"{each.partition}: that is frozen, since rows of other files of that day are purged too."
                 )
                 run.home.health.replace_findings(

@@ -15,7 +15,7 @@ from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_long
 from fr_assets.ingest.inbox import LOST, InboxScan, scan_inbox
 from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
 from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
-from fr_assets.ingest.raw_file import filename_of
+from fr_assets.ingest.raw_file import UNREADABLE, filename_of
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -23,7 +23,7 @@ from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.lake import Change
-from fr_assets.resources.ledger import FileState, Outcome
+from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed
@@ -89,6 +89,7 @@ class Ingest(Step):
         for source in self._selected(run.request):
             if contents := counted_twice(run.home.ledger, source):
                 keep_one_of_each(run.home.ledger, source, contents, change := Change())
+                note_frozen_counts(run, self.outputs, [each.filename for each in change.files])
                 yield from self._written(run.home, run.home.lake.commit(change))
         yield from self._read(run, found)
         if freed := {each.filename for each in no_longer_duplicates(run.home.ledger, self._selected(run.request))}:
@@ -159,12 +160,12 @@ class Ingest(Step):
             seen_paths += seen
             if usable and record and record.state in (FileState.LOADED, FileState.DUPLICATE):
                 records.append(replace(record, path=usable[0].path))
+        run.report.refused += _newly_refused(run.home, seen_paths)
         with run.home.ledger.transaction() as connection:
             for each in found.departed:
                 connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
             ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
             ledger.put(connection, ledger.files, map(asdict, records))
-        run.report.refused += [each.path for each in seen_paths if each.outcome == Outcome.REFUSED]
         return to_read
 
     def _load(self, run: Run, job: ParseJob) -> Iterator[Written]:
@@ -190,9 +191,10 @@ class Ingest(Step):
         keep_one_of_each(run.home.ledger, source, [record.content for record in change.files], change)
         loaded = [record for record in change.files if record.state == FileState.LOADED]
         keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
+        refused = _newly_refused(run.home, change.seen_paths)
         touched = run.home.lake.commit(change)
         run.report.loaded += loaded
-        run.report.refused += [each.path for each in change.seen_paths if each.outcome == Outcome.REFUSED]
+        run.report.refused += refused
         yield from self._written(run.home, touched)
 
     def _written(self, home: Home, touched: set[tuple[str, date]]) -> Iterator[Written]:
@@ -200,6 +202,15 @@ class Ingest(Step):
             if days := sorted(day for name, day in touched if name == table.name):
                 held = home.ledger.partitions(table)
                 yield from (Written(table, day, held[day].rows if day in held else 0) for day in days)
+
+
+def _newly_refused(home: Home, seen_paths: Sequence[SeenPath]) -> list[str]:
+    """Leaves out the retries of an unreadable file: if they failed their runs, the sensor would give up on it."""
+    if not (refused := [each for each in seen_paths if each.outcome == Outcome.REFUSED]):
+        return []
+    earlier = home.ledger.seen_paths(outcome=Outcome.REFUSED).values()
+    retried = {(each.path, each.cause) for each in earlier if each.cause and each.cause.startswith(UNREADABLE)}
+    return [each.path for each in refused if (each.path, each.cause) not in retried]
 
 
 def check_retractable(home: Home, filenames: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from fr_assets.graph.step import Request
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import look
 from fr_assets.health.unreported import is_anything_unreported
-from fr_assets.home import Home
+from fr_assets.home import LEDGER_FILE, Home
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
 from fr_assets.orchestration.events import is_adopted, report_without_run
@@ -81,7 +81,11 @@ def health_sensor(
         with Home(folder) as home:
             catalog = Catalog(home.settings, folder, extra)
             note_if_outgrown(home, catalog, spans)
+            before = _last_write(home)
             found = look(home, catalog)
+            if _last_write(home) != before:
+                # What a run has found since must not be overwritten with this.
+                return dg.SkipReason("The ledger changed during this look.")
             send_alerts(home, found)
             if is_anything_unreported(home, catalog, found) or (
                 found.is_complete and not is_adopted(home, context.instance)
@@ -90,6 +94,10 @@ def health_sensor(
         return dg.SkipReason(listed(found.problems, most=3) or "All is well.")
 
     return health
+
+
+def _last_write(home: Home) -> list[int]:
+    return [file.stat().st_mtime_ns for file in home.folder.glob(LEDGER_FILE)]
 
 
 def purge_schedule(find: WorkFinder) -> dg.ScheduleDefinition:

@@ -66,7 +66,7 @@ class Settings(BaseSettings):
         [], description="A command and its arguments, run with the new problems on its standard input."
     )
     ignore_problems: list[str] = Field(
-        [], description="Subjects of problems that are known and accepted, as `status` gives them; `*` is a wildcard."
+        [], description="Accepted problems: a warning's subject, or a check and a subject. `*` is a wildcard."
     )
     max_invalid_share: float = Field(
         0.05, ge=0, le=1, description="A check warns about a file in which more than this share of lines is invalid."

@@ -114,3 +114,12 @@ def test_rows_that_a_changed_rule_cannot_reach_are_named(site):
     moved.rename(raw)
     site.run()
     assert "lost files of banner_event_logs" not in site.problems()
+
+
+def test_a_loaded_file_that_is_archived_keeps_its_place(site):
+    site.put(LATER, GOOD)
+    site.run()
+    (site.inbox / LATER).unlink()
+    site.put(EARLIER, GOOD)
+    site.run()
+    assert (counted(site), list(site.problems("no_duplicate_files"))) == ({LATER: 2}, [EARLIER])

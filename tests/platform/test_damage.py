@@ -4,6 +4,7 @@ import os
 import shutil
 from datetime import date
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -12,6 +13,7 @@ import pytest
 from fr_assets import connect
 from fr_assets.health.verify import verify
 from fr_assets.pipelines.editors.serving import EDITS_PER_EDITOR
+from fr_assets.pipelines.fundraising.pgehres import publish
 from fr_assets.resources import folders
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.table import Days
@@ -99,6 +101,9 @@ def test_damage_that_cannot_be_mended_holds_up_only_its_day(site):
     assert f"from {FIRST}. If that is gone or purged, restore one of the two from a backup, or retract it" in output
     assert command(site, "verify", "--repair")[0] == 1
     assert command(site, "verify", "--from", "2025-12-02")[0] == 0
+    Loader(site.folder).execute("DELETE FROM bannerimpressions WHERE timestamp >= '2025-12-02'")
+    site.run(may_fail=True)
+    assert by_day(site) == {"2025-12-01": 2, "2025-12-02": 4}
     raw.write_bytes(saved)
     site.run()
     assert (by_day(site), site.problems()) == ({"2025-12-01": 3, "2025-12-02": 4}, {})
@@ -211,7 +216,7 @@ def test_rows_from_after_an_older_homes_backup_are_named_and_removed(
     found = site.problems("one_home_writes")
     assert THIRD in found["pgehres/files"]
     assert "2025-11" in found["cassandra/edits_per_editor"]
-    site.run(**{remedy: DAYS})
+    assert THIRD in str(site.run(**{remedy: DAYS}).notices)
     assert (snapshot(site), verified(site)) == (before, {})
 
 
@@ -227,3 +232,34 @@ def test_a_revived_row_is_found_and_removed(site, serving_url, remedy):
     assert "has 1 that the lake has not" in verified(site)["cassandra/edits_per_editor 2025-12"]
     site.run(**{remedy: DAYS})
     assert (snapshot(site), site.problems()) == (before, {})
+
+
+def test_an_emptied_table_is_not_forgotten_when_filling_it_fails(tmp_path, monkeypatch):
+    site = load(Loader(tmp_path))
+    site.execute("DELETE FROM donatewiki_unique")
+    with monkeypatch.context() as patched:
+        patched.setattr(publish, "write_landings", Mock(side_effect=StoreError("lost")))
+        site.run(may_fail=True)
+    site.run()
+    assert site.clicks() == [("7", "a")]
+
+
+def test_a_difference_stands_while_its_day_cannot_be_compared(tmp_path):
+    site = load(Loader(tmp_path))
+    site.execute("UPDATE bannerimpressions SET banner = 'B9' WHERE timestamp < '2025-12-02'")
+    verified(site)
+    site.put(THIRD, [banner("2025-12-01T11:00:00Z")])
+    site.run(may_fail=True, selection=frozenset({"banner_events", "rejected_lines"}))
+    verified(site)
+    site.run(may_fail=True)
+    assert list(site.problems("matches_lake")) == ["pgehres/bannerimpressions 2025-12-01"]
+
+
+def test_a_partition_that_an_older_ledger_does_not_know_is_left_in_place(site, tmp_path):
+    shutil.copy(load(site).folder / "ledger.sqlite", tmp_path)
+    later = site.put(THIRD, [banner("2025-12-05T11:00:00Z")])
+    site.run()
+    later.unlink()
+    shutil.copy(tmp_path / "ledger.sqlite", site.folder)
+    site.run(may_fail=True)
+    assert "banner_activity/day=2025-12-05/data.parquet" in site.problems("files_match_ledger")

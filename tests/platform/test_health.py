@@ -230,3 +230,21 @@ def test_broken_code_in_the_home_is_a_problem_and_an_alert(site, mailbox):
     assert mailbox.read_text().count("ZeroDivisionError") == 2
     (site.folder / "defs/mine.py").write_text("")
     assert list(site.problems()) == ["pipeline mine"]
+
+
+def test_a_ledger_that_cannot_be_used_is_told_once(site, mailbox):
+    (site.folder / "ledger.sqlite").write_text("not a database, " * 100)
+    alert(site), alert(site)
+    assert mailbox.read_text().count("Cannot use the ledger") == 1
+
+
+def test_accepting_a_files_warning_hides_no_error_of_it(site):
+    site.settings["ignore_problems"] = [BAD]
+    site.put(BAD, MOSTLY_CORRUPT)
+    site.run()
+    assert site.problems() == {}
+    site.put(BAD, b"")
+    site.run()
+    assert list(site.problems()) == [BAD]
+    site.settings["ignore_problems"].append("no_file_refused *")
+    assert site.problems() == {}

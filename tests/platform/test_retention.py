@@ -1,5 +1,6 @@
 """Private rows go after their time and stay gone, while what was counted from them stays."""
 
+import shutil
 import stat
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -131,7 +132,39 @@ def test_a_retracted_file_that_stays_in_frozen_counts_is_named_until_they_thaw(s
     purge(site)
     assert site.problems() == {}
     (notice,) = site.run(retract=("visits-1",)).notices
-    assert notice.startswith("visits-1 is retracted, but its numbers stay")
+    assert notice.startswith("visits-1 is taken out, but its numbers stay")
     assert (totals(site), list(site.problems().values())) == ([2], [notice])
     site.run(retract=("visits-2",))
     assert (totals(site), site.problems()) == ([], {})
+
+
+def test_a_purged_file_under_another_name_brings_no_row_back(site):
+    put_visits(site, "visits-2", "2025-12-01", "Ann")
+    site.run()
+    age(site, 91)
+    purge(site)
+    put_visits(site, "visits-1", "2025-12-01", "Ann")
+    site.run()
+    assert (site.rows("FROM visits"), totals(site)) == ([], [1])
+
+
+def test_a_purge_that_is_cut_short_leaves_no_warning(site, monkeypatch):
+    put_visits(site, "visits-1", "2025-12-01", "Ann")
+    site.run()
+    age(site, 91)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Derived, "_freeze", Mock(side_effect=KeyboardInterrupt))
+        purge(site)
+    site.run()
+    assert (totals(site), site.problems()) == ([1], {})
+
+
+def test_purged_rows_that_an_older_lake_brings_back_are_deleted(site, tmp_path):
+    put_visits(site, "visits-1", "2025-12-01", "Ann")
+    site.run()
+    shutil.copytree(site.folder / "lake", tmp_path / "older")
+    age(site, 91)
+    purge(site)
+    shutil.copytree(tmp_path / "older", site.folder / "lake", dirs_exist_ok=True)
+    site.run()
+    assert list(site.folder.rglob("visit*/*/*.parquet")) == []

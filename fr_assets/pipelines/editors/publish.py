@@ -97,7 +97,7 @@ class Serve(Step):
                 )
                 for one, other in (("new", "found"), ("found", "new"))
             )
-        return [
+        return [Difference(self.outputs[0], day, None) for day in skipped] + [
             Difference(
                 self.outputs[0],
                 day,
@@ -120,6 +120,11 @@ class Serve(Step):
         work, redo = self._stale(home, run.request, marks), self._to_redo(home, run.request, marks)
         # Without a receipt, or where it is doubted, only the store can say which keys it has.
         unsure = {day for day in work if day in redo or not self._has_receipt(home, day, marks.get(day, EMPTY))}
+        if foreign := [label(day, self.table.grain) for day in sorted(self._foreign(home, marks) & work.keys())]:
+            run.report.notices.append(
+                f"Removing from {self.served.name} in {home.serving.description} what this home never loaded: "
+                f"{listed(foreign, most=20)}."
+            )
         rows = self.count_rows(home, self.table, work)
         home.health.begin_writing({self.outputs[0]: work})
         with home.duckdb.cursor() as cursor:

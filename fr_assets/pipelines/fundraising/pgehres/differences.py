@@ -45,7 +45,9 @@ def differences(
         in_lake = [events, *(inherited for inherited, of in COPIED_FROM.items() if of is table)]
         found = {piece.partition for each in in_lake for piece in home.ledger.pieces(each, days)}
         found |= set(stored.days_with_rows(connection, table, days))
-        for day in sorted(found - skipped[events]) if has_clicks or table is not clicks else ():
+        uncompared = skipped[events] | (found if table is clicks and not has_clicks else set())
+        yield from (Difference(schema.ASSETS[table], day, None) for day in uncompared)
+        for day in sorted(found - uncompared):
             problem = _compare_cells(home, batch, day) if table is cells else _compare_rows(home, batch, table, day)
             if problem := problem or _compare_predecessors_part(home, connection, table, day):
                 yield Difference(schema.ASSETS[table], day, problem)

@@ -147,7 +147,12 @@ class PublishPgehres(Step):
         if not done.filenames:
             doubtful = home.health.unchecked_assets() | {each.asset for each in home.health.findings()}
             done.only_added = doubtful.isdisjoint(table.key for table in self.outputs)
-        work = find_work(home, run.request, connection, records, self._wanted)
+        work = find_work(home, run.request, connection, records, self._wanted, bool(done.filenames))
+        if work.foreign:
+            run.report.notices.append(
+                f"Removing from {database.description} the rows of files that this home never loaded: "
+                f"{listed(work.foreign, most=20)}."
+            )
         if work.to_clear:
             self._report_clearing(run, connection, work)
 

@@ -94,7 +94,8 @@ def lost_days(home: Home, connection: sa.Connection) -> DaysByTable:
     """The days that had rows when they were last written, and now have none, or none that can be read."""
 
     def filled(table: sa.Table) -> list[date]:
-        return [each.partition for each in home.health.states(schema.ASSETS[table], states.c.rows > 0)]
+        had_rows = sa.func.coalesce(states.c.rows, states.c.rows_before) > 0
+        return [each.partition for each in home.health.states(schema.ASSETS[table], had_rows)]
 
     def is_empty(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> bool:
         return connection.scalar(sa.select(table.c.id).where(*conditions).limit(1)) is None
@@ -107,6 +108,8 @@ def lost_days(home: Home, connection: sa.Connection) -> DaysByTable:
     for table, users in NEEDED_BY.items():
         if filled(table) and is_empty(table):
             if is_adopted(connection) and not is_empty(cells):
+                if home.health.uncounted(schema.ASSETS[table]):
+                    continue  # a run may just have taken out its last rows
                 raise StoreError(
                     f"{table.name} in {home.pgehres.description} was emptied, and the lake does not have a "
                     "predecessor's part of it: restore that table from a backup."

@@ -35,6 +35,8 @@ class Work:
     current: dict[str, int] = field(default_factory=dict)
     # Stale files that must wait until the lake is mended.
     waiting: set[str] = field(default_factory=set)
+    # Those of `files` that this home never loaded.
+    foreign: list[str] = field(default_factory=list)
     # Days whose rows have vanished, and all that are to be cleared and written afresh.
     lost: DaysByTable = field(default_factory=dict)
     to_clear: DaysByTable = field(default_factory=dict)
@@ -46,7 +48,9 @@ def find_work(
     connection: sa.Connection,
     records: Mapping[str, FileRecord],
     fingerprint_of: Callable[[FileRecord], str],
+    has_written: bool = False,
 ) -> Work:
+    """A run that `has_written` has looked for lost rows already, and may since have emptied a day itself."""
     published, inherited = stored.stored_files(connection, records)
     names = {file_id: name for name, (file_id, _) in published.items()}
 
@@ -56,9 +60,24 @@ def find_work(
         return in_database | {piece.owner for piece in home.ledger.pieces(EVENTS_OF[table], days)}
 
     damaged = {events: home.ledger.damaged_partitions(events) for events in set(EVENTS_OF.values())}
-    lost = stored.lost_days(home, connection) if published else {}
+    lost = stored.lost_days(home, connection) if published and not has_written else {}
     wrong = {table: lost.get(table, set()) | _to_repair(home, request, connection, table) for table in schema.DAILY}
-    to_clear = {table: days for table, days in wrong.items() if days and not damaged[EVENTS_OF[table]]}
+    # Writing a file reads all events of its days, and taking out a click reads those of all days.
+    waiting = {
+        name
+        for table in (cells, views)
+        for day in damaged[EVENTS_OF[table]]
+        for name in files_on(table, Days(day, day))
+    }
+    if damaged[LANDING_EVENTS]:
+        waiting |= {names[each] for each in stored.files_on(connection, clicks, Days()) if each in names}
+    unwritable = {
+        table: damaged[events] | {piece.partition for piece in home.ledger.pieces(events, owners=waiting)}
+        for table, events in EVENTS_OF.items()
+        if damaged[events]
+    }
+    unwritable |= {clicks: wrong[clicks]} if damaged[LANDING_EVENTS] else {}
+    to_clear = {table: days for table in wrong if (days := wrong[table] - unwritable.get(table, set()))}
     redo = {name for table, days in to_clear.items() for day in days for name in files_on(table, Days(day, day))}
     if request.repair:
         redo |= files_with_wrong_counts(connection, records)
@@ -73,22 +92,14 @@ def find_work(
     wanted |= dict.fromkeys(foreign & redo, EMPTY)
 
     files = stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
-    # Writing a file reads all events of its days, and taking out a click reads those of all days.
-    waiting = {
-        name
-        for table in (cells, views)
-        for day in damaged[EVENTS_OF[table]]
-        for name in files_on(table, Days(day, day))
-    }
-    if damaged[LANDING_EVENTS]:
-        waiting |= {names[each] for each in stored.files_on(connection, clicks, Days()) if each in names}
     return Work(
         files={name: value for name, value in files.items() if name not in waiting},
         published=published,
         current={name: published[name][0] for name in published.keys() & records.keys() - files.keys()},
         waiting=waiting & files.keys(),
-        lost={table: days for table, days in lost.items() if days and table in to_clear},
+        lost={table: days for table in to_clear if (days := lost.get(table, set()) & to_clear[table])},
         to_clear=to_clear,
+        foreign=sorted(foreign & files.keys() - waiting),
     )
 
 
