@@ -134,6 +134,11 @@ class Database:
             connection = self._engine.connect()
         except sa.exc.DBAPIError as error:
             self._pause_if_timed_out(error)
+            if self.is_embedded:
+                raise StoreError(
+                    f"Cannot open {self.description} ({_cause(error)}): check its permissions and the free space, "
+                    "or delete it so that the next run fills it again."
+                ) from None
             raise StoreError(
                 f"Cannot connect to {self.description} ({_cause(error)}): "
                 f"check {self._setting} and that the server is up."

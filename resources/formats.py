@@ -27,7 +27,7 @@ class Format(Generic[Store]):
         """Raises if the store is newer. `name` is what the user knows it by."""
         if stored > self.version:
             raise StoreError(
-                f"{name} has format version {stored}, newer than this release's {self.version}: upgrade fr-assets."
+                f"{name} has a newer format than this release reads (format version {stored}): upgrade fr-assets."
             )
         return stored == self.version
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from fr_assets.catalog.catalog import Catalog
+from fr_assets.graph.built_in_checks import FAILED_STEP, FROZEN, ONE_HOME_WRITES
 from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Request, Run
-from fr_assets.health.look import look
 from fr_assets.health.status import status_of
 from fr_assets.home import Home
 from fr_assets.ingest.samples import write_lines
@@ -20,8 +20,7 @@ from fr_assets.query.statements import query_frames
 from fr_assets.settings import settings_model
 
 ROOT = Path(__file__).parent.parent
-# Errors that do not say that a table is wrong.
-NOT_WRONG = {"no_file_refused", "code_loads", "not_behind"}
+NOT_WRONG = {FAILED_STEP, FROZEN, ONE_HOME_WRITES}
 
 
 class Site:
@@ -54,12 +53,16 @@ class Site:
         with self.open() as (home, catalog), home.lake.writing():
             run = Run(home, Request(**request))
             refresh(catalog, run, on_bug=(lambda _: None) if may_fail else _raise)
-            run.report.problems = look(home, catalog, inspect=False).problems
+            warnings = {check.name for check in catalog.checks if check.warning} | NOT_WRONG
+            wrong = [each for each in home.health.findings() if each.check_name not in warnings]
+            wrong += home.ledger.damaged_pieces(*catalog.lake_tables)
+        run.report.site = self
         if not may_fail:
             assert not run.report.failures
-            assert not [
-                str(each) for each in run.report.problems if each.severity == "error" and each.check not in NOT_WRONG
-            ]
+            assert not wrong
+            assert all(
+                f.lines == f.consumed + sum([*f.ignored.values(), *f.invalid.values()]) for f in run.report.loaded
+            )
         return run.report
 
     def rows(self, query, database="lake"):
@@ -108,10 +111,10 @@ def _raise(error):
 
 
 def problems(report):
-    """What stood when a run ended, by the check's name."""
+    """What stands in the home of a run, by the check's name."""
     found = {}
-    for each in report.problems:
-        found[each.check] = f"{found.get(each.check, '')} {each.subject}: {each.message}".lstrip()
+    for each in report.site.status()["problems"]:
+        found[each["check"]] = f"{found.get(each['check'], '')} {each['subject']}: {each['message']}".lstrip()
     return found
 
 

@@ -82,6 +82,7 @@ def show_problems(health: Health, report: Report, request: Request, known: Colle
         if each.waiting_for is None
         and each.check not in (NO_FILE_REFUSED, EVERY_FILE_RECOGNISED)
         and not any(text in each.message for text in said)
+        and (request.selection is None or any(key.asset in request.selection for key in each.shown_on))
     ]
     fresh = {each.filename for each in report.loaded}
     fresh |= {f"{each.table.key} {label(each.partition, each.table.grain)}" for each in report.written}
@@ -91,12 +92,7 @@ def show_problems(health: Health, report: Report, request: Request, known: Colle
     print_problems(news)
     if report.written and len(news) < len(problems):
         say(f"`fr-assets status` lists {plural(len(problems) - len(news), 'earlier warning')}.")
-    return any(
-        request.selection is None or key.asset in request.selection
-        for each in problems
-        if each.severity == Severity.ERROR
-        for key in each.shown_on
-    )
+    return any(each.severity == Severity.ERROR and each.shown_on for each in problems)
 
 
 def print_problems(problems: list[Problem], most: int = PROBLEMS_SHOWN) -> None:

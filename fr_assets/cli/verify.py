@@ -52,7 +52,7 @@ def verify(first: date | None, last: date | None, repair: bool) -> None:
         [each for each in remaining if each.message not in (*report.failures, *report.load_errors)], 50
     )
     if not failed and not remaining:
-        say("The ledger, the lake and the stores agree.", "green")
+        say(f"The ledger, the lake and the stores agree{' on those days' if first or last else ''}.", "green")
     if others := len(problems) - len(remaining):
         say(f"`fr-assets status` lists other problems: {others:,}.")
     sys.exit(int(failed or bool(remaining)))

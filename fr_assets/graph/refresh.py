@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
-from fr_assets.graph.built_in_checks import FAILED_STEP, LEFTOVER_FILE
+from fr_assets.graph.built_in_checks import FAILED_STEP, LEFTOVER_FILE, ONE_HOME_WRITES
 from fr_assets.graph.checking import run_owed_checks, tables_to_check
 from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
@@ -48,6 +48,8 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
     unchecked = tables_to_check(graph, home) | {key for key, t in graph.tables.items() if _was_never_counted(t, facts)}
     unfinished = {each.asset for each in home.health.findings(check_name=FAILED_STEP)}
     unfinished |= {each.asset for each in strays(home) if each.check_name == LEFTOVER_FILE or request.repair}
+    if request.repair:
+        unfinished |= {each.asset for each in home.health.findings(check_name=ONE_HOME_WRITES)}
     for step in graph.steps if steps is None else steps:
         if not (selected := {table.key for table in step.outputs if request.selects(table)}):
             continue
@@ -78,7 +80,8 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
     _run_steps(graph, run, on_bug)
     if PURGING in run.home.health.notes(Topic.LEDGER) and not _private_and_still_needed(graph, run):
         run.home.health.note(Topic.LEDGER, {PURGING: None})
-    if mended := sorted(damaged - {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}):
+    mended = sorted(damaged - {piece.path for piece in run.home.ledger.damaged_pieces(*selected)})
+    if mended := [path for path in mended if (run.home.lake.root / path).exists()]:
         run.report.notices.append(f"Replaced missing or damaged files of the lake: {listed(mended)}.")
     set_aside_strays(run, selected)
 

@@ -18,6 +18,8 @@ Unit = TypeVar("Unit")
 
 # The fingerprint of work that has no input, or no longer has any.
 EMPTY = ""
+# In place of a fingerprint, for work that is due because a store has lost rows.
+LOST_ROWS = "lost rows"
 
 
 def stale(

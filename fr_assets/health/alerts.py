@@ -7,7 +7,7 @@ from contextlib import suppress
 from filelock import FileLock
 
 from fr_assets.health.look import Health
-from fr_assets.health.problem import ALERTS_FAIL, Problem
+from fr_assets.health.problem import AFTER_FAILURE, ALERTS_FAIL, Problem
 from fr_assets.home import Home
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.health_record import Topic
@@ -43,7 +43,9 @@ def send_alerts(home: Home, health: Health) -> str | None:
         return None
     problems = [each for each in alarming(home, health) if each.check != ALERTS_FAIL]
     # The amount of waiting work keeps changing, which is no news.
-    named = {f"{each.key} {'' if each.waiting_for else each.message}": each for each in problems}
+    named = {
+        f"{each.key} {'' if each.waiting_for else each.message.removeprefix(AFTER_FAILURE)}": each for each in problems
+    }
     found = dict.fromkeys(named, "")
     with FileLock(home.folder / ".alerts.lock"):
         sent = dict[str, str]()

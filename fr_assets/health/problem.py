@@ -10,6 +10,8 @@ from fr_assets.resources.table import Days
 BROKEN_CODE = "code_loads"
 UNUSABLE_HOME = "home_is_usable"
 ALERTS_FAIL = "alerts_are_sent"
+# Starts the message of a step's failure whose cause may have gone.
+AFTER_FAILURE = "The last attempt failed. "
 
 
 class Severity(StrEnum):

@@ -8,9 +8,9 @@ from fr_assets.graph import built_in_checks as checks
 from fr_assets.graph.built_in_checks import CheckKey
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.refresh import Plan
-from fr_assets.graph.staleness import label, purged_partitions
+from fr_assets.graph.staleness import LOST_ROWS, label, purged_partitions
 from fr_assets.graph.step import Step
-from fr_assets.health.problem import Problem, Severity
+from fr_assets.health.problem import AFTER_FAILURE, Problem, Severity
 from fr_assets.home import Home
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import StoredFinding
@@ -56,7 +56,7 @@ def _unwritable(graph: Graph, work: Plan, findings: list[StoredFinding]) -> Iter
         keys[_name_of(step), cause] += [table.key for table in step.outputs]
     for each in findings:
         if each.check_name == checks.FAILED_STEP and (step := graph.writers[each.asset]) not in work.blocked:
-            keys[_name_of(step), f"The last attempt failed. {each.message}"].append(each.asset)
+            keys[_name_of(step), AFTER_FAILURE + each.message].append(each.asset)
     for (subject, message), failing in keys.items():
         yield Problem(Severity.ERROR, checks.NOT_BEHIND, subject, message, behind(graph, failing))
 
@@ -66,8 +66,8 @@ def _damage(home: Home, graph: Graph) -> Iterator[Problem]:
         table = graph.tables[piece.table_name]
         if piece.owner:
             remedy = (
-                f"A run makes it again from {piece.owner}. If that is gone or purged, restore one of the two from a "
-                "backup, or retract it."
+                f"A run makes it again if the raw file {piece.owner} is at hand and was not purged. Else restore "
+                f"either file from a backup, or give up its rows with `fr-assets retract {piece.owner}`."
             )
         else:
             remedy = (
@@ -96,6 +96,8 @@ def _from_findings(home: Home, graph: Graph, findings: list[StoredFinding]) -> I
         elif name == checks.FROZEN and _is_still_frozen(home, table, each):
             name, severity = checks.NOT_BEHIND, Severity.WARNING
             subject = f"frozen {subject} {each.subject}".rstrip()
+        elif name == checks.ONE_HOME_WRITES:
+            severity, subject = Severity.WARNING, each.subject
         elif name != checks.MATCHES_LAKE:
             continue  # a failed step is shown above, and a check may have been removed
         yield Problem(
@@ -120,6 +122,10 @@ def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:
 def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:
     for step, units in work.work.items():
         shown_on = behind(graph, (table.key for table in step.tables_for(units)))
+        if lost := [unit for unit, value in units.items() if value == LOST_ROWS]:
+            message = f"It has lost rows of {listed(lost)}. A run writes them again."
+            yield Problem(Severity.ERROR, checks.NOT_BEHIND, step.title, message, shown_on)
+            continue
         message = f"It is behind until a run writes {listed(list(units))}."
         yield Problem(
             Severity.WARNING, checks.NOT_BEHIND, step.title, message, shown_on, next(iter(units)), is_stale=True

@@ -17,10 +17,10 @@ def refuse_if_it_erases(parsed: ParsedFile, earlier: FileRecord | None) -> None:
     """A failed download or a wrong encoding must not take the place of a good version."""
     if parsed.refusal or parsed.has_valid_line or not earlier or earlier.state != FileState.LOADED:
         return
-    if earlier.content != parsed.content and (valid := earlier.consumed + sum(earlier.ignored.values())):
+    if earlier.content != parsed.content and (earlier.consumed or earlier.ignored):
         cause = f"mostly: {max(parsed.invalid, key=parsed.invalid.__getitem__)}" if parsed.invalid else "it is empty"
         parsed.refusal = (
-            f"it has no valid line ({cause}), so the {valid:,} of its loaded version stay; "
+            f"it has no valid line ({cause}), so its loaded version stays; "
             "put a good copy in its place, or retract the loaded one"
         )
 

@@ -174,5 +174,11 @@ def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg
 def _log_summary(context: dg.AssetExecutionContext, report: Report, health: Health) -> None:
     for notice in report.notices:
         context.log.warning(notice)
-    for problem in [each for each in health.problems if each.waiting_for is None][:PROBLEMS_LOGGED]:
+    selected = {key.to_user_string() for key in context.selected_asset_keys}
+    problems = [
+        each
+        for each in health.problems
+        if each.waiting_for is None and (not each.shown_on or any(key.asset in selected for key in each.shown_on))
+    ]
+    for problem in problems[:PROBLEMS_LOGGED]:
         (context.log.error if problem.severity == Severity.ERROR else context.log.warning)(str(problem))

@@ -68,6 +68,6 @@ def mark_failed_partitions(context: dg.AssetExecutionContext, home: Home, catalo
             # Dagster has no public way to fail a partition that the run was not launched for.
             planned = AssetMaterializationPlannedData(asset_key(key), partition=day.isoformat())
             event = dg.DagsterEvent.build_asset_materialization_planned_event(
-                context.job_name, context.op.name, planned
+                context.job_name, context.op_execution_context.op.name, planned
             )
             context.instance.report_dagster_event(event, context.run.run_id)

@@ -5,7 +5,7 @@ from tests.analysis.files import documented_queries
 
 
 def test_the_story(demo):
-    assert "landing_event_logs: 2025-12-01 03:45" in demo.cli("status").stdout
+    assert "landing_event_logs 2025-12-01 03:45" in demo.cli("status").stdout
 
     no_difference, control, winner = demo.rows(
         "SELECT sum(impressions), sum(gifts) FROM banner_performance_daily "

@@ -7,6 +7,7 @@ import dagster as dg
 
 from fr_assets.orchestration.assets import table_assets
 from fr_assets.orchestration.launch import open_instance
+from fr_assets.orchestration.partitions import data_spans
 from fr_assets.orchestration.specs import asset_key
 from fr_assets.pipelines.backtrack.tables import task_table_name
 from tests.backtrack.tasks import EVENT, home_task, loose_task
@@ -45,8 +46,8 @@ def test_the_code_location_loads_with_broken_and_oddly_named_tasks(site):
     home_task(site, "a_b", "SELECT * FROM landing_events", property_desc={"n": "How many"})
     for name in ("a-b", "A b", "landing_events", "日报"):
         home_task(site, name, STAMPED, depends_on=["a_b", "elsewhere"])
-    with site.open() as (_, catalog):
-        specs = table_assets(catalog).specs_by_key
+    with site.open() as (home, catalog):
+        specs = table_assets(catalog, data_spans(home, catalog)).specs_by_key
     assert len([key for key in specs if key.path[0] == "backtrack"]) == 6
     assert "is broken: the time macro" in specs[asset_key("backtrack/broken")].description
     spec = specs[asset_key("backtrack/a_b")]

@@ -39,7 +39,7 @@ def test_a_file_can_be_emptied_by_retracting_it(site):
     site.run()
     site.put(EARLIER, b"")
     site.run()
-    assert "it has no valid line (it is empty), so the 2 of its loaded version stay" in site.problems()[EARLIER]
+    assert "it has no valid line (it is empty), so its loaded version stays" in site.problems()[EARLIER]
     site.run(retract=(EARLIER,))
     site.run()
     assert (site.cells(), site.problems("no_file_refused")) == ([], {})

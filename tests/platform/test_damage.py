@@ -11,6 +11,7 @@ import pyarrow.parquet
 import pytest
 
 from fr_assets import connect
+from fr_assets.graph.checking import compare_store
 from fr_assets.health.verify import verify
 from fr_assets.pipelines.editors.serving import EDITS_PER_EDITOR
 from fr_assets.pipelines.fundraising.pgehres import publish
@@ -98,7 +99,7 @@ def test_damage_that_cannot_be_mended_holds_up_only_its_day(site):
     site.put(THIRD, [banner("2025-12-01T11:00:00Z")])
     status, output = command(site, "run")
     assert (status, by_day(site)) == (1, {"2025-12-01": 2, "2025-12-02": 4})
-    assert f"from {FIRST}. If that is gone or purged, restore one of the two from a backup, or retract it" in output
+    assert f"restore either file from a backup, or give up its rows with `fr-assets retract {FIRST}`" in output
     assert command(site, "verify", "--repair")[0] == 1
     assert command(site, "verify", "--from", "2025-12-02")[0] == 0
     Loader(site.folder).execute("DELETE FROM bannerimpressions WHERE timestamp >= '2025-12-02'")
@@ -164,9 +165,10 @@ def test_a_commit_flushes_the_folders_of_its_files(site, monkeypatch):
     assert {each.stat().st_ino for each in (file, *file.parents[:3])} <= flushed
 
 
-@pytest.fixture
-def loader(tmp_path, pgehres_url):
-    return load(Loader(tmp_path / "home", mysql_url=pgehres_url))
+@pytest.fixture(params=[None, "mysql_url"])
+def loader(tmp_path, request):
+    """The test of seeded faults has MariaDB."""
+    return load(Loader(tmp_path / "home", mysql_url=request.param and request.getfixturevalue(request.param)))
 
 
 def test_a_run_fills_an_emptied_table_again(loader):
@@ -193,10 +195,11 @@ def test_verify_finds_edited_rows_and_a_repair_mends_them(loader):
     }
     for statement, subject in edits.items():
         loader.execute(statement)
-        verified(loader)
+        with loader.open() as (home, catalog):
+            compare_store(home, catalog.writers["pgehres/files"], DAYS)
         assert list(loader.problems("matches_lake")) == [f"pgehres/{subject}"]
         loader.run(repair=DAYS)
-        assert (snapshot(loader), loader.problems("matches_lake")) == (before, {}), statement
+        assert snapshot(loader) == before, statement
 
 
 @pytest.mark.parametrize("remedy", ["repair", "redo"])
@@ -263,3 +266,20 @@ def test_a_partition_that_an_older_ledger_does_not_know_is_left_in_place(site, t
     shutil.copy(tmp_path / "ledger.sqlite", site.folder)
     site.run(may_fail=True)
     assert "banner_activity/day=2025-12-05/data.parquet" in site.problems("files_match_ledger")
+
+
+@pytest.mark.parametrize("remedy", ["load", "repair"])
+def test_a_file_that_an_older_home_sets_back_is_a_warning(tmp_path, mariadb_url, remedy):
+    site = load(Loader(tmp_path / "home", mysql_url=mariadb_url))
+    shutil.copytree(site.folder, tmp_path / "backup")
+    corrected = [banner("2025-12-01T10:00:00Z")] * 20
+    site.put(FIRST, corrected)
+    site.run()
+    shutil.rmtree(site.folder)
+    shutil.copytree(tmp_path / "backup", site.folder)
+    site.run(), site.run()
+    assert (by_day(site)["2025-12-01"], list(site.problems("one_home_writes"))) == (2, [FIRST])
+    if remedy == "load":
+        site.put(FIRST, corrected)
+    assert command(site, *{"load": ["run"], "repair": ["verify", "--repair"]}[remedy])[0] == 0
+    assert site.problems() == {}

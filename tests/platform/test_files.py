@@ -139,8 +139,8 @@ def test_only_the_sensor_waits_for_a_file_to_settle(site):
 
 
 def test_a_gap_between_files_is_reported(site):
-    for stamp in ("20251202-001501", "20251202-002959", "20251202-011500"):
-        site.put(banner_file(stamp), content(1))
+    for lines, stamp in enumerate(("20251202-001501", "20251202-002959", "20251202-011500"), 1):
+        site.put(banner_file(stamp), content(lines))
     assert "2025-12-02 00:45: These 2 time slots, up to 2025-12-02 01:00," in problems(site.run())["no_missing_slots"]
 
 

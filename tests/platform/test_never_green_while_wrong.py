@@ -67,7 +67,9 @@ def clean(tmp_path_factory, mariadb, cassandra):
             put_all(site, version)
             for name, lines in LATER_FILES.items() if has_later_files else ():
                 site.put(name, lines)
-            problems = set(site.run().problems)
+            site.run()
+            with site.open() as (home, catalog):
+                problems = set(look(home, catalog).problems)
             known[version, has_later_files] = snapshot(site), problems
         return known[version, has_later_files]
 

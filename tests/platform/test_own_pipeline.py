@@ -114,7 +114,7 @@ def test_the_example_of_the_manual(site):
     assert "data-chart" in get(site, "/pledges").text
     assert site.cli("pledged").stdout == "27\n"
 
-    site.put(banner_file("20251202-003000"), [banner()])
+    site.put(banner_file("20251202-003000"), [banner("2025-12-02T00:20:00Z")])
     site.settings["pledges"] = {"min_amount": 6}
     site.run()
     assert site.rows(daily) == [("B1", 20, 20)]

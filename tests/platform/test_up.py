@@ -59,7 +59,9 @@ def text_of(page, address, once_it_has):
     def matches():
         page.goto(address)
         with suppress(AssertionError):
-            expect(page.locator("body")).to_contain_text(re.compile(once_it_has), timeout=8000, use_inner_text=True)
+            expect(page.locator("body")).to_contain_text(
+                re.compile(once_it_has, re.DOTALL), timeout=8000, use_inner_text=True
+            )
             return True
         return page.inner_text("body")
 
@@ -73,9 +75,7 @@ def test_the_ui_and_data_health_show_a_backfill_an_outage_and_the_recovery(up, p
     up.put(banner_file("20251005-000000"), [banner("2025-10-04T00:00:00Z")])
     up.put("page_change-2.jsonl", [edit("2025-10-04")])
     # The partitions have grown to October, with no restart.
-    assert "2025-10-01" in text_of(
-        page, f"{cells}?view=partitions&partition=2025-10-04", r"(?s)2025-10-01.*row_count\s+1"
-    )
+    assert "2025-10-01" in text_of(page, f"{cells}?view=partitions&partition=2025-10-04", r"2025-10-01.*row_count\s+1")
     eventually(lambda: up.problems("not_behind"), {})
 
     page.goto(f"{up.dagster}/assets/banner_events")
@@ -99,7 +99,7 @@ def test_the_ui_and_data_health_show_a_backfill_an_outage_and_the_recovery(up, p
         text_of(page, f"{cells}?view=checks", r"not_behind\s+Failed")
         text_of(page, f"{up.dagster}/assets/banner_events?view=checks", r"not_behind\s+Succeeded")
         assert "Needs a look: 2 errors" in text_of(
-            page, health, r"(?s)Cannot connect to MySQL.*Cassandra cannot be reached"
+            page, health, r"Cannot connect to MySQL.*Cassandra cannot be reached"
         )
 
     for address in (cells, served):

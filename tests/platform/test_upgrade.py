@@ -121,7 +121,7 @@ def test_migrations_go_on_after_a_crash_and_then_shut_out_the_older_release(
         site.run()
         site.run()
     assert calls == [2, 3, 3]
-    assert "format version 3, newer than this release's 1" in str(site.problems())
+    assert "(format version 3): upgrade fr-assets" in str(site.problems())
 
 
 def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, first_release):

@@ -114,7 +114,9 @@ def test_the_server_that_loses_messages_is_named(client):
 
 
 def test_data_health(client):
-    assert "2 files left out, 191 time slots without a file" in words(client, "data-health")
+    page = words(client, "data-health")
+    assert "Needs a look: 1 error and" in page
+    assert "Files left out 2 refused, or of no source Missing slots 191" in page
     refused = [name for name, _ in downloaded(client, "data-health/refused")]
     assert refused == ["<i>notes.txt", "centralnotice-impressions-sampled10-20251201-103000.log.gz"]
     assert [row[1:] for row in downloaded(client, "data-health/rejected")] == [["1", "banner_event_logs"]]

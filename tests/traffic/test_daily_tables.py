@@ -76,7 +76,7 @@ def test_loss_is_the_mean_gap_against_the_rate(site):
     site.put(LOG, [line(server=server, sequence=n) for server, numbers in sequences.items() for n in numbers])
     assert (
         problems(site.run())["few_messages_lost"]
-        == "20.0% of log messages were lost by cp3001 in 1 hour of 2012-10-01."
+        == "message_loss_hourly 2012-10-01: 20.0% of log messages were lost by cp3001 in 1 hour of 2012-10-01."
     )
     query = (
         "SELECT gap_count, round(loss, 6), scaled_count, corrected_count, corrected_view_count FROM message_loss_hourly"
@@ -98,6 +98,6 @@ def test_chance_and_a_loss_under_the_limit_raise_no_warning(site):
 
 
 def test_two_samples_of_one_day_raise_a_warning(site):
-    for name in (LOG, "sampled-100.log-20121002"):
-        site.put(name, [line(), line(time="2012-10-01T13:00:00")])
+    for second, name in enumerate((LOG, "sampled-100.log-20121002")):
+        site.put(name, [line(), line(time=f"2012-10-01T13:00:0{second}")])
     assert "count twice" in problems(site.run())["logs_do_not_overlap"]

@@ -125,6 +125,11 @@ class Serve(Step):
                 f"Removing from {self.served.name} in {home.serving.description} what this home never loaded: "
                 f"{listed(foreign, most=20)}."
             )
+        if altered := [label(day, self.table.grain) for day in sorted(unsure - redo)]:
+            run.report.notices.append(
+                f"This home has no record of what {self.served.name} holds for {listed(altered)}, as after a restore "
+                "from a backup. It is set to what the lake has."
+            )
         rows = self.count_rows(home, self.table, work)
         home.health.begin_writing({self.outputs[0]: work})
         with home.duckdb.cursor() as cursor:

@@ -20,6 +20,7 @@ from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import duck
 from fr_assets.resources.ledger import FileRecord
 from fr_assets.resources.table import Days, Table
+from fr_assets.text.formats import plural
 from fr_assets.text.sentences import listed
 
 REMEDY = "`fr-assets verify --repair` writes it again."
@@ -112,7 +113,8 @@ def _compare_cells(home: Home, batch: Batch, day: date) -> str | None:
     compute_shares(batch, [midnight + timedelta(minutes=minute) for minute in range(24 * 60)])
     parameters = {"adopted": stored.is_adopted(batch.connection)}
     [(wrong, held, wanted)] = duck.execute(batch.cursor, sql("differing_cells").text, parameters).fetchall()
-    return f"{wrong:,} cells differ: it has {held:,} impressions, the lake {wanted:,}. {REMEDY}" if wrong else None
+    totals = f", so it has {held:,} impressions and the lake {wanted:,}" if held != wanted else ""
+    return f"It differs from the lake in {plural(wrong, 'cell')}{totals}. {REMEDY}" if wrong else None
 
 
 def _incoming(home: Home, batch: Batch, days: Days) -> Batch:

@@ -10,7 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from fr_assets.graph.built_in_checks import MATCHES_LAKE
-from fr_assets.graph.staleness import EMPTY
+from fr_assets.graph.staleness import EMPTY, LOST_ROWS
 from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
@@ -20,6 +20,7 @@ from fr_assets.pipelines.fundraising.pgehres.batch import Batch, sql
 from fr_assets.pipelines.fundraising.pgehres.differences import differences
 from fr_assets.pipelines.fundraising.pgehres.inherit import COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.landings import write_landings
+from fr_assets.pipelines.fundraising.pgehres.set_back import count_write, note_files_set_back
 from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, clear_days, find_work
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
@@ -82,7 +83,11 @@ class PublishPgehres(Step):
                 loaded = {name: value for name, record in records.items() if (value := self._wanted(record))}
                 return loaded or {"the empty database": "set up"}
             work = find_work(home, request, connection, records, self._wanted)
-        days = {f"{table.name} on {day}": "" for table, days in work.to_clear.items() for day in sorted(days)}
+        days = {}
+        for table, cleared in work.to_clear.items():
+            # A run that is under way may have emptied a day for good reason.
+            lost = work.lost.get(table, set()) - home.health.uncounted(schema.ASSETS[table])
+            days |= {f"{table.name} on {day}": LOST_ROWS if day in lost else "" for day in sorted(cleared)}
         return days | work.files
 
     def _records(self, home: Home) -> dict[str, FileRecord]:
@@ -148,6 +153,7 @@ class PublishPgehres(Step):
             doubtful = home.health.unchecked_assets() | {each.asset for each in home.health.findings()}
             done.only_added = doubtful.isdisjoint(table.key for table in self.outputs)
         work = find_work(home, run.request, connection, records, self._wanted, bool(done.filenames))
+        note_files_set_back(run, connection, work)
         if work.foreign:
             run.report.notices.append(
                 f"Removing from {database.description} the rows of files that this home never loaded: "
@@ -199,6 +205,7 @@ class PublishPgehres(Step):
         if outgoing and not stored.is_adopted(connection):
             look_ups.drop_unused(connection)
         _begin_writing(home, days)
+        count_write(home, connection)
         return batch.current
 
     def _report_clearing(self, run: Run, connection: sa.Connection, work: Work) -> None:
