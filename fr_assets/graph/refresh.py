@@ -1,6 +1,6 @@
 """Bringing tables up to date: what is to do, and doing it step by step."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,6 +13,7 @@ from fr_assets.graph.graph import Graph
 from fr_assets.graph.inspection import inspect_lake, set_aside_strays, strays
 from fr_assets.graph.publishing import PublishingThread
 from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.graph.store_counts import count_published, was_never_counted
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
@@ -45,7 +46,7 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
     """Looks at names, sizes and the ledger, and reads no data, so that sensors can ask every few seconds."""
     result = Plan()
     facts = home.health.notes(Topic.LEDGER)
-    unchecked = tables_to_check(graph, home) | {key for key, t in graph.tables.items() if _was_never_counted(t, facts)}
+    unchecked = tables_to_check(graph, home) | {key for key, t in graph.tables.items() if was_never_counted(t, facts)}
     unfinished = {each.asset for each in home.health.findings(check_name=FAILED_STEP)}
     unfinished |= {each.asset for each in strays(home) if each.check_name == LEFTOVER_FILE or request.repair}
     if request.repair:
@@ -123,7 +124,7 @@ def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], 
         for each in step.run(run):
             written[each.table, each.partition] = each
         if step.outputs[0].store != "lake":
-            _count_published(graph, home, step, written.values())
+            count_published(graph, home, step, written.values())
         run.progress(f"Checking {step.title}")
         run_owed_checks(graph, home, step)
     except Exception as error:
@@ -151,22 +152,3 @@ def _left_unwritten(step: Step, run: Run) -> list[Table]:
         if not step.failure_blocks_downstream and (work := step.stale(run.home, run.request)):
             return step.tables_for(work)
     return list(step.outputs)
-
-
-def _count_published(graph: Graph, home: Home, step: Step, written: Collection[Written]) -> None:
-    """Gives the ledger the rows of what a store's step wrote, now or in a run that was cut short."""
-    home.health.owe((each.table.key, each.partition, each.rows, None) for each in written)
-    facts = home.health.notes(Topic.LEDGER)
-    for table in step.outputs:
-        if _was_never_counted(table, facts):
-            held = [each for key in graph.parents[table.key] for each in home.ledger.partitions(graph.tables[key])]
-            home.health.begin_writing({table: set(map(table.grain.partition_of, held))})
-            home.health.note(Topic.LEDGER, {f"counted {table.key}": ""})
-        if partitions := home.health.uncounted(table):
-            counts = step.count_rows(home, table, partitions)
-            home.health.owe((table.key, partition, rows, None) for partition, rows in counts.items())
-
-
-def _was_never_counted(table: Table, facts: Mapping[str, str]) -> bool:
-    """A ledger of format 1 knew nothing of what the stores hold."""
-    return table.store != "lake" and "upgraded" in facts and f"counted {table.key}" not in facts

@@ -35,7 +35,7 @@ def page():
         unavailable(str(error))
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program).new_page(viewport={"width": 1600, "height": 1000})
-        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.set_default_timeout(60_000)
         yield page
 
 
@@ -81,7 +81,6 @@ def test_the_ui_and_data_health_show_a_backfill_an_outage_and_the_recovery(up, p
     page.goto(f"{up.dagster}/assets/banner_events")
     expect(page.get_by_text("The UTC day of the event.")).to_be_visible(timeout=PATIENCE_SECONDS * 1000)
     page.get_by_role("button", name=re.compile("Materialize")).first.click()
-    page.get_by_text("Show all partitions").click()
     field = page.get_by_role("dialog").get_by_role("textbox").first
     field.fill("[2025-10-03...2025-10-05]")
     field.blur()
