@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint servers bench faults cluster lowest docs
+.PHONY: help demo test lint servers bench faults kills cluster lowest docs
 
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
@@ -10,7 +10,8 @@ help:
 	@echo "make lint     check style and types"
 	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
-	@echo "make faults   run the fault tests with 1,000 mixed faults and 100 kills"
+	@echo "make faults   mix 1,000 kills, outages and damage, which takes most of an hour"
+	@echo "make kills    kill a run at 100 lines of the code that writes"
 	@echo "make cluster  publish to three Cassandra nodes, and stop one meanwhile"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
@@ -34,8 +35,10 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(BENCH)
 
 faults: .venv/installed-dev
-	FR_TEST_FAULTS=1000 FR_TEST_KILLS=100 $(BIN)/pytest -n 2 --dist loadgroup \
-		tests/platform/test_never_green_while_wrong.py tests/platform/test_faults.py
+	FR_TEST_FAULTS=1000 $(BIN)/pytest -n 2 tests/platform/test_never_green_while_wrong.py
+
+kills: .venv/installed-dev
+	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py
 
 # The file's name keeps it out of `make test`.
 cluster: .venv/installed-dev

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Collection, Iterable
 from datetime import date
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from fr_assets.graph.built_in_checks import MATCHES_LAKE, CheckKey
@@ -123,12 +123,8 @@ def _with_new_rules(home: Home, checks: Iterable[Check]) -> list[Check]:
 
 
 def _rules_of(check: Check) -> str:
+    if check.rules:
+        return check.rules
     function = check.find_problem.func if isinstance(check.find_problem, partial) else check.find_problem
-    return check.rules or _fingerprint_of_module(inspect.getmodule(function))
-
-
-@cache
-def _fingerprint_of_module(module: object) -> str:
-    """Cached, since a process goes on running the code that it imported."""
-    file = Path(getattr(module, "__file__", None) or "")
+    file = Path(getattr(inspect.getmodule(function), "__file__", None) or "")
     return fingerprint(file.read_bytes() if file.is_file() else None)

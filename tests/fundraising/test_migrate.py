@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from fr_assets.graph.checking import compare_store
 from fr_assets.ingest.step import check_retractable
 from fr_assets.pipelines.fundraising.pgehres.migration import plan_migration
 from fr_assets.resources.errors import FrAssetsError, StoreError
@@ -210,3 +211,37 @@ def test_the_command(mariadb, tmp_path):
     kept = dump(site).keys()
     site.cli("migrate", "--drop-deprecated")
     assert kept - dump(site).keys() == {"squidhost", "landingpageimpressions"}
+
+
+@both_predecessors
+def test_a_repair_mends_our_rows_and_only_names_a_predecessors(mariadb, tmp_path, old):
+    def differences():
+        with site.open() as (home, catalog):
+            compare_store(home, catalog.writers["pgehres/files"], Days())
+        return site.problems("matches_lake")
+
+    site = site_on(mariadb, tmp_path, old)
+    migrate(site)
+    site.put(banner_file(LATE), [banner(), banner("2025-12-03T00:00:00Z", banner="New")])
+    site.put(landing_file(LATE), [landing(utm_source="sp1", contact_id=who, link_id="ours") for who in "79"])
+    site.run()
+    assert differences() == {}
+    cells, clicks = site.cells(), site.clicks("link_id")
+
+    site.execute(
+        "UPDATE bannerimpressions SET count = 99 WHERE banner = 'New'",
+        "UPDATE donatewiki_unique SET link_id = 'edited' WHERE link_id = 'ours'",
+        "UPDATE bannerimpressions SET count = count + 1 WHERE id = 2",
+    )
+    assert len(differences()) == 3
+    site.run(may_fail=True, repair=Days())
+    assert (site.cells(), site.clicks("link_id")) == (cells, clicks)
+    (message,) = differences().values()
+    assert message.startswith("A predecessor's part is 301, and was 300")
+
+    site.execute("TRUNCATE bannerimpressions")
+    site.run(may_fail=True)
+    assert site.cells() == [("B1", 10), ("New", 10)]
+    assert list(site.problems("matches_lake")) == [
+        f"pgehres/bannerimpressions {day}" for day in ("2014-06-01", "2025-12-02")
+    ]
