@@ -11,6 +11,7 @@ from fr_assets.pipelines.fundraising.samples.events import BANNER, LANDING
 from fr_assets.resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
+from tests.platform.forked import command
 from tests.site import problems, real_logs
 
 FIRST, SECOND, THIRD = "20251202-001500", "20251202-003000", "20251202-004500"
@@ -212,7 +213,8 @@ def test_a_new_file_is_published_and_checked_without_reading_the_other_days(tmp_
     site = Loader(tmp_path, mysql_url=mariadb.new_database())
     for workload in (BANNER, LANDING):
         replace(workload, span=DAY, named_for_end=False).write(site.inbox, files=20, lines=400)
-    site.run()
+    # The whole command, since a day is counted again until Dagster has been told of it.
+    assert command(site, "run")[0] == 0
     for workload in (BANNER, LANDING):
         workload.write(site.inbox, files=1, lines=10, start=DEMO_START + 20 * DAY)
     site.execute("SET GLOBAL userstat = 1")

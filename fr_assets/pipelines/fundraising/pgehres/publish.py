@@ -83,7 +83,7 @@ class PublishPgehres(Step):
                 loaded = {name: value for name, record in records.items() if (value := self._wanted(record))}
                 return loaded or {"the empty database": "set up"}
             work = find_work(home, request, connection, records, self._wanted)
-        days = {}
+        days: dict[str, str] = {}
         for table, cleared in work.to_clear.items():
             # A run that is under way may have emptied a day for good reason.
             lost = work.lost.get(table, set()) - home.health.uncounted(schema.ASSETS[table])
