@@ -180,6 +180,26 @@ def test_a_run_fills_an_emptied_table_again(loader):
         assert snapshot(loader) == before, table
 
 
+@pytest.mark.parametrize("also", [[], ["bannerimpressions"], ["files_and_bannerimpressions"]])
+def test_a_run_replaces_the_rows_of_files_that_no_list_names(loader, also):
+    before = snapshot(loader)
+    for table in ("files", "fr_assets_files", *also):
+        loader.execute(f"DELETE FROM {table}")
+    loader.run()
+    assert (snapshot(loader), loader.problems("no_orphans")) == (before, {})
+
+
+def test_a_repair_removes_the_rows_of_one_unlisted_file(loader):
+    before = snapshot(loader)
+    for table in ("files", "fr_assets_files"):
+        loader.execute(f"DELETE FROM {table} WHERE filename <> '{FIRST}'")
+    loader.execute("DELETE FROM bannerimpressions WHERE timestamp >= '2025-12-02'")
+    loader.run(may_fail=True)
+    assert loader.problems("no_orphans")
+    loader.run(repair=DAYS)
+    assert (snapshot(loader), loader.problems("no_orphans")) == (before, {})
+
+
 def test_verify_finds_edited_rows_and_a_repair_mends_them(loader):
     before = snapshot(loader)
     first_day = "WHERE timestamp < '2025-12-02'"
@@ -191,6 +211,7 @@ def test_verify_finds_edited_rows_and_a_repair_mends_them(loader):
         f"INSERT INTO bannerimpressions VALUES ({stray_cell})": "bannerimpressions 2025-12-09",
         "DELETE FROM landingpageimpression_raw WHERE utm_source = 'mail'": "landingpageimpression_raw 2025-12-02",
         "UPDATE donatewiki_unique SET link_id = 'b'": "donatewiki_unique 2025-12-02",
+        "UPDATE donatewiki_unique SET file_id = 99": "donatewiki_unique 2025-12-02",
         "UPDATE files SET invalid_events = 1": "files",
     }
     for statement, subject in edits.items():

@@ -19,10 +19,11 @@ from fr_assets.resources.table import Days
 CLICK_COLUMNS = clicks.c["id", "timestamp", "utm_source", "contact_id"]
 
 
-def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
+def write_landings(batch: Batch, cleared_clicks: sa.ColumnElement[bool]) -> dict[sa.Table, set[date]]:
     """Returns the days that changed. The clicks are worked out while the server is busy with the views."""
     new_days = {piece.partition for piece in batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)}
-    if not new_days and not batch.outgoing:
+    leaving = clicks.c.file_id.in_(batch.outgoing) | cleared_clicks
+    if not new_days and not batch.outgoing and not batch.connection.scalar(sa.select(sa.exists().where(leaving))):
         return {}
     with batch.cursor.cursor() as cursor:
         clicks_batch = replace(batch, cursor=cursor)
@@ -31,7 +32,7 @@ def write_landings(batch: Batch) -> dict[sa.Table, set[date]]:
             writing = executor.submit(_write_views, batch)
             try:
                 with batch.database.second_connection() as reader:
-                    _choose_clicks(replace(clicks_batch, connection=reader), new_days)
+                    _choose_clicks(replace(clicks_batch, connection=reader), new_days, leaving)
             finally:
                 view_days = writing.result()
         return {views: view_days, clicks: _write_clicks(clicks_batch)}
@@ -54,14 +55,14 @@ def compute_views(batch: Batch, files: list[Path]) -> None:
     batch.compute("new_views")
 
 
-def _choose_clicks(batch: Batch, new_days: set[date]) -> None:
+def _choose_clicks(batch: Batch, new_days: set[date], leaving: sa.ColumnElement[bool]) -> None:
     """Makes `outgoing_clicks` and `winning_clicks` in DuckDB, from the database as it was before this batch."""
-    batch.fetch("outgoing_clicks", sa.select(*CLICK_COLUMNS), [clicks.c.file_id.in_(batch.outgoing)])
+    batch.fetch("outgoing_clicks", sa.select(*CLICK_COLUMNS), [leaving])
 
     # A deleted click's replacement may be on any day. A new click need only be compared with clicks of its own day,
     # since the stored click is the earliest of the rest.
     spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
-    compute_winning_clicks(batch, spans, clicks.c.file_id.not_in(batch.outgoing) | clicks.c.file_id.is_(None))
+    compute_winning_clicks(batch, spans, leaving.is_not(sa.true()))
 
 
 def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnElement[bool]) -> None:
@@ -92,7 +93,7 @@ def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnEl
 
 
 def _write_clicks(batch: Batch) -> set[date]:
-    batch.delete(clicks.c.file_id, batch.outgoing)
+    batch.delete(clicks.c.id, batch.values("SELECT id FROM outgoing_clicks ORDER BY id"))
     batch.delete(clicks.c.id, batch.values("SELECT beaten_id FROM winning_clicks WHERE beaten_id IS NOT NULL"))
     batch.insert(clicks, "SELECT * EXCLUDE (beaten_id, beaten_day) FROM winning_clicks ORDER BY utm_source, contact_id")
     changed = batch.values("SELECT DISTINCT unnest([timestamp::DATE, beaten_day]) FROM winning_clicks")

@@ -21,7 +21,7 @@ from fr_assets.pipelines.fundraising.pgehres.differences import differences
 from fr_assets.pipelines.fundraising.pgehres.inherit import COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.landings import write_landings
 from fr_assets.pipelines.fundraising.pgehres.set_back import count_write, note_files_set_back
-from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, clear_days, find_work
+from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, clear_days, find_work, rows_on
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import ledger
@@ -200,7 +200,8 @@ class PublishPgehres(Step):
             days = {schema.bannerimpressions: write_banners(batch)}
             share_rows += batch.inserted[schema.files_and_bannerimpressions]
             setup.record(connection, setup.SHARE_ROWS, share_rows)
-            days |= write_landings(batch)
+            cleared_clicks = rows_on(connection, stored.clicks, work.to_clear.get(stored.clicks, ()))
+            days |= write_landings(batch, cleared_clicks)
         # Skip adopted databases: a predecessor's look-up tables list codes that nothing uses yet.
         if outgoing and not stored.is_adopted(connection):
             look_ups.drop_unused(connection)

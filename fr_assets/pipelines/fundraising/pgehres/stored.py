@@ -54,6 +54,17 @@ def stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[d
     }
 
 
+def unlisted_files(connection: sa.Connection) -> dict[str, tuple[int, str]]:
+    """Like `stored_files`, for the ids that rows refer to but no list of files has. A predecessor leaves such rows."""
+    if is_adopted(connection):
+        return {}
+    used, listed = (
+        {file_id for column in columns for file_id in connection.scalars(sa.select(column).distinct()) if file_id}
+        for columns in ([table.c.file_id for table in (shares, views, clicks)], [files.c.id, marks.c.file_id])
+    )
+    return {f"unlisted file {file_id}": (file_id, "unknown") for file_id in sorted(used - listed)}
+
+
 def _is_misnamed() -> sa.ColumnElement[bool]:
     """True for a row of `files` whose number was that of another file."""
     return sa.exists().where(marks.c.file_id == files.c.id, marks.c.filename != files.c.filename)
@@ -90,6 +101,10 @@ def days_of(connection: sa.Connection, table: sa.Table, file_ids: Collection[int
     return {day for some in chunks(list(file_ids), 999) for day in connection.scalars(query.where(file_id.in_(some)))}
 
 
+def is_empty(connection: sa.Connection, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> bool:
+    return connection.scalar(sa.select(table.c.id).where(*conditions).limit(1)) is None
+
+
 def lost_days(home: Home, connection: sa.Connection) -> DaysByTable:
     """The days that had rows when they were last written, and now have none, or none that can be read."""
 
@@ -97,17 +112,15 @@ def lost_days(home: Home, connection: sa.Connection) -> DaysByTable:
         had_rows = sa.func.coalesce(states.c.rows, states.c.rows_before) > 0
         return [each.partition for each in home.health.states(schema.ASSETS[table], had_rows)]
 
-    def is_empty(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> bool:
-        return connection.scalar(sa.select(table.c.id).where(*conditions).limit(1)) is None
-
     lost: DaysByTable = {}
     recorded = {table: filled(table) for table in schema.DAILY}
     for table, days in recorded.items():
-        if any(is_empty(table, within(table, Days(day, day))) for day in {*days[:1], *days[-LATEST_DAYS_PROBED:]}):
+        probed = {*days[:1], *days[-LATEST_DAYS_PROBED:]}
+        if any(is_empty(connection, table, within(table, Days(day, day))) for day in probed):
             lost[table] = set(days) - set(days_with_rows(connection, table, Days()))
     for table, users in NEEDED_BY.items():
-        if filled(table) and is_empty(table):
-            if is_adopted(connection) and not is_empty(cells):
+        if filled(table) and is_empty(connection, table):
+            if is_adopted(connection) and not is_empty(connection, cells):
                 if home.health.uncounted(schema.ASSETS[table]):
                     continue  # a run may just have taken out its last rows
                 raise StoreError(

@@ -1,6 +1,6 @@
 """Deciding what to write to pgehres: which files, and which days must first be cleared of wrong rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -52,6 +52,8 @@ def find_work(
 ) -> Work:
     """A run that `has_written` has looked for lost rows already, and may since have emptied a day itself."""
     published, inherited = stored.stored_files(connection, records)
+    unlisted = stored.unlisted_files(connection) if request.repair or not published else {}
+    published |= unlisted
     names = {file_id: name for name, (file_id, _) in published.items()}
 
     def files_on(table: sa.Table, days: Days) -> set[str]:
@@ -60,7 +62,9 @@ def find_work(
         return in_database | {piece.owner for piece in home.ledger.pieces(EVENTS_OF[table], days)}
 
     damaged = {events: home.ledger.damaged_partitions(events) for events in set(EVENTS_OF.values())}
-    lost = stored.lost_days(home, connection) if published and not has_written else {}
+    # A database that has none of our rows has lost nothing: it is simply written.
+    has_our_rows = published or not (stored.is_adopted(connection) or stored.is_empty(connection, cells))
+    lost = stored.lost_days(home, connection) if has_our_rows and not has_written else {}
     wrong = {table: lost.get(table, set()) | _to_repair(home, request, connection, table) for table in schema.DAILY}
     # Writing a file reads all events of its days, and taking out a click reads those of all days.
     waiting = {
@@ -89,7 +93,7 @@ def find_work(
     foreign = published.keys() - records.keys()
     for span in filter(None, {request.repair, *backfilled.values()} if foreign else ()):
         redo |= foreign & {names.get(each) for each in stored.files_on(connection, stored.files, span)}
-    wanted |= dict.fromkeys(foreign & redo, EMPTY)
+    wanted = dict.fromkeys(sorted(foreign & redo | unlisted.keys()), EMPTY) | wanted
 
     files = stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
     return Work(
@@ -119,19 +123,28 @@ def _to_repair(home: Home, request: Request, connection: sa.Connection, table: s
     return days
 
 
+def rows_on(connection: sa.Connection, table: sa.Table, days: Collection[date]) -> sa.ColumnElement[bool]:
+    """True for the views or clicks of these days, except a predecessor's."""
+    if not days:
+        return sa.false()
+    day = sa.func.date(table.c.timestamp, type_=sa.Date)
+    on_days = stored.within(table, Days(min(days), max(days))) & day.in_(sorted(days))
+    return on_days & published_by_us(table.c.file_id) if stored.is_adopted(connection) else on_days
+
+
 def clear_days(home: Home, connection: sa.Connection, work: Work) -> None:
-    """Deletes what `work.files` will write again, except a predecessor's rows. It commits with the first of them."""
-    adopted = stored.is_adopted(connection)
-    for table, days in work.to_clear.items():
-        for day in sorted(days):
-            on_day = stored.within(table, Days(day, day))
-            if table is not cells:
-                ours = [published_by_us(table.c.file_id)] if adopted else []
-                connection.execute(table.delete().where(on_day, *ours))
-            elif not adopted or predecessor_totals(home, connection, cells, day)[1] == 0:
-                of_day = stored.shares.c.banner_imp_cell_id.in_(sa.select(cells.c.id).where(on_day))
-                connection.execute(stored.shares.delete().where(of_day))
-                connection.execute(cells.delete().where(on_day))
+    """Deletes what `work.files` will write again, except a predecessor's rows. It commits with the first of them.
+
+    Clicks are left to that batch, which finds the click that takes each one's place.
+    """
+    for day in sorted(work.to_clear.get(views, ())):
+        connection.execute(views.delete().where(rows_on(connection, views, [day])))
+    for day in sorted(work.to_clear.get(cells, ())):
+        if not stored.is_adopted(connection) or predecessor_totals(home, connection, cells, day)[1] == 0:
+            on_day = stored.within(cells, Days(day, day))
+            of_day = stored.shares.c.banner_imp_cell_id.in_(sa.select(cells.c.id).where(on_day))
+            connection.execute(stored.shares.delete().where(of_day))
+            connection.execute(cells.delete().where(on_day))
     # If the run ends after that commit, the other files are still stale.
     for some in chunks([work.published[name][0] for name in work.files if name in work.published], 999):
         connection.execute(stored.marks.update().where(stored.marks.c.file_id.in_(some)).values(fingerprint="unknown"))
