@@ -37,10 +37,10 @@ def transactions(monkeypatch):
 def fail_at_first(monkeypatch, errors):
     write = publish.write_landings
 
-    def fail_or_write(batch):
+    def fail_or_write(*arguments):
         if errors:
             raise errors.pop()
-        return write(batch)
+        return write(*arguments)
 
     monkeypatch.setattr(publish, "write_landings", fail_or_write)
 
