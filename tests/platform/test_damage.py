@@ -189,6 +189,15 @@ def test_a_run_replaces_the_rows_of_files_that_no_list_names(loader, also):
     assert (snapshot(loader), loader.problems("no_orphans")) == (before, {})
 
 
+def test_another_homes_run_keeps_the_rows_of_unlisted_files(tmp_path, mariadb_url):
+    load(Loader(tmp_path / "home", mysql_url=mariadb_url)).execute("DELETE FROM files", "DELETE FROM fr_assets_files")
+    other = Loader(tmp_path / "other", mysql_url=mariadb_url)
+    other.put(THIRD, [banner("2025-12-03T10:00:00Z")])
+    other.run(may_fail=True)
+    assert by_day(other) == {"2025-12-01": 2, "2025-12-02": 3, "2025-12-03": 1}
+    assert other.problems("no_orphans")
+
+
 def test_a_repair_removes_the_rows_of_one_unlisted_file(loader):
     before = snapshot(loader)
     for table in ("files", "fr_assets_files"):

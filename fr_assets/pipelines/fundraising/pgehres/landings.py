@@ -11,6 +11,7 @@ from fr_assets.pipelines.fundraising.pgehres.batch import Batch, published_by_us
 from fr_assets.pipelines.fundraising.pgehres.look_ups import look_up
 from fr_assets.pipelines.fundraising.pgehres.schema import donatewiki_unique as clicks
 from fr_assets.pipelines.fundraising.pgehres.schema import landingpageimpression_raw as views
+from fr_assets.pipelines.fundraising.pgehres.stored import is_empty
 from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
 from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
@@ -23,7 +24,7 @@ def write_landings(batch: Batch, cleared_clicks: sa.ColumnElement[bool]) -> dict
     """Returns the days that changed. The clicks are worked out while the server is busy with the views."""
     new_days = {piece.partition for piece in batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)}
     leaving = clicks.c.file_id.in_(batch.outgoing) | cleared_clicks
-    if not new_days and not batch.outgoing and not batch.connection.scalar(sa.select(sa.exists().where(leaving))):
+    if not new_days and not batch.outgoing and is_empty(batch.connection, clicks, cleared_clicks):
         return {}
     with batch.cursor.cursor() as cursor:
         clicks_batch = replace(batch, cursor=cursor)
@@ -76,7 +77,7 @@ def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnEl
         "SELECT utm_source, list(DISTINCT contact_id) FROM candidate_clicks GROUP BY 1"
     ).fetchall()
     sources = [source for source, _ in donors]
-    if batch.connection.scalar(sa.select(clicks.c.id).limit(1)) is None:
+    if is_empty(batch.connection, clicks):
         donors = []
     stored = sa.select(
         *CLICK_COLUMNS, clicks.c.file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours")

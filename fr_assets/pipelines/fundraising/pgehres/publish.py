@@ -20,8 +20,9 @@ from fr_assets.pipelines.fundraising.pgehres.batch import Batch, sql
 from fr_assets.pipelines.fundraising.pgehres.differences import differences
 from fr_assets.pipelines.fundraising.pgehres.inherit import COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.landings import write_landings
-from fr_assets.pipelines.fundraising.pgehres.set_back import count_write, note_files_set_back
+from fr_assets.pipelines.fundraising.pgehres.set_back import note_files_set_back
 from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, clear_days, find_work, rows_on
+from fr_assets.pipelines.fundraising.pgehres.write_count import count_write
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import ledger

@@ -14,6 +14,7 @@ from fr_assets.pipelines.fundraising.pgehres import schema, setup, stored
 from fr_assets.pipelines.fundraising.pgehres.batch import published_by_us
 from fr_assets.pipelines.fundraising.pgehres.differences import files_with_wrong_counts, predecessor_totals
 from fr_assets.pipelines.fundraising.pgehres.stored import DaysByTable, cells, clicks, views
+from fr_assets.pipelines.fundraising.pgehres.write_count import home_wrote_last
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.ledger import FileRecord
@@ -52,7 +53,9 @@ def find_work(
 ) -> Work:
     """A run that `has_written` has looked for lost rows already, and may since have emptied a day itself."""
     published, inherited = stored.stored_files(connection, records)
-    unlisted = stored.unlisted_files(connection) if request.repair or not published else {}
+    # Rows that no list of files names may be another home's, so they wait for a repair unless this one wrote last.
+    replaces_unlisted = request.repair or (not published and home_wrote_last(home, connection))
+    unlisted = stored.unlisted_files(connection) if replaces_unlisted else {}
     published |= unlisted
     names = {file_id: name for name, (file_id, _) in published.items()}
 
