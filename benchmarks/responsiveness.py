@@ -17,7 +17,7 @@ from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.samples import DEMO_START, QUARTER_HOUR
 from fr_assets.pipelines.fundraising.samples.events import BANNER
-from fr_assets.resources.database import parse_mysql_url
+from fr_assets.resources.mysql_url import parse_mysql_url
 from tests.servers import free_port
 
 FILES_IN_A_MONTH = 30 * 96

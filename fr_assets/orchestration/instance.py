@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from fr_assets.home import Home
-from fr_assets.resources.database import QUICK_SECONDS, Database, parse_mysql_url
+from fr_assets.resources.database import QUICK_SECONDS, Database
+from fr_assets.resources.mysql_url import parse_mysql_url
 from fr_assets.settings import secret
 
 URL_VARIABLE = "FR_ASSETS_INSTANCE_URL"

@@ -12,8 +12,8 @@ from pydantic import AliasChoices, Field, SecretStr, ValidationError, create_mod
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from fr_assets.discovery import PipelinePackage, find_packages
-from fr_assets.resources.database import parse_mysql_url
 from fr_assets.resources.errors import DeclarationError, UsageError
+from fr_assets.resources.mysql_url import parse_mysql_url
 from fr_assets.resources.serving import CassandraSettings, check_url
 from fr_assets.resources.spark.url import SparkUrl
 from fr_assets.settings.paths import LocalPath

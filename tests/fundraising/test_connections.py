@@ -13,6 +13,7 @@ from fr_assets.orchestration import instance
 from fr_assets.pipelines.fundraising.pgehres import landings
 from fr_assets.resources import database, mysql_driver
 from fr_assets.resources.errors import StoreError, UsageError
+from fr_assets.resources.mysql_url import parse_mysql_url
 from fr_assets.settings import Settings
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
@@ -203,4 +204,4 @@ def test_the_host_name_is_checked_if_the_url_asks(connect_to, url_with_named_cer
 )
 def test_tls_options_that_cannot_work_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
-        database.parse_mysql_url(f"mysql://me:secret@127.0.0.1/db?{options}")
+        parse_mysql_url(f"mysql://me:secret@127.0.0.1/db?{options}")
