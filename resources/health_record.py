@@ -54,6 +54,8 @@ class State:
     reported_data: str | None
     # The last count before the latest write.
     rows_before: int | None
+    # The minutes of the day that have changed since it was checked. None if that is not known.
+    unchecked_minutes: list[int] | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -236,7 +236,7 @@ class Lake:
         ledger.put(connection, ledger.moves, ({"target": key, "source": value} for key, value in moves.items()))
         ledger.put(connection, ledger.pieces, map(asdict, new + change.spared))
         ledger.put(connection, ledger.purges, map(asdict, change.purges))
-        ledger.put(connection, ledger.files, map(asdict, change.files))
+        ledger.put_files(connection, change.files)
         ledger.put(connection, ledger.seen_paths, map(asdict, change.seen_paths))
         touched = {(piece.table_name, piece.partition) for piece in old + new} | set(fingerprints)
         sums = [_sum_of_pieces(connection, *key, fingerprints.get(key)) for key in touched]
@@ -278,7 +278,9 @@ def _damaged(path: str, damage: str) -> DamageError:
 
 def _piece_of(staged: StagedPiece) -> Piece:
     path, signature = _path_of(staged), signature_of(staged.file.stat())
-    return Piece(staged.table.name, staged.partition, staged.owner, path, staged.rows, staged.digests, signature)
+    return Piece(
+        staged.table.name, staged.partition, staged.owner, 0, path, 0, staged.rows, staged.digests, signature=signature
+    )
 
 
 def _is_owner_only(folder: Path) -> bool:
@@ -310,4 +312,4 @@ def _sum_of_pieces(
         rows += piece.rows
         digests.update(piece.digests)
     wrapped = {day: digest % DIGEST_RANGE for day, digest in sorted(digests.items())}
-    return ledger.Partition(table_name, partition, rows, wrapped, made_from)
+    return ledger.Partition(table_name, partition, rows, wrapped, made_from, None, 0)

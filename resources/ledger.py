@@ -1,9 +1,10 @@
 """The ledger: which files were seen and loaded, and what each partition of the lake holds and was made from."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -101,16 +102,33 @@ seen_paths = sa.Table(
 )
 
 
+# The latest change of each file's rows or state, numbered in order.
+file_changes = sa.Table(
+    "file_changes",
+    schema,
+    sa.Column("revision", sa.Integer, primary_key=True),
+    sa.Column("filename", sa.Text, nullable=False, unique=True),
+    sqlite_autoincrement=True,
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """One Parquet file of the lake. Its owner is the raw file that it came from, or "" if it is derived."""
+    """Rows of the lake that are replaced together. Its owner is their raw file, or "" if they are derived."""
 
     table_name: str
     partition: date
     owner: str
-    path: str  # relative to the lake
+    # Tells apart one owner's pieces: the first line that a file grew by, or the first minute of a derived span.
+    part: int
+    # Its Parquet file, relative to the lake. Only a merged file has several pieces, one after another.
+    path: str
+    first_row: int
     rows: int
     digests: dict[str, int]  # by ISO day: the sum of the rows' hashes
+    # The rows and digest of each minute, packed by `minutes.py`, and the column that the minutes were taken from.
+    minutes: bytes | None = None
+    time_column: str | None = None
     # The file's size and time when it was last compared with the above, and what was wrong with it then.
     signature: str | None = None
     damage: str | None = None
@@ -122,12 +140,17 @@ pieces = sa.Table(
     sa.Column("table_name", sa.Text, primary_key=True),
     sa.Column("partition", sa.Date, primary_key=True),
     sa.Column("owner", sa.Text, primary_key=True, index=True),
-    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("path", sa.Text, nullable=False, index=True),
+    sa.Column("first_row", sa.Integer, nullable=False),
     sa.Column("rows", sa.Integer, nullable=False),
     sa.Column("digests", sa.JSON, nullable=False),
+    sa.Column("minutes", sa.LargeBinary),
+    sa.Column("time_column", sa.Text),
     sa.Column("signature", sa.Text),
     sa.Column("damage", sa.Text),
     sa.Index("damaged_pieces", "table_name", sqlite_where=sa.text("damage IS NOT NULL")),
+    sa.Index("first_pieces", "table_name", "path", "signature", sqlite_where=sa.text("first_row = 0")),
 )
 
 
@@ -140,6 +163,10 @@ class Partition:
     rows: int
     digests: dict[str, int]
     fingerprint: str | None  # of the inputs and rules of a derived partition
+    # If it is made a span of minutes at a time: the first minute and the fingerprint of each span, in order.
+    spans: list[tuple[int, str]] | None
+    # Higher than any other partition's when it was written, so that a reader can ask what has changed since.
+    revision: int
 
 
 partitions = sa.Table(
@@ -150,6 +177,8 @@ partitions = sa.Table(
     sa.Column("rows", sa.Integer, nullable=False),
     sa.Column("digests", sa.JSON, nullable=False),
     sa.Column("fingerprint", sa.Text),
+    sa.Column("spans", sa.JSON(none_as_null=True)),
+    sa.Column("revision", sa.Integer, nullable=False, server_default="0", index=True),
 )
 
 
@@ -195,6 +224,7 @@ states = sa.Table(
     sa.Column("reported_code", sa.Text),
     sa.Column("reported_data", sa.Text),
     sa.Column("rows_before", sa.Integer),
+    sa.Column("unchecked_minutes", sa.JSON(none_as_null=True)),
     sa.Index("unchecked_states", "asset", sqlite_where=sa.text("unchecked = 1")),
 )
 
@@ -283,13 +313,25 @@ class Ledger:
         return {row[0]: SeenPath(*row) for row in self.select(seen_paths.select().filter_by(**equal))}
 
     def pieces(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Piece]:
-        query = pieces.select().where(pieces.c.table_name == table.name).order_by(pieces.c.partition, pieces.c.owner)
-        if days is not None:
-            days = days.widened_to(table.grain)
-            query = query.where(pieces.c.partition.between(days.first, days.last))
-        if owners is not None:
-            query = query.where(pieces.c.owner.in_(_as_subquery(owners)))
+        query = pieces.select().order_by(*pieces.c["partition", "owner", "part"])
+        if owners is None:
+            return [Piece(*row) for row in self.select(query.where(_in(pieces, table, days)))]
+        # Asked for the table too, SQLite would go through all of its pieces.
+        found = [Piece(*row) for row in self.select(query.where(pieces.c.owner.in_(_as_subquery(owners))))]
+        wanted = (days or Days()).widened_to(table.grain)
+        return [piece for piece in found if piece.table_name == table.name and piece.partition in wanted]
+
+    def pieces_at(self, paths: Iterable[str]) -> list[Piece]:
+        query = pieces.select().where(pieces.c.path.in_(_as_subquery(paths))).order_by(*pieces.c["path", "first_row"])
         return [Piece(*row) for row in self.select(query)]
+
+    def signatures(self) -> dict[str, dict[str, str | None]]:
+        """The signature of each Parquet file, by the name of its table and by its path."""
+        found: dict[str, dict[str, str | None]] = defaultdict(dict)
+        query = sa.select(*pieces.c["table_name", "path", "signature"]).where(sa.text("first_row = 0"))
+        for name, path, signature in self.select(query):
+            found[name][path] = signature
+        return found
 
     def pieces_in(self, table: Table, wanted: Collection[date]) -> list[Piece]:
         found = self.pieces(table, Days(min(wanted), max(wanted))) if wanted else []
@@ -302,13 +344,17 @@ class Ledger:
     def damaged_partitions(self, table: Table) -> set[date]:
         return {piece.partition for piece in self.damaged_pieces(table)}
 
-    def partitions(self, table: Table) -> dict[date, Partition]:
-        query = partitions.select().where(partitions.c.table_name == table.name).order_by(partitions.c.partition)
+    def partitions(self, table: Table, days: Days | None = None) -> dict[date, Partition]:
+        query = partitions.select().where(_in(partitions, table, days)).order_by(partitions.c.partition)
         return {row[1]: Partition(*row) for row in self.select(query)}
 
     def purges(self, table: Table) -> list[Purge]:
         query = purges.select().where(purges.c.table_name == table.name).order_by(purges.c.partition, purges.c.owner)
         return [Purge(*row) for row in self.select(query)] if table.private else []
+
+    def purged_partitions(self, table: Table, days: Days | None = None) -> set[date]:
+        query = sa.select(purges.c.partition).distinct().where(_in(purges, table, days), purges.c.rows > 0)
+        return {partition for (partition,) in self.select(query)} if table.private else set()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -316,6 +362,11 @@ class Ledger:
 
 def _format_version(connection: sa.Connection) -> int:
     return int(connection.exec_driver_sql("PRAGMA user_version").scalar_one())
+
+
+def _in(rows: sa.Table, table: Table, days: Days | None) -> sa.ColumnElement[bool]:
+    days = (days or Days()).widened_to(table.grain)
+    return (rows.c.table_name == table.name) & rows.c.partition.between(days.first, days.last)
 
 
 def _as_subquery(texts: Iterable[str]) -> "sa.Select[Any]":
@@ -327,3 +378,7 @@ def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, 
     """Inserts rows, replacing any with the same key."""
     if listed := list(rows):
         connection.execute(table.insert().prefix_with("OR REPLACE"), listed)
+
+
+def put_files(connection: sa.Connection, records: Iterable[FileRecord]) -> None:
+    put(connection, files, map(asdict, records))

@@ -28,4 +28,28 @@ def _add_health_record(connection: sa.Connection) -> None:
         connection.exec_driver_sql(statement)
 
 
-LEDGER_FORMAT = Format([_add_health_record])
+def _add_parts_and_revisions(connection: sa.Connection) -> None:
+    for statement in (
+        "ALTER TABLE pieces RENAME TO old_pieces",
+        "CREATE TABLE pieces (table_name TEXT NOT NULL, partition DATE NOT NULL, owner TEXT NOT NULL,"
+        " part INTEGER NOT NULL, path TEXT NOT NULL, first_row INTEGER NOT NULL, rows INTEGER NOT NULL,"
+        " digests JSON NOT NULL, minutes BLOB, time_column TEXT, signature TEXT, damage TEXT,"
+        " PRIMARY KEY (table_name, partition, owner, part))",
+        "INSERT INTO pieces SELECT table_name, partition, owner, 0, path, 0, rows, digests, NULL, NULL, signature,"
+        " damage FROM old_pieces",
+        "DROP TABLE old_pieces",
+        "CREATE INDEX ix_pieces_owner ON pieces (owner)",
+        "CREATE INDEX ix_pieces_path ON pieces (path)",
+        "CREATE INDEX damaged_pieces ON pieces (table_name) WHERE damage IS NOT NULL",
+        "CREATE INDEX first_pieces ON pieces (table_name, path, signature) WHERE first_row = 0",
+        "ALTER TABLE partitions ADD COLUMN spans JSON",
+        "ALTER TABLE partitions ADD COLUMN revision INTEGER DEFAULT '0' NOT NULL",
+        "CREATE INDEX ix_partitions_revision ON partitions (revision)",
+        "ALTER TABLE states ADD COLUMN unchecked_minutes JSON",
+        "CREATE TABLE file_changes (revision INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, filename TEXT NOT NULL,"
+        " UNIQUE (filename))",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+LEDGER_FORMAT = Format([_add_health_record, _add_parts_and_revisions])

@@ -165,7 +165,7 @@ class Ingest(Step):
             for each in found.departed:
                 connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
             ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
-            ledger.put(connection, ledger.files, map(asdict, records))
+            ledger.put_files(connection, records)
         return to_read
 
     def _load(self, run: Run, job: ParseJob) -> Iterator[Written]:
