@@ -60,7 +60,7 @@ class Home:
 
     @cached_property
     def lake(self) -> Lake:
-        return Lake(self.folder / "lake", self.ledger)
+        return Lake(self.folder / "lake", self.ledger, lambda: self.duckdb.cursor())
 
     @cached_property
     def health(self) -> HealthRecord:

@@ -1,15 +1,17 @@
 """DuckDB, in memory: reading lake files as tables, and writing a query's rows as pieces for the lake."""
 
 import glob
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from fr_assets.resources.lake import DIGEST_RANGE, StagedPiece
+from fr_assets.resources.minutes import DIGEST_RANGE, MINUTES_IN_DAY, Span, pack
+from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import parameters_used, quote_name, quote_text
 from fr_assets.resources.table import Grain, Table
 
@@ -21,6 +23,10 @@ PARQUET = "FORMAT parquet, WRITE_BLOOM_FILTER false"
 FEW_PIECES = 8
 # One thread writes a row group, and the usual size would hold all of a busy log file.
 SMALL_ROW_GROUP = 40_960
+# The outer hash mixes the columns' hashes, so that values swapped between rows change the sum.
+ROW_HASH = "hash(hash(*COLUMNS(*)))"
+# In place of a span's first minute, for rows that are in none.
+OUTSIDE_SPANS = -1
 
 
 def connect(memory_limit: str, spill_folder: Path) -> Connection:
@@ -75,6 +81,16 @@ def scan(table: Table, files: Sequence[Path]) -> str:
     return f"SELECT {_columns(table)} FROM read_parquet({_listed(files)}, {_hive_options(table)})"
 
 
+def scan_piece(table: Table, file: Path, first_row: int, rows: int) -> str:
+    """As `scan`, for some of the rows of one file."""
+    return f"{scan(table, [file])} WHERE file_row_number BETWEEN {first_row} AND {first_row + rows - 1}"
+
+
+def read_files(files: Sequence[Path]) -> str:
+    """The columns that the files store, without the one in their folder's name."""
+    return f"read_parquet({_listed(files)}, hive_partitioning = false)"
+
+
 def scan_folder(table: Table, lake: Path) -> str:
     """A query for the rows of whichever files the table's folder holds when it runs, which may be none."""
     files = f"read_parquet({quote_text(folder_pattern(table, lake))}, {_hive_options(table)}, allow_empty = true)"
@@ -96,9 +112,12 @@ def _hive_options(table: Table) -> str:
     return f"hive_partitioning = true, hive_types = {{{quote_text(table.partition_column)}: DATE}}"
 
 
-def attach(connection: Connection, table: Table, files: Sequence[Path], name: str | None = None) -> None:
+def attach(
+    connection: Connection, table: Table, files: Sequence[Path], name: str | None = None, where: str | None = None
+) -> None:
     """Makes files readable under the table's name."""
-    connection.execute(f"CREATE OR REPLACE TEMP VIEW {quote_name(name or table.name)} AS {scan(table, files)}")
+    rows = f"FROM ({scan(table, files)}) WHERE {where}" if where else scan(table, files)
+    connection.execute(f"CREATE OR REPLACE TEMP VIEW {quote_name(name or table.name)} AS {rows}")
 
 
 def partitioned_rows(table: Table, query: str, more_columns: str = "") -> str:
@@ -112,6 +131,25 @@ def partitioned_rows(table: Table, query: str, more_columns: str = "") -> str:
             f"CAST(date_trunc('month', {day}) AS DATE)" if table.grain is Grain.MONTH else f"CAST({day} AS DATE)"
         )
     return f"SELECT {columns}, {partition} AS _partition{more_columns} FROM (\n{query}\n) AS result"
+
+
+def rows_by_span(table: Table, query: str, spans: Sequence[Span]) -> str:
+    """As `partitioned_rows`, with `_part` for the first minute of each row's span."""
+    cases = " ".join(f"WHEN {span.condition(table)} THEN {span.start}" for span in spans)
+    return f"SELECT *, CASE {cases} ELSE {OUTSIDE_SPANS} END AS _part FROM ({partitioned_rows(table, query)}) AS typed"
+
+
+def write_spans(
+    connection: Connection,
+    table: Table,
+    query: str,
+    parameters: Mapping[str, object],
+    folder: Path,
+    spans: Sequence[Span],
+) -> None:
+    """As `write`, split by partition and by span."""
+    options = f"{PARQUET}, PARTITION_BY (_partition, _part)"
+    execute(connection, f"COPY ({rows_by_span(table, query, spans)}) TO {quote_text(folder)} ({options})", parameters)
 
 
 def write(
@@ -175,23 +213,45 @@ def collect(connection: Connection, table: Table, folder: Path, owners: Sequence
     if not files:
         return []
     day = quote_name(table.day_column) if table.day_column else "NULL"
-    # The outer hash mixes the columns' hashes, so that values swapped between rows change the sum.
     sums = connection.execute(
-        f"SELECT _file, CAST({day} AS VARCHAR), count(*), sum(hash(hash(*COLUMNS(* EXCLUDE (_file))))) "
-        f"FROM read_parquet({_listed(files)}, filename = '_file', hive_partitioning = false) "
-        "GROUP BY 1, 2 ORDER BY 1, 2"
+        f"SELECT _file, CAST(_day AS VARCHAR), _minute, count(*), sum(_hash) FROM ("
+        f"SELECT _file, {day} AS _day, {_minute_since_1970(table)} AS _minute, "
+        "hash(hash(*COLUMNS(* EXCLUDE (_file)))) AS _hash "
+        f"FROM read_parquet({_listed(files)}, filename = '_file', hive_partitioning = false)"
+        ") GROUP BY _file, _day, _minute ORDER BY 1, 2"
     ).fetchall()
-    by_file: dict[Path, list[tuple[str | None, int, int]]] = defaultdict(list)
-    for name, *of_day in sums:
-        by_file[Path(name)].append(tuple(of_day))
-    pieces = []
-    for file, days in by_file.items():
-        keys = dict(part.split("=") for part in file.parent.relative_to(folder).parts)
-        digests = {day or keys["_partition"]: digest % DIGEST_RANGE for day, _, digest in days}
-        owner = owners[int(keys["_owner"])] if owners else ""
-        rows = sum(count for _, count, _ in days)
-        pieces.append(StagedPiece(table, date.fromisoformat(keys["_partition"]), owner, file, rows, digests))
-    return pieces
+    return [
+        _staged(table, Path(name), folder, owners, [row[1:] for row in rows])
+        for name, rows in groupby(sums, key=lambda row: row[0])
+    ]
+
+
+def _minute_since_1970(table: Table) -> str:
+    if not table.time_column:
+        return "0"
+    moment = quote_name(table.time_column)
+    # An infinite time has no number, and NULL counts as the earliest.
+    return f"coalesce(epoch_us({moment}) // 60_000_000, if({moment} = 'infinity', 1e12, -1e12)::BIGINT)"
+
+
+def _staged(table: Table, file: Path, folder: Path, owners: Sequence[str], sums: list[tuple[Any, ...]]) -> StagedPiece:
+    """`sums` are the day, minute, count and digest of each group of the file's rows."""
+    keys = dict(part.split("=") for part in file.parent.relative_to(folder).parts)
+    partition, digests = date.fromisoformat(keys["_partition"]), Counter[str]()
+    for day, _, _, digest in sums:
+        digests[day or keys["_partition"]] += digest
+    midnight = (partition - date(1970, 1, 1)).days * MINUTES_IN_DAY
+    minutes = ((min(max(minute - midnight, 0), MINUTES_IN_DAY - 1), rows, digest) for _, minute, rows, digest in sums)
+    return StagedPiece(
+        table,
+        partition,
+        owners[int(keys["_owner"])] if owners else "",
+        file,
+        sum(rows for _, _, rows, _ in sums),
+        {day: digest % DIGEST_RANGE for day, digest in digests.items()},
+        pack(minutes) if table.time_column else None,
+        int(keys.get("_part", 0)),
+    )
 
 
 def named_row_hash(columns: Sequence[str]) -> str:
@@ -199,20 +259,12 @@ def named_row_hash(columns: Sequence[str]) -> str:
     return f"hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))})"
 
 
-def measure(connection: Connection, table: Table, file: Path) -> tuple[int, int]:
-    """A piece's rows, and the sum of its digests, from reading all of it."""
-    rows = f"read_parquet({_listed([file])}, hive_partitioning = false)"
-    row_hash = "hash(hash(*COLUMNS(*)))" if table.queryable else named_row_hash(connection.sql(f"FROM {rows}").columns)
-    [(count, total)] = connection.execute(f"SELECT count(*), sum({row_hash}) FROM {rows}").fetchall()
-    return count, (total or 0) % DIGEST_RANGE
-
-
 def _merge(connection: Connection, files: list[Path]) -> Path:
     """One file for a piece lets a single rename replace it under a reader that takes no lock."""
     if len(files) == 1:
         return files[0]
     merged = files[0].with_name("merged.parquet")
-    connection.execute(f"COPY (FROM read_parquet({_listed(files)}, hive_partitioning = false)) TO {quote_text(merged)}")
+    connection.execute(f"COPY (FROM {read_files(files)}) TO {quote_text(merged)}")
     return merged
 
 

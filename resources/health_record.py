@@ -16,11 +16,15 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
 from fr_assets.resources.ledger import Ledger, findings, notes, put, states
+from fr_assets.resources.minutes import ChangedMinutes
 from fr_assets.resources.table import Days, Table
 
 ALL_DAYS = Days()
 # A note from the start of a purge until the tables that it freezes are marked so, which may be in a later run.
 PURGING = "purging"
+_UNCOUNTED = sa.select(states.c.asset, states.c.partition).where(
+    states.c.unchecked == sa.true(), states.c.rows.is_(None)
+)
 
 
 class Topic(StrEnum):
@@ -38,6 +42,10 @@ class Topic(StrEnum):
     UNREPORTED_FILES = "unreported files"
     # By sentence: the state of the home's `defs/` in which a file did not load.
     BROKEN_DEFS = "broken defs"
+    # By step: the rules and the revision at which it last had nothing to do, so that it need only look at later ones.
+    CHECKPOINTS = "checkpoints"
+    # By folder of the lake: the fingerprint of small files that could not be merged.
+    UNMERGEABLE = "unmergeable"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +76,33 @@ class StoredFinding:
     subject: str = ""
 
 
-def owe(connection: sa.Connection, written: Iterable[tuple[str, date, int | None, Mapping[str, Any] | None]]) -> None:
-    """Records that partitions were written, each as (asset, partition, rows, details)."""
-    if rows := [dict(zip(("asset", "partition", "rows", "details"), each, strict=True)) for each in written]:
+def owe(
+    connection: sa.Connection,
+    written: Iterable[tuple[str, date, int | None, Mapping[str, Any] | None]],
+    minutes: ChangedMinutes | None = None,
+) -> None:
+    """Records that partitions were written, each as (asset, partition, rows, details), and in which minutes."""
+    rows = [
+        {"asset": asset, "partition": partition, "rows": count, "details": details}
+        | {"unchecked_minutes": _unchecked_minutes(connection, asset, partition, minutes or {})}
+        for asset, partition, count, details in written
+    ]
+    if rows:
         new = insert(states).values(unchecked=True, unreported=True)
-        changed = {name: new.excluded[name] for name in ("rows", "details", "unchecked", "unreported")}
+        names = ("rows", "details", "unchecked", "unreported", "unchecked_minutes")
         before = {"rows_before": sa.func.coalesce(states.c.rows, states.c.rows_before)}
-        connection.execute(new.on_conflict_do_update(set_={**changed, **before}), rows)
+        connection.execute(new.on_conflict_do_update(set_={name: new.excluded[name] for name in names} | before), rows)
+
+
+def _unchecked_minutes(
+    connection: sa.Connection, asset: str, partition: date, minutes: ChangedMinutes
+) -> list[int] | None:
+    if (changed := minutes.get((asset, partition))) is None:
+        return None
+    query = sa.select(states.c.unchecked, states.c.unchecked_minutes).filter_by(asset=asset, partition=partition)
+    old = connection.execute(query).first()
+    earlier = old.unchecked_minutes if old and old.unchecked else []
+    return None if earlier is None else sorted({*earlier, *changed})
 
 
 class HealthRecord:
@@ -96,14 +124,26 @@ class HealthRecord:
         """The partitions of a store's table that a run began to write, and has not counted."""
         return {each.partition for each in self.states(table, states.c.rows.is_(None))}
 
-    def begin_writing(self, partitions: Mapping[Table, Collection[date]]) -> None:
+    def begin_writing(
+        self, partitions: Mapping[Table, Collection[date]], minutes: ChangedMinutes | None = None
+    ) -> None:
         """Call this before a store commits, since the ledger cannot commit together with it."""
-        self.owe((table.key, day, None, None) for table, days in partitions.items() for day in days)
+        self.owe(((table.key, day, None, None) for table, days in partitions.items() for day in days), minutes)
 
-    def owe(self, written: Iterable[tuple[str, date, int | None, Mapping[str, Any] | None]]) -> None:
+    def end_writing(self, counts: Iterable[tuple[str, date, int]]) -> None:
+        """Records the rows of a store's partitions, each as (asset, partition, rows), once they are written."""
+        written = [(*each, None) for each in counts]
+        begun = {(each.asset, each.partition): () for each in self._ledger.select(_UNCOUNTED)} if written else {}
+        self.owe(written, begun)
+
+    def owe(
+        self,
+        written: Iterable[tuple[str, date, int | None, Mapping[str, Any] | None]],
+        minutes: ChangedMinutes | None = None,
+    ) -> None:
         if listed := list(written):
             with self._ledger.transaction() as connection:
-                owe(connection, listed)
+                owe(connection, listed, minutes)
 
     def update(self, columns: Sequence[str], values: Iterable[tuple[object, ...]]) -> None:
         """Sets columns of states, each given as (asset, partition, *values). A new state is one without rows."""

@@ -4,72 +4,40 @@ New files are written to a staging folder. One ledger transaction then records t
 them in place. After a crash, the next process to open the lake finishes the renames.
 """
 
-import os
-import re
 import shutil
 import tempfile
 import threading
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import replace
 from datetime import date
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-import sqlalchemy as sa
+import duckdb
 from filelock import FileLock, Timeout
 
-from fr_assets.resources import ledger
+from fr_assets.resources import duck, ledger
+from fr_assets.resources.change import Change, Place, key_of, leaving_pieces, record
 from fr_assets.resources.errors import DamageError, StoreError
 from fr_assets.resources.folders import locked_folder, remove_abandoned, sync
 from fr_assets.resources.formats import Format
-from fr_assets.resources.health_record import Topic, owe, put_notes
-from fr_assets.resources.ledger import FileRecord, FileState, Ledger, Piece, Purge, SeenPath
-from fr_assets.resources.sql import fingerprint
+from fr_assets.resources.ledger import Ledger, Piece
+from fr_assets.resources.minutes import Span, holding
+from fr_assets.resources.piece_files import MISSING, is_merged
+from fr_assets.resources.repacking import Repacked, RowsDifferError, damage_of, repack
 from fr_assets.resources.swap_lock import SwapLock
-from fr_assets.resources.table import Days, Grain, Table
+from fr_assets.resources.table import Days, Table
 
 # A migration that changes a table's columns rewrites its pieces through `commit`.
 LAKE_FORMAT: Format["Lake"] = Format()
-DIGEST_RANGE = 2**64
-MISSING = "is missing"
-
-
-@dataclass(frozen=True)
-class StagedPiece:
-    table: Table
-    partition: date
-    owner: str
-    file: Path
-    rows: int
-    digests: dict[str, int]
-
-
-@dataclass
-class Change:
-    """What one commit does to the lake and its ledger."""
-
-    pieces: list[StagedPiece] = field(default_factory=list)
-    # Raw files whose existing pieces are removed, in every table.
-    files: list[FileRecord] = field(default_factory=list)
-    # Derived partitions whose existing piece is removed, each with its new fingerprint.
-    partitions: dict[tuple[Table, date], str] = field(default_factory=dict)
-    seen_paths: list[SeenPath] = field(default_factory=list)
-    # Individual pieces to remove.
-    removed: list[Piece] = field(default_factory=list)
-    # Pieces to keep although their file or partition is listed above.
-    spared: list[Piece] = field(default_factory=list)
-    # Purge records of the files and partitions above are deleted, unless they are listed here again.
-    purges: list[Purge] = field(default_factory=list)
-    # More to show of these partitions in Dagster's UI.
-    details: Mapping[str, Any] | None = None
 
 
 class Lake:
-    def __init__(self, root: Path, its_ledger: Ledger) -> None:
+    def __init__(self, root: Path, its_ledger: Ledger, new_cursor: Callable[[], duck.Connection]) -> None:
         self.root = root
         self.ledger = its_ledger
+        self._new_cursor = new_cursor
         self._staging = root / ".staging"
         self._pins = root / ".pins"
         self._pinned_in: Path | None = None
@@ -109,19 +77,30 @@ class Lake:
             new.replace(self._marker)
         sync(self.root.parent, [self.root])
 
-    def files(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Path]:
-        return self.paths(self.ledger.pieces(table, days, owners))
+    def files(self, table: Table, days: Days | None = None) -> list[Path]:
+        return self.paths(self.ledger.pieces(table, days))
 
     def files_in(self, table: Table, partitions: Collection[date]) -> list[Path]:
         return self.paths(self.ledger.pieces_in(table, partitions))
 
+    def pieces_during(self, table: Table, spans: Sequence[Span]) -> list[Piece]:
+        """The pieces that may have rows in these spans of time."""
+        found = []
+        for day, of_day in groupby(sorted(spans, key=lambda span: span.day), key=lambda span: span.day):
+            minutes = {minute for span in of_day for minute in span.minutes}
+            found += holding(table, self.ledger.pieces(table, Days(day, day)), minutes)
+        return found
+
     def paths(self, pieces: Iterable[Piece]) -> list[Path]:
-        """The pieces' files. Raises if one is known to be damaged, so that nothing is ever made from it."""
+        """The pieces' files, of which a merged one holds other pieces too.
+
+        Raises if one is known to be damaged, so that nothing is ever made from it.
+        """
         paths = []
-        for piece in pieces:
-            if piece.damage:
-                raise _damaged(piece.path, piece.damage)
-            paths.append(self._pin(piece.path, self._pinned_in) if self._pinned_in else self.root / piece.path)
+        for path, damage in {piece.path: piece.damage for piece in pieces}.items():
+            if damage:
+                raise _damaged(path, damage)
+            paths.append(self._pin(path, self._pinned_in) if self._pinned_in else self.root / path)
         return paths
 
     def _pin(self, path: str, folder: Path) -> Path:
@@ -204,47 +183,42 @@ class Lake:
             if not self._has_moves():
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def commit(self, change: Change) -> set[tuple[str, date]]:
+    def commit(self, change: Change) -> set[Place]:
         """Applies the change atomically, and returns the table names and partitions that it touched."""
-        for staged in change.pieces:
-            if staged.table.private:
-                (self.root / staged.table.folder).mkdir(mode=0o700, exist_ok=True)
-                staged.file.chmod(0o600)
-        sync(self.root, (staged.file for staged in change.pieces))
-        with self._committing, self._swap_lock.exclusive():
-            self._finish_moves()
-            with self.ledger.transaction() as connection:
-                touched = self._record(connection, change)
-            self._finish_moves()
+        leaving = leaving_pieces(self.ledger, change)
+        with self.staging() as staging:
+            change = replace(change, repacked=[*change.repacked, *self._remainders(leaving, staging)])
+            for staged in change.pieces:
+                if staged.table.private:
+                    (self.root / staged.table.folder).mkdir(mode=0o700, exist_ok=True)
+                    staged.file.chmod(0o600)
+            for each in change.repacked:
+                shutil.copymode(self.root / each.old[0].path, each.file)
+            sync(self.root, [*(each.file for each in change.pieces), *(each.file for each in change.repacked)])
+            with self._committing, self._swap_lock.exclusive():
+                self._finish_moves()
+                with self.ledger.transaction() as connection:
+                    touched = record(connection, self.root, change, leaving)
+                self._finish_moves()
         return touched
 
-    def _record(self, connection: sa.Connection, change: Change) -> set[tuple[str, date]]:
-        fingerprints = {(table.name, partition): value for (table, partition), value in change.partitions.items()}
-        outgoing: list[dict[str, object]] = [{"owner": record.filename} for record in change.files]
-        outgoing += [{"table_name": name, "partition": partition} for name, partition in fingerprints]
-        outgoing += [{"table_name": p.table_name, "partition": p.partition, "owner": p.owner} for p in change.removed]
-        old = []
-        for key in outgoing:
-            connection.execute(ledger.purges.delete().filter_by(**key))
-            old += [
-                Piece(*row)
-                for row in connection.execute(ledger.pieces.delete().filter_by(**key).returning(ledger.pieces))
-            ]
-        new = list(map(_piece_of, change.pieces))
-        moves: dict[str, str | None] = dict.fromkeys({p.path for p in old} - {p.path for p in change.spared})
-        moves |= {_path_of(each): str(each.file.relative_to(self.root)) for each in change.pieces}
-        ledger.put(connection, ledger.moves, ({"target": key, "source": value} for key, value in moves.items()))
-        ledger.put(connection, ledger.pieces, map(asdict, new + change.spared))
-        ledger.put(connection, ledger.purges, map(asdict, change.purges))
-        ledger.put_files(connection, change.files)
-        ledger.put(connection, ledger.seen_paths, map(asdict, change.seen_paths))
-        touched = {(piece.table_name, piece.partition) for piece in old + new} | set(fingerprints)
-        sums = [_sum_of_pieces(connection, *key, fingerprints.get(key)) for key in touched]
-        ledger.put(connection, ledger.partitions, map(asdict, sums))
-        owe(connection, ((each.table_name, each.partition, each.rows, change.details) for each in sums))
-        loaded = (record.filename for record in change.files if record.state == FileState.LOADED)
-        put_notes(connection, Topic.UNREPORTED_FILES, dict.fromkeys(loaded, ""))
-        return touched
+    def _remainders(self, leaving: Sequence[Piece], staging: Path) -> Iterator[Repacked]:
+        """Each merged file that loses some of its pieces, written again with the rest."""
+        gone = set(map(key_of, leaving))
+        merged = {piece.path for piece in leaving if is_merged(piece.path)}
+        for number, path in enumerate(sorted(merged)):
+            pieces = self.ledger.pieces_at([path])
+            staying = [piece for piece in pieces if key_of(piece) not in gone]
+            if not staying or pieces[0].damage:
+                continue
+            with self._new_cursor() as cursor:
+                try:
+                    yield repack(cursor, self.root, staying, staging / f"{number}.parquet", path)
+                except (duckdb.Error, RowsDifferError):
+                    if not (damage := damage_of(cursor, self.root / path, pieces)):
+                        raise
+                    with self.ledger.transaction() as connection:
+                        connection.execute(ledger.pieces.update().filter_by(path=path).values(damage=damage))
 
     def _has_moves(self) -> bool:
         return bool(self.ledger.select(ledger.moves.select().limit(1)))
@@ -267,49 +241,9 @@ class Lake:
                 connection.execute(ledger.moves.delete())
 
 
-def signature_of(status: os.stat_result) -> str:
-    """Without the change time, which a link or a rename alters."""
-    return f"{status.st_size} {status.st_mtime_ns}"
-
-
 def _damaged(path: str, damage: str) -> DamageError:
     return DamageError(f"The lake's file {path} {damage}: `fr-assets run` mends it, or says what to do.")
 
 
-def _piece_of(staged: StagedPiece) -> Piece:
-    path, signature = _path_of(staged), signature_of(staged.file.stat())
-    return Piece(
-        staged.table.name, staged.partition, staged.owner, 0, path, 0, staged.rows, staged.digests, signature=signature
-    )
-
-
 def _is_owner_only(folder: Path) -> bool:
     return not folder.stat().st_mode & 0o077
-
-
-def _path_of(piece: StagedPiece) -> str:
-    return f"{partition_folder(piece.table, piece.partition)}/{piece_name(piece.owner)}"
-
-
-def partition_folder(table: Table, partition: date) -> str:
-    return table.folder if table.grain is Grain.WHOLE else f"{table.folder}/{table.partition_column}={partition}"
-
-
-def piece_name(owner: str) -> str:
-    if not owner:
-        return "data.parquet"
-    # Spark hides names that start with _ or a dot, and every engine reads * ? [ as a pattern.
-    readable = re.sub(r"[^A-Za-z0-9._-]", "-", owner).lstrip("._")
-    return f"{readable}.{fingerprint(owner)[:12]}.parquet"
-
-
-def _sum_of_pieces(
-    connection: sa.Connection, table_name: str, partition: date, made_from: str | None
-) -> ledger.Partition:
-    rows = 0
-    digests: Counter[str] = Counter()
-    for piece in connection.execute(ledger.pieces.select().filter_by(table_name=table_name, partition=partition)):
-        rows += piece.rows
-        digests.update(piece.digests)
-    wrapped = {day: digest % DIGEST_RANGE for day, digest in sorted(digests.items())}
-    return ledger.Partition(table_name, partition, rows, wrapped, made_from, None, 0)

@@ -59,6 +59,8 @@ class Table:
     - `grain`: how it is cut into partitions, by the date in its `partition_column`.
     - `day_column`: where one partition holds many days, the column with each row's day.
     - `private`: it holds personal data. Only the owner of the lake can read it, and retention purges it.
+    - `time_column`: in a daily table, the `TIMESTAMP` column with each row's time. The lake then knows in which
+      minutes the table changes, so that a `Derived` table with a `period` need not read the whole day.
     """
 
     name: str
@@ -75,6 +77,7 @@ class Table:
     private: bool = field(default=False, compare=False)
     # False if its columns differ between partitions, so that it has no view of its own.
     queryable: bool = field(default=True, compare=False, metadata=INTERNAL)
+    time_column: str | None = field(default=None, compare=False)
 
     @property
     def key(self) -> str:

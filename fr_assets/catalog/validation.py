@@ -11,6 +11,7 @@ import duckdb
 from fr_assets.graph.built_in_checks import built_in_checks
 from fr_assets.graph.checking import key_of
 from fr_assets.graph.step import Check, Step
+from fr_assets.ingest.lines import TextLines
 from fr_assets.ingest.raw_file import Refused, filename_of
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -98,6 +99,8 @@ def check_declarations(pipeline: Pipeline) -> None:
         _check_name("source", source.name)
         if not source.outputs:
             raise DeclarationError(f"the source {source.name} has no outputs")
+        if source.line_by_line and not isinstance(source.reader, TextLines):
+            raise DeclarationError(f"the source {source.name} is line_by_line, so it needs TextLines or JsonLines")
         # Reads the SQL files, so that a missing one shows now.
         _ = source.rules
     for table in pipeline.tables:
@@ -122,6 +125,9 @@ def _check_table(table: Table) -> None:
         raise DeclarationError(f"the table {table.name} needs columns, each with a name of its own")
     if not isinstance(table.grain, Grain):
         raise DeclarationError(f"the grain of {table.name} must be Grain.DAY, Grain.MONTH or Grain.WHOLE")
+    kinds = {column.name: column.type.upper() for column in table.columns}
+    if table.time_column and (table.grain is not Grain.DAY or kinds.get(table.time_column) != "TIMESTAMP"):
+        raise DeclarationError(f"the time_column of {table.name} must be a TIMESTAMP column of a daily table")
     for column in table.columns if table.store == "lake" else ():
         try:
             duckdb.sqltype(column.type)

@@ -6,14 +6,17 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from fr_assets.graph.built_in_checks import MATCHES_LAKE, CheckKey
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.step import Check, Step
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import DamageError, StoreError
-from fr_assets.resources.health_record import StoredFinding, Topic
+from fr_assets.resources.health_record import State, StoredFinding, Topic
 from fr_assets.resources.ledger import states
+from fr_assets.resources.minutes import MINUTES_IN_DAY, spans_of
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days
 
@@ -29,15 +32,19 @@ def tables_to_check(graph: Graph, home: Home) -> set[str]:
 
 def run_owed_checks(graph: Graph, home: Home, step: Step) -> None:
     """Checks the partitions of a step's tables that were written since their last check, by this run or another."""
-    unchecked = {
-        table: [each.partition for each in home.health.states(table, states.c.unchecked)] for table in step.outputs
-    }
+    owed = {table: home.health.states(table, states.c.unchecked == sa.true()) for table in step.outputs}
+    unchecked = {table: [each.partition for each in found] for table, found in owed.items()}
     new_rules = _with_new_rules(home, [check for table in unchecked for check in graph.checks_of(table)])
     for table, partitions in unchecked.items():
         for check in graph.checks_of(table):
-            failing = [] if check.warning else home.health.findings(table, check.name)
-            everywhere = checkable(home, check, Days()) if check in new_rules else []
-            run_check(home, check, {*partitions, *everywhere, *(each.partition for each in failing)})
+            failing = {each.partition for each in home.health.findings(table, check.name)}
+            everywhere = checkable(home, check, Days()) if check in new_rules else set()
+            changed = {
+                each.partition
+                for each in owed[table]
+                if each.partition in failing | everywhere or not _changes_pass(home, check, each)
+            }
+            run_check(home, check, changed | everywhere | (set() if check.warning else failing))
         for check in graph.checks if partitions else ():
             # A table that is made from this one is written, and so checked, after it.
             if table in check.reads and check.table.key not in graph.with_descendants([table.key]):
@@ -55,7 +62,20 @@ def run_owed_checks(graph: Graph, home: Home, step: Step) -> None:
         dated = [day for day in differing if day != date.min] or differing
         compare_store(home, step, Days(min(dated), max(dated)))
     home.health.note(Topic.CHECK_RULES, {str(key_of(check)): _rules_of(check) for check in new_rules})
-    home.health.update(["unchecked"], ((table.key, day, False) for table, days in unchecked.items() for day in days))
+    checked = ((table.key, day, False, None) for table, days in unchecked.items() for day in days)
+    home.health.update(["unchecked", "unchecked_minutes"], checked)
+
+
+def _changes_pass(home: Home, check: Check, state: State) -> bool:
+    """True if a day has changed in only a few minutes, and those pass."""
+    minutes = state.unchecked_minutes
+    if not check.passes_in or not minutes or len(minutes) > MINUTES_IN_DAY / 2:
+        return False
+    try:
+        return check.passes_in(home, spans_of(state.partition, minutes))
+    except Exception as error:  # checking the whole day reports it
+        duck.raise_if_interrupted(error)
+        return False
 
 
 def checkable(home: Home, check: Check, days: Days) -> set[date]:

@@ -1,7 +1,7 @@
 """Declaring a check in SQL."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import duckdb
 
@@ -9,6 +9,7 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import DeclarationError
+from fr_assets.resources.minutes import Span, any_of, minutes_in, spans_of
 from fr_assets.resources.sql import Sql, fingerprint
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
@@ -21,22 +22,38 @@ def sql_check(
     reads: Sequence[Table],
     parameters: Mapping[str, object] | None = None,
     warning: bool = True,
+    period: timedelta | None = None,
 ) -> Check:
     """A check that is named for its SQL file. The query selects a phrase for each problem, and no row if all is well.
 
-    It sees the tables in `reads`, cut to the partitions of `table` that are being checked.
+    It sees the tables in `reads`, cut to the partitions of `table` that are being checked. Give it a `period`,
+    as for `Derived`, if it judges each such period by itself: it is then tried on those that changed first.
     """
+    others = tuple(each for each in reads if each != table)
+    if period and (others or not table.time_column):
+        raise DeclarationError(f"the check {sql.name} has a period, so it must read only its table, with a time_column")
+    minutes = minutes_in(period, f"the check {sql.name}") if period else 1
+
+    def ask(cursor: duck.Connection) -> str | None:
+        try:
+            problems = [row[0] for row in duck.execute(cursor, sql.text, parameters).fetchall()]
+        except duckdb.ProgrammingError as error:
+            raise DeclarationError(f"{str(error).splitlines()[0]}; see {sql.path}.") from None
+        return listed(problems) + "." if problems else None
 
     def find_problem(home: Home, partitions: list[date]) -> str | None:
         spans = [Days(day, table.grain.last_day(day)) for day in partitions]
         with home.duckdb.cursor() as cursor:
             for each in reads:
                 duck.attach(cursor, each, sorted({file for days in spans for file in home.lake.files(each, days)}))
-            try:
-                problems = [row[0] for row in duck.execute(cursor, sql.text, parameters).fetchall()]
-            except duckdb.ProgrammingError as error:
-                raise DeclarationError(f"{str(error).splitlines()[0]}; see {sql.path}.") from None
-        return listed(problems) + "." if problems else None
+            return ask(cursor)
 
-    others = tuple(each for each in reads if each != table)
-    return Check(table, sql.name, description, find_problem, warning, others, fingerprint(sql.logic, parameters))
+    def passes_in(home: Home, changed: list[Span]) -> bool:
+        spans = spans_of(changed[0].day, (minute for span in changed for minute in span.minutes), minutes)
+        with home.duckdb.cursor() as cursor:
+            files = home.lake.paths(home.lake.pieces_during(table, spans))
+            duck.attach(cursor, table, files, where=any_of(spans, table))
+            return not ask(cursor)
+
+    rules = fingerprint(sql.logic, parameters)
+    return Check(table, sql.name, description, find_problem, warning, others, rules, passes_in if period else None)

@@ -2,20 +2,25 @@
 
 import copy
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import date
-from functools import partial
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Self
 
+from fr_assets.graph import spans
 from fr_assets.graph.built_in_checks import FROZEN
-from fr_assets.graph.staleness import EMPTY, Input, in_days, label, purged_partitions, stale, wanted_fingerprints
+from fr_assets.graph.checkpoints import checkpoint, covering, latest_revision, partitions_changed_since
+from fr_assets.graph.staleness import EMPTY, Input, in_days, label, stale, wanted_fingerprints
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.resources import duck
+from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
+from fr_assets.resources.change import Change
+from fr_assets.resources.engine import PartOfDay
+from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
-from fr_assets.resources.lake import Change
-from fr_assets.resources.ledger import Purge
+from fr_assets.resources.ledger import Piece, Purge
+from fr_assets.resources.minutes import Span, minutes_in
+from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import Sql, fingerprint, parameters_used
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
@@ -23,6 +28,7 @@ from fr_assets.text.sentences import listed
 # Small partitions share a query, which spares its fixed cost; large ones go alone, which bounds the spill.
 ROWS_PER_QUERY = 20_000_000
 PARTITIONS_PER_QUERY = 100
+SPANS_PER_QUERY = 24
 
 
 class Derived(Step):
@@ -34,6 +40,9 @@ class Derived(Step):
 
     - `parameters`: the values of the query's other `$names`.
     - `rows_per_query`: partitions share a query until their inputs have this many rows.
+    - `period`: a minute, an hour or any other length that divides a day, if the table's rows of each such period come
+      from the input rows of that period alone. On a busy day, only the periods that changed are then made again, and
+      the query sees only their input rows. The table needs a `time_column`, and so does each input that is to be cut.
     """
 
     def __init__(
@@ -43,7 +52,11 @@ class Derived(Step):
         inputs: Sequence[Table | Input | str],
         parameters: Mapping[str, object] | None = None,
         rows_per_query: int = ROWS_PER_QUERY,
+        period: timedelta | None = None,
     ) -> None:
+        if period and not table.time_column:
+            raise DeclarationError(f"{table.name} has a period, so its table needs a time_column")
+        self.period_minutes = minutes_in(period, table.name) if period else None
         self.table = table
         self.outputs = (table,)
         self.sql = sql
@@ -72,15 +85,46 @@ class Derived(Step):
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         return {label(partition, self.table.grain): value for partition, value in self._stale(home, request).items()}
 
+    def checkpoint(self, home: Home) -> str | None:
+        revision = latest_revision(home, ledger.partitions)
+        return None if self._out_of_date(home, Request()) else checkpoint(self._checkpoint_rules, revision)
+
+    @property
+    def _checkpoint_rules(self) -> str:
+        inputs = [(i.table.name, i.table.grain, i.table.resolution, i.before, i.after, i.drives) for i in self.inputs]
+        return fingerprint(self.rules, self.table.grain, inputs)
+
+    def _days_to_look_at(self, home: Home) -> list[Days]:
+        changed = partitions_changed_since(home, self.title, self._checkpoint_rules)
+        if changed is None:
+            return [Days()]
+        return [
+            source.readers(Days(partition, source.table.grain.last_day(partition)))
+            for source in (*self.inputs, Input(self.table))
+            for name, partition in changed
+            if name == source.table.name
+        ]
+
+    def _out_of_date(self, home: Home, request: Request) -> dict[date, str]:
+        redo_days, damaged = request.days_to_redo(self.table), home.ledger.damaged_partitions(self.table)
+        days = covering([*self._days_to_look_at(home), *filter(None, [redo_days]), *map(self._days, damaged)])
+        if not days:
+            return {}
+        wanted = wanted_fingerprints(home.ledger, self.table, self.inputs, self.rules, days)
+        recorded = {partition: each.fingerprint for partition, each in home.ledger.partitions(self.table, days).items()}
+        redo = in_days(redo_days, self.table.grain)
+        return stale(wanted, recorded, lambda partition: redo(partition) or partition in damaged)
+
     def _stale(self, home: Home, request: Request) -> dict[date, str]:
-        wanted = wanted_fingerprints(home.ledger, self.table, self.inputs, self.rules)
-        recorded = {partition: each.fingerprint for partition, each in home.ledger.partitions(self.table).items()}
-        redo = in_days(request.days_to_redo(self.table), self.table.grain)
-        damaged = home.ledger.damaged_partitions(self.table)
-        work = stale(wanted, recorded, lambda partition: redo(partition) or partition in damaged)
+        """What is out of date, less what must wait."""
+        if not (work := self._out_of_date(home, request)):
+            return {}
         waiting = self._reading(work, home.ledger.damaged_partitions)
         # Making a frozen partition again would lose its purged rows, so only a backfill does.
-        frozen = set() if self.table.private else self._lacking_purged_rows(home, damaged)
+        frozen = (
+            () if self.table.private else self._lacking_purged_rows(home, home.ledger.damaged_partitions(self.table))
+        )
+        redo = in_days(request.days_to_redo(self.table), self.table.grain)
         waiting |= {partition for partition in frozen if not redo(partition)}
         return {partition: value for partition, value in work.items() if partition not in waiting}
 
@@ -96,26 +140,77 @@ class Derived(Step):
                 f"{table.name} lacks rows for {listed(short)}, which were purged before it was made."
             )
         thawing = home.health.findings(table, FROZEN) if wanted else []
-        for batch in self._batches(home, list(wanted)):
+        for batch, is_busy in self._batches(home, list(wanted)):
             run.progress(f"Computing {table.name} for {label(batch[-1], table.grain)}")
             change = Change(partitions={(table, partition): wanted[partition] for partition in batch})
             if table.private:
                 change.purges = [Purge(table.name, partition, "", 1, "") for partition in lacking.intersection(batch)]
             with home.lake.staging() as staging:
-                if filled := [partition for partition in batch if wanted[partition] != EMPTY]:
-                    days = {"first_day": filled[0], "last_day": table.grain.last_day(filled[-1])}
-                    inputs = {each.table: self._files(home, each, filled) for each in self.inputs}
-                    only = filled[0] if len(filled) == 1 else None
-                    home.engine.write(table, self.sql.text, self.parameters | days, inputs, staging / "rows", only)
-                    pieces = duck.collect(home.duckdb, table, staging / "rows")
-                    change.pieces = [piece for piece in pieces if piece.partition in filled]
+                if is_busy:
+                    self._make_spans(run, batch[0], staging, change)
+                elif filled := [partition for partition in batch if wanted[partition] != EMPTY]:
+                    change.pieces = self._make_partitions(home, filled, staging / "rows")
                 home.lake.commit(change)
             home.health.replace_findings([each for each in thawing if each.partition in batch], [])
-            rows = {piece.partition: piece.rows for piece in change.pieces}
-            yield from (Written(table, partition, rows.get(partition, 0)) for partition in batch)
+            held = home.ledger.partitions(table, Days(batch[0], batch[-1]))
+            yield from (Written(table, partition, held[partition].rows) for partition in batch)
+
+    def write(
+        self,
+        home: Home,
+        parameters: Mapping[str, object],
+        inputs: Mapping[Table, Sequence[Path]],
+        folder: Path,
+        only: date | None,
+    ) -> None:
+        home.engine.write(self.table, self.sql.text, parameters, inputs, folder, only)
+
+    def _make_partitions(self, home: Home, partitions: list[date], folder: Path) -> list[StagedPiece]:
+        days = {"first_day": partitions[0], "last_day": self.table.grain.last_day(partitions[-1])}
+        inputs = {each.table: _largest_first(home, self._pieces(home, each, partitions)) for each in self.inputs}
+        self.write(home, self.parameters | days, inputs, folder, partitions[0] if len(partitions) == 1 else None)
+        return [piece for piece in duck.collect(home.duckdb, self.table, folder) if piece.partition in partitions]
+
+    def _make_spans(self, run: Run, day: date, staging: Path, change: Change) -> None:
+        """Adds to `change` the spans of a day that are made again, and those that are kept."""
+        home, table, days = run.home, self.table, Days(day, day)
+        inputs = spans.DayOfInputs(home.ledger, self.inputs, day, self.rules, self.period_minutes or 1)
+        held, old = home.ledger.partitions(table, days).get(day), home.ledger.pieces(table, days)
+        afresh = in_days(run.request.days_to_redo(table), table.grain)(day) or any(piece.damage for piece in old)
+        kept = inputs.up_to_date(held.spans) if held and held.spans and not afresh else []
+        change.spared = [piece for piece in old if piece.part in {span.start for span in kept}]
+        made = []
+        for gap in inputs.gaps_between(kept):
+            for some in in_batches(gap, inputs.rows, self.rows_per_query, SPANS_PER_QUERY):
+                change.pieces += self._make_adjoining_spans(home, some, staging / str(some[0].start))
+            made += gap
+        change.spans[table, day] = sorted((span.start, inputs.fingerprint(span)) for span in kept + made)
+
+    def _make_adjoining_spans(self, home: Home, some: list[Span], folder: Path) -> list[StagedPiece]:
+        day, whole = some[0].day, Span(some[0].day, some[0].start, some[-1].stop)
+        conditions = {each.table: whole.condition(each.table) for each in self.inputs if each.is_cut_by_time}
+        inputs = {
+            each.table: _largest_first(
+                home,
+                home.lake.pieces_during(each.table, [whole])
+                if each.is_cut_by_time
+                else self._pieces(home, each, [day]),
+            )
+            for each in self.inputs
+        }
+        parameters = self.parameters | {"first_day": day, "last_day": day}
+        home.engine.write(self.table, self.sql.text, parameters, inputs, folder, day, PartOfDay(some, conditions))
+        pieces = [piece for piece in duck.collect(home.duckdb, self.table, folder) if piece.partition == day]
+        if any(piece.part == duck.OUTSIDE_SPANS for piece in pieces):
+            raise DeclarationError(
+                f"Could not write {self.table.name}: from the input rows of some periods, {self.sql.path} made rows "
+                f"whose {self.table.time_column} is in others. Give it a longer period or none, or give each input "
+                "a time_column."
+            )
+        return pieces
 
     def _lacking_purged_rows(self, home: Home, partitions: Collection[date]) -> set[date]:
-        return self._reading(partitions, partial(purged_partitions, home.ledger))
+        return self._reading(partitions, home.ledger.purged_partitions)
 
     def _reading(self, partitions: Collection[date], of_input: Callable[[Table], Iterable[date]]) -> set[date]:
         """Those of the partitions that read any of the given partitions of an input."""
@@ -128,7 +223,7 @@ class Derived(Step):
 
     def _freeze(self, run: Run, wanted: Mapping[date, str]) -> None:
         """Keeps the rows and takes the new fingerprints, so that the partitions are not stale for ever."""
-        kept = [piece for piece in run.home.ledger.pieces(self.table) if piece.partition in wanted]
+        kept = run.home.ledger.pieces_in(self.table, wanted)
         is_only_a_purge = PURGING in run.home.health.notes(Topic.LEDGER)
         if not is_only_a_purge:
             held = run.home.ledger.partitions(self.table)
@@ -150,21 +245,31 @@ class Derived(Step):
     def _days(self, partition: date) -> Days:
         return Days(partition, self.table.grain.last_day(partition))
 
-    def _files(self, home: Home, source: Input, partitions: list[date]) -> list[Path]:
+    def _pieces(self, home: Home, source: Input, partitions: list[date]) -> list[Piece]:
         windows = [source.window(self._days(partition)).widened_to(source.table.grain) for partition in partitions]
         pieces = home.ledger.pieces(source.table, Days(windows[0].first, windows[-1].last))
         needed = {day for day in {piece.partition for piece in pieces} if any(day in window for window in windows)}
-        # Largest first: DuckDB takes the first file for typical, and would hold a huge table in memory for a join.
-        pieces.sort(key=lambda piece: -piece.rows)
-        return home.lake.paths(piece for piece in pieces if piece.partition in needed)
+        return [piece for piece in pieces if piece.partition in needed]
 
-    def _batches(self, home: Home, partitions: list[date]) -> Iterator[list[date]]:
+    def _batches(self, home: Home, partitions: list[date]) -> Iterator[tuple[list[date], bool]]:
+        """Each with whether it is one day that is busy enough to be made in spans."""
         sizes = dict.fromkeys(partitions, 0)
         for source in self.inputs if partitions else ():
-            for day, held in home.ledger.partitions(source.table).items():
+            days = Days(partitions[0], self.table.grain.last_day(partitions[-1]))
+            for day, held in home.ledger.partitions(source.table, days).items():
                 if source.drives and (partition := self.table.grain.partition_of(day)) in sizes:
                     sizes[partition] += held.rows
-        return in_batches(partitions, sizes.__getitem__, self.rows_per_query, PARTITIONS_PER_QUERY)
+        is_timed = self.period_minutes and any(each.is_cut_by_time for each in self.inputs)
+        busy = [partition for partition in partitions if is_timed and sizes[partition] > spans.ROWS_PER_SPAN]
+        others = sorted(sizes.keys() - busy)
+        for batch in in_batches(others, sizes.__getitem__, self.rows_per_query, PARTITIONS_PER_QUERY):
+            yield batch, False
+        yield from (([day], True) for day in busy)
+
+
+def _largest_first(home: Home, pieces: Iterable[Piece]) -> list[Path]:
+    """DuckDB takes the first file for typical, and would hold a huge table in memory for a join."""
+    return home.lake.paths(sorted(pieces, key=lambda piece: -piece.rows))
 
 
 def deriving(sql: Callable[[str], Sql], parameters: Mapping[str, object] | None = None) -> Callable[..., Derived]:

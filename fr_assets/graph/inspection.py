@@ -8,24 +8,23 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-import duckdb
 import sqlalchemy as sa
 
 from fr_assets.graph.built_in_checks import FOREIGN_FILE, LEFTOVER_FILE
-from fr_assets.graph.staleness import purged_partitions
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import ledger
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.lake import DIGEST_RANGE, MISSING, partition_folder, piece_name, signature_of
 from fr_assets.resources.ledger import Piece
+from fr_assets.resources.piece_files import MISSING, is_merged, partition_folder, piece_name, signature_of, without_part
+from fr_assets.resources.repacking import damage_of
 from fr_assets.resources.swap_lock import OvertakenError
 from fr_assets.resources.table import Days, Grain, Table
 from fr_assets.text.sentences import listed
 
 SET_ASIDE_FOLDER = "set-aside"
-PIECES_PER_COMMIT = 500
+FILES_PER_COMMIT = 500
 
 
 def inspect_lake(
@@ -35,9 +34,7 @@ def inspect_lake(
     progress: Callable[[str], None] = lambda _: None,
 ) -> None:
     """Reads a file only if its size or time has changed, or if it is in the `thorough` days. Needs no writer lock."""
-    recorded: dict[str, dict[str, str | None]] = defaultdict(dict)
-    for name, path, signature in home.ledger.select(sa.select(*ledger.pieces.c["table_name", "path", "signature"])):
-        recorded[name][path] = signature
+    recorded = home.ledger.signatures()
     with_strays = {each.asset for each in strays(home)}
     for table in tables:
         expected = recorded[table.name]
@@ -63,7 +60,7 @@ def set_aside_strays(run: Run, tables: Sequence[Table]) -> None:
         each for each in strays(home) if each.asset in keys and (each.check_name == LEFTOVER_FILE or run.request.repair)
     ]
     folder, moved = home.folder / SET_ASIDE_FOLDER / f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}", []
-    purged = {table.key: purged_partitions(home.ledger, table) for table in tables}
+    purged = {table.key: home.ledger.purged_partitions(table) for table in tables}
     for each in found:
         if each.check_name == LEFTOVER_FILE and each.partition in purged[each.asset]:
             (home.lake.root / each.subject).unlink()
@@ -84,21 +81,22 @@ def _inspect_table(home: Home, table: Table, thorough: Days | None, progress: Ca
     old = [each for each in strays(home) if each.asset == table.key]
     home.health.replace_findings(old, list(_as_strays(home, table, signatures.keys() - {each.path for each in pieces})))
     days = thorough and thorough.widened_to(table.grain)
-    suspects = [each for each in pieces if signatures[each.path] != each.signature or (days and each.partition in days)]
-    for some in chunks(suspects, PIECES_PER_COMMIT):
-        progress(f"Reading {some[-1].path}")
-        results = [(each, _damage_of(home, table, each, signatures[each.path])) for each in some]
+    suspects = defaultdict(list)
+    for piece in sorted(pieces, key=lambda each: (each.path, each.first_row)):
+        if signatures[piece.path] != piece.signature or (days and piece.partition in days):
+            suspects[piece.path].append(piece)
+    for some in chunks(list(suspects), FILES_PER_COMMIT):
+        progress(f"Reading {some[-1]}")
+        results = [(suspects[path][0], _damage_of(home, table, suspects[path], signatures[path])) for path in some]
         with home.ledger.transaction() as connection:
             for piece, damage in results:
-                # A piece that a run has replaced meanwhile has another signature, and is left alone.
-                same = {name: getattr(piece, name) for name in ("table_name", "partition", "owner", "signature")}
-                connection.execute(
-                    ledger.pieces.update().filter_by(**same).values(signature=signatures[piece.path], damage=damage)
-                )
+                # A file that a run has replaced meanwhile has another signature, and is left alone.
+                same = ledger.pieces.update().filter_by(path=piece.path, signature=piece.signature)
+                connection.execute(same.values(signature=signatures[piece.path], damage=damage))
                 if piece.damage and not damage:
                     # It was restored, and no check could read it meanwhile.
                     state = ledger.states.update().filter_by(asset=table.key, partition=piece.partition)
-                    connection.execute(state.values(unchecked=True))
+                    connection.execute(state.values(unchecked=True, unchecked_minutes=None))
 
 
 def _signatures(home: Home, table: Table, expected: Collection[str]) -> dict[str, str]:
@@ -121,23 +119,11 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
     return []
 
 
-def _damage_of(home: Home, table: Table, piece: Piece, signature: str) -> str | None:
+def _damage_of(home: Home, table: Table, pieces: Sequence[Piece], signature: str) -> str | None:
     if signature == MISSING:
         return MISSING
-    file = home.lake.root / piece.path
-    # To DuckDB, a file that this user may not read looks damaged.
-    with suppress(FileNotFoundError):
-        file.open("rb").close()
-    try:
-        with home.duckdb.cursor() as cursor:
-            rows, digest = duck.measure(cursor, table, file)
-    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
-        raise
-    except (duckdb.Error, UnicodeDecodeError):
-        return "is cut short or corrupt"
-    if rows != piece.rows:
-        return f"has {rows:,} rows, not the {piece.rows:,} that the ledger recorded"
-    return None if digest == sum(piece.digests.values()) % DIGEST_RANGE else "has other rows than the ledger recorded"
+    with home.duckdb.cursor() as cursor:
+        return damage_of(cursor, home.lake.root / pieces[0].path, pieces, named_columns=not table.queryable)
 
 
 def _as_strays(home: Home, table: Table, paths: Collection[str]) -> Iterator[StoredFinding]:
@@ -148,5 +134,5 @@ def _as_strays(home: Home, table: Table, paths: Collection[str]) -> Iterator[Sto
     known = {partition_folder(table, partition): partition for partition in home.ledger.partitions(table)}
     for path in paths:
         folder, _, name = path.rpartition("/")
-        kind = LEFTOVER_FILE if name in ours and folder in known else FOREIGN_FILE
+        kind = LEFTOVER_FILE if (without_part(name) in ours or is_merged(path)) and folder in known else FOREIGN_FILE
         yield StoredFinding(table.key, kind, known.get(folder, date.min), "", path)

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
+import duckdb
+
 from fr_assets.graph.built_in_checks import FAILED_STEP, LEFTOVER_FILE, ONE_HOME_WRITES
 from fr_assets.graph.checking import run_owed_checks, tables_to_check
 from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.inspection import inspect_lake, set_aside_strays, strays
+from fr_assets.graph.merging import drop_replaced_rows, merge_small_files
 from fr_assets.graph.publishing import PublishingThread
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.graph.store_counts import count_published, was_never_counted
@@ -18,6 +21,7 @@ from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
+from fr_assets.resources.piece_files import is_merged
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed
 
@@ -73,6 +77,7 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
     selected = list(filter(run.request.selects, graph.lake_tables))
     inspect_lake(run.home, graph.lake_tables, progress=run.progress)
     damaged = {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}
+    drop_replaced_rows(run.home, selected)
     if run.request.purge:
         # Tables that are made from private rows are brought up to date before those rows are deleted.
         _run_steps(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
@@ -82,9 +87,20 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
     if PURGING in run.home.health.notes(Topic.LEDGER) and not _private_and_still_needed(graph, run):
         run.home.health.note(Topic.LEDGER, {PURGING: None})
     mended = sorted(damaged - {piece.path for piece in run.home.ledger.damaged_pieces(*selected)})
-    if mended := [path for path in mended if (run.home.lake.root / path).exists()]:
+    if mended := [path for path in mended if is_merged(path) or (run.home.lake.root / path).exists()]:
         run.report.notices.append(f"Replaced missing or damaged files of the lake: {listed(mended)}.")
     set_aside_strays(run, selected)
+    _keep_house(graph, run)
+
+
+def _keep_house(graph: Graph, run: Run) -> None:
+    """This only makes later runs cheaper, so it fails none."""
+    try:
+        checkpoints = {step.title: step.checkpoint(run.home) for step in graph.steps}
+        run.home.health.note(Topic.CHECKPOINTS, {title: value for title, value in checkpoints.items() if value})
+        merge_small_files(run, graph.lake_tables)
+    except (FrAssetsError, OSError, duckdb.Error) as error:
+        run.report.notices.append(f"{explain_failure(error, 'merged files', [])} The next run tidies up.")
 
 
 def _private_and_still_needed(graph: Graph, run: Run) -> set[str]:

@@ -56,19 +56,28 @@ class Input:
         last = end if self.after is None else min(days.last.toordinal() + self.after, end)
         return Days(date.fromordinal(first), date.fromordinal(last))
 
+    def readers(self, days: Days) -> Days:
+        """The days whose windows hold any of these."""
+        return Input(self.table, self.after, self.before).window(days)
+
+    @property
+    def is_cut_by_time(self) -> bool:
+        """True if a span of minutes of a derived table needs only this table's rows of the same span."""
+        return bool(self.table.time_column) and self.drives and self.before == self.after == 0
+
 
 def purged_partitions(ledger: Ledger, table: Table) -> set[date]:
-    return {each.partition for each in ledger.purges(table) if each.rows}
+    return ledger.purged_partitions(table)
 
 
 class Content:
-    """What a lake table holds in any range of days, as one number."""
+    """What a lake table holds in any range of days, as one number. It knows only the partitions `within` a range."""
 
-    def __init__(self, ledger: Ledger, table: Table) -> None:
+    def __init__(self, ledger: Ledger, table: Table, within: Days | None = None) -> None:
         self._resolution = table.resolution
-        digests = [item for each in ledger.partitions(table).values() for item in each.digests.items()]
+        digests = [item for each in ledger.partitions(table, within).values() for item in each.digests.items()]
         # A purge changes the digest too, so that the tables made from these rows learn of it.
-        digests = sorted(digests + [(day.isoformat(), -1) for day in purged_partitions(ledger, table)])
+        digests = sorted(digests + [(day.isoformat(), -1) for day in ledger.purged_partitions(table, within)])
         self.days = [date.fromisoformat(day) for day, _ in digests]
         self._sums = [0, *accumulate(int(fingerprint(item), 16) for item in digests)]
 
@@ -77,12 +86,15 @@ class Content:
         return self._sums[bisect_right(self.days, days.last)] - self._sums[bisect_left(self.days, days.first)]
 
 
-def wanted_fingerprints(ledger: Ledger, table: Table, inputs: tuple[Input, ...], rules: str) -> dict[date, str]:
+def wanted_fingerprints(
+    ledger: Ledger, table: Table, inputs: tuple[Input, ...], rules: str, within: Days | None = None
+) -> dict[date, str]:
     """The fingerprint that each partition of a derived table should have, in order of time."""
-    contents = [(each, Content(ledger, each.table)) for each in inputs]
+    within = (within or Days()).widened_to(table.grain)
+    contents = [(each, Content(ledger, each.table, each.window(within))) for each in inputs]
     driven = {table.grain.partition_of(day) for each, content in contents if each.drives for day in content.days}
-    wanted = dict.fromkeys(ledger.partitions(table), EMPTY)
-    for partition in driven:
+    wanted = dict.fromkeys(ledger.partitions(table, within), EMPTY)
+    for partition in filter(within.__contains__, driven):
         days = Days(partition, table.grain.last_day(partition))
         wanted[partition] = fingerprint(rules, [content.digest(each.window(days)) for each, content in contents])
     return dict(sorted(wanted.items()))

@@ -10,6 +10,7 @@ from typing import Self
 
 from fr_assets.home import Home
 from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.minutes import Span
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import INTERNAL, Days, Table
 
@@ -82,6 +83,8 @@ class Check:
     reads: Collection[Table] = field(default=(), metadata=INTERNAL)
     # When this changes, every partition is checked again. By default, the file that defines `find_problem`.
     rules: str | None = field(default=None, metadata=INTERNAL)
+    # Asked of a day that passed and has since changed only in these spans. Unless they pass, all of it is checked.
+    passes_in: Callable[[Home, list[Span]], bool] | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass
@@ -137,12 +140,16 @@ class Step(ABC):
     def publish_ahead(self, run: Run) -> None:  # noqa: B027
         """May copy to a store what the lake holds so far. `run` follows, and reports and checks this work too."""
 
+    def checkpoint(self, home: Home) -> str | None:
+        """What to note, as `checkpoints.py` explains, if the step has nothing to do and nothing is waiting."""
+        return None
+
     def code_version(self, table: Table) -> str:
         """The fingerprint of the rules by which one of the outputs is made."""
         return fingerprint(table.layout)
 
     def count_rows(self, home: Home, table: Table, partitions: Collection[date]) -> dict[date, int]:
-        held = home.ledger.partitions(table)
+        held = home.ledger.partitions(table, Days(min(partitions), max(partitions))) if partitions else {}
         return {partition: held[partition].rows if partition in held else 0 for partition in partitions}
 
     def differences(self, home: Home, days: Days) -> Iterable[Difference]:

@@ -13,11 +13,11 @@ from fr_assets.resources.table import Days, Table
 
 def count_published(graph: Graph, home: Home, step: Step, written: Collection[Written]) -> None:
     """Counts what a store's step wrote, now or in a run that was cut short."""
-    home.health.owe((each.table.key, each.partition, each.rows, None) for each in written)
+    home.health.end_writing((each.table.key, each.partition, each.rows) for each in written)
     facts = home.health.notes(Topic.LEDGER)
     for table in step.outputs:
         if partitions := home.health.uncounted(table):
-            home.health.owe((table.key, *each, None) for each in step.count_rows(home, table, partitions).items())
+            home.health.end_writing((table.key, *each) for each in step.count_rows(home, table, partitions).items())
         if was_never_counted(table, facts):
             new = {day for parent in _parents(graph, table) for day in home.ledger.partitions(parent)}
         else:

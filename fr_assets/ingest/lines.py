@@ -56,8 +56,8 @@ class TextLines:
         return "FROM raw_lines"
 
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
-        first_number = 1
         for block in _blocks(raw):
+            first_number = raw.lines + 1
             text = block.decode("utf-8-sig" if first_number == 1 else "utf-8", errors="replace")
             lines = _split(text.replace("\r\n", "\n") if "\r" in text else text)
             # A compressed file that passes its checksum is whole, whatever its last line.
@@ -70,7 +70,7 @@ class TextLines:
             if first_number == 1:
                 self.inspect(lines[:INSPECTED_LINES].to_pylist())
             yield self._batch(lines, first_number)
-            first_number += len(lines)
+            raw.lines += len(lines)
 
     def _batch(self, lines: pa.StringArray, first_number: int) -> pa.RecordBatch:
         import pyarrow.compute as pc

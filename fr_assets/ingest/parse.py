@@ -1,20 +1,22 @@
 """Running a source's rules over a batch of files: one outcome for each line, and pieces for the lake."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from fr_assets.ingest.growth import Beginning, Loaded
 from fr_assets.ingest.raw_file import Refused, open_raw
 from fr_assets.ingest.source import MACROS, NameFacts, Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck
 from fr_assets.resources.allocator import reuse_large_buffers
-from fr_assets.resources.lake import StagedPiece
+from fr_assets.resources.minutes import DIGEST_RANGE
+from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import quote_name
 
 DUPLICATE = "duplicate"
@@ -54,6 +56,16 @@ WHERE judged.file = repeated.file AND judged.event_id = repeated.event_id AND li
     AND invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
 """
 
+# Unlike `hash`, this is the same in every release of DuckDB.
+ID_HASH = "md5_number_lower(CAST(event_id AS VARCHAR))"
+ID_HASHES = f"SELECT {ID_HASH} AS id FROM judged WHERE file = $file AND invalid IS NULL AND event_id IS NOT NULL"
+
+MARK_EARLIER_IDS = f"""
+UPDATE judged SET ignored = $duplicate
+WHERE file = $file AND {ID_HASH} IN (FROM repeated)
+    AND invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
+"""
+
 KEPT = """
 SELECT *, ($filenames::VARCHAR[])[file + 1] AS filename FROM judged
 WHERE invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
@@ -81,6 +93,9 @@ class ParsedFile:
     filename: str
     path: Path
     facts: NameFacts
+    # Whether to keep what it takes to read the file's later lines alone, and what was kept of its earlier ones.
+    may_grow: bool = False
+    beginning: Beginning | None = None
     refusal: str | None = None
     content: str = ""
     lines: int = 0
@@ -89,6 +104,21 @@ class ParsedFile:
     invalid: dict[str, int] = field(default_factory=dict)
     pieces: list[StagedPiece] = field(default_factory=list)
     read_again_at: datetime | None = None
+    # For the next time that it grows.
+    loaded: Loaded | None = None
+
+    @property
+    def digests(self) -> list[tuple[str, list[tuple[str, int]]]]:
+        """The name of a table and the digests, for each partition. The same whether or not it was read in parts."""
+        sums: dict[tuple[str, date], Counter[str]] = defaultdict(Counter)
+        for new in self.pieces:
+            sums[new.table.name, new.partition].update(new.digests)
+        for old in self.beginning.pieces if self.beginning else ():
+            sums[old.table_name, old.partition].update(old.digests)
+        return sorted(
+            (name, sorted((day, digest % DIGEST_RANGE) for day, digest in by_day.items()))
+            for (name, _), by_day in sums.items()
+        )
 
     @property
     def has_valid_line(self) -> bool:
@@ -130,6 +160,9 @@ def parse(
             raise raised[0] from None
         raise
     duck.execute(cursor, MARK_DUPLICATES, parameters)
+    for number, each in enumerate(parsed_files):
+        if each.may_grow and not each.refusal:
+            _follow_ids(cursor, each, parameters | {"file": number})
     _count_outcomes(cursor, parsed_files)
     if any(reason.endswith(IN_THE_FUTURE) for each in parsed_files for reason in each.invalid):
         _schedule_future_lines(cursor, parsed_files, clock)
@@ -151,6 +184,33 @@ def parse(
             pieces[piece.owner].append(piece)
     for each in parsed_files:
         each.pieces = pieces[each.filename]
+        if each.beginning:
+            _add_beginning(each, each.beginning)
+
+
+def _follow_ids(cursor: duck.Connection, parsed: ParsedFile, parameters: Mapping[str, object]) -> None:
+    """Marks the new lines whose ids the beginning of the file had, and keeps all ids for its later lines."""
+    import numpy as np
+
+    new = np.asarray(duck.execute(cursor, ID_HASHES, parameters).fetchnumpy()["id"], np.uint64)
+    known = np.frombuffer(parsed.beginning.loaded.ids if parsed.beginning else b"", np.uint64)
+    if len(known) and len(new):
+        import pyarrow.compute as pc
+
+        cursor.register("repeated", pa.table({"id": known[np.asarray(pc.is_in(pa.array(known), pa.array(new)))]}))
+        duck.execute(cursor, MARK_EARLIER_IDS, parameters)
+    parsed.loaded = parsed.loaded and replace(parsed.loaded, ids=known.tobytes() + new.tobytes())
+
+
+def _add_beginning(parsed: ParsedFile, beginning: Beginning) -> None:
+    record, last_line = beginning.record, beginning.loaded.lines
+    parsed.lines += record.lines
+    parsed.consumed += record.consumed
+    parsed.ignored = dict(sorted((Counter(record.ignored) + Counter(parsed.ignored)).items()))
+    parsed.invalid = dict(sorted((Counter(record.invalid) + Counter(parsed.invalid)).items()))
+    parsed.pieces = [replace(piece, part=last_line + 1) for piece in parsed.pieces]
+    earlier = beginning.loaded.earlier | {record.version: last_line}
+    parsed.loaded = parsed.loaded and replace(parsed.loaded, earlier=earlier)
 
 
 def _batches(
@@ -159,11 +219,16 @@ def _batches(
     for number, parsed in enumerate(parsed_files):
         try:
             with open_raw(parsed.path) as raw:
+                if (old := parsed.beginning) and not raw.skip(old.loaded.size, old.loaded.content, old.loaded.lines):
+                    parsed.beginning = None
                 for batch in source.reader.batches(raw):
                     parsed.lines += batch.num_rows
                     progress(f"Reading {parsed.path.name} ({parsed.lines:,} lines)")
                     yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), batch.num_rows))
                 parsed.content = raw.content()
+                # Without a line end, the last line may yet become another.
+                if parsed.may_grow and raw.ends_in_line_feed:
+                    parsed.loaded = Loaded(parsed.content, source.rules, raw.size, raw.lines)
         except Refused as refusal:
             parsed.refusal = str(refusal)
         except BaseException as error:

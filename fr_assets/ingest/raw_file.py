@@ -48,6 +48,8 @@ class RawFile:
         self.path = path
         self.is_compressed = path.name.endswith(COMPRESSION_SUFFIXES)
         self.ends_in_line_feed = False
+        # The bytes that have been read, and the lines that a reader of text has found in them, blank ones too.
+        self.size = self.lines = 0
         self._stream = stream
         self._hash = xxhash.xxh3_128()
         self._bytes_allowed = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
@@ -60,9 +62,22 @@ class RawFile:
         with _refuse_on_read_error():
             return self._count(self._stream.readline(limit))
 
+    def skip(self, size: int, content: str, lines: int) -> bool:
+        """Goes past the beginning of a plain file, if that has this content. Else stays at the start."""
+        while self.size < size and self.read(min(size - self.size, BLOCK_BYTES)):
+            pass
+        if self._hash.hexdigest() == content:
+            self.lines = lines
+            return True
+        self._stream.seek(0)
+        self._hash.reset()
+        self.size = 0
+        return False
+
     def _count(self, data: bytes) -> bytes:
         if data:
             self.ends_in_line_feed = data.endswith(b"\n")
+        self.size += len(data)
         self._hash.update(data)
         self.count_against_limit(len(data))
         return data

@@ -11,11 +11,12 @@ from fr_assets.ingest.source import Exemption, Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
+from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.lake import Change, StagedPiece
 from fr_assets.resources.ledger import Piece, Purge
+from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import fingerprint, quote_name
-from fr_assets.resources.table import Table
+from fr_assets.resources.table import Days, Table
 
 PIECES_PER_COMMIT = 500
 
@@ -41,21 +42,24 @@ def expired(
 def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> set[tuple[str, date]]:
     """Returns the table names and partitions that it touched."""
     home, touched = run.home, set()
-    due = list(expired(home, sources, [table for table in tables if run.request.selects(table)]))
+    selected = [table for table in tables if run.request.selects(table)]
+    # A file that grew has several pieces in a partition, and one record of their purge.
+    due = {
+        (table, piece.partition, piece.owner): exemption for table, piece, exemption in expired(home, sources, selected)
+    }
     earlier = {(p.table_name, p.partition, p.owner): p.rows for table in tables for p in home.ledger.purges(table)}
-    for some in chunks(due, PIECES_PER_COMMIT):
+    for some in chunks(list(due), PIECES_PER_COMMIT):
         change = Change()
         with home.lake.staging() as staging:
-            for number, (table, piece, exemption) in enumerate(some):
-                run.progress(f"Purging {table.name} of {piece.owner}")
-                kept = (
-                    _exempt_rows(home, table, piece, exemption, staging / str(number))
-                    if exemption and not piece.damage
-                    else []
-                )
-                gone = piece.rows - sum(each.rows for each in kept)
-                key = (table.name, piece.partition, piece.owner)
-                change.removed.append(piece)
+            for number, (table, partition, owner) in enumerate(some):
+                run.progress(f"Purging {table.name} of {owner}")
+                # Read now, since an earlier commit may have moved them within a merged file.
+                pieces = home.ledger.pieces(table, Days(partition, partition), [owner])
+                exemption, sound = due[table, partition, owner], [piece for piece in pieces if not piece.damage]
+                kept = _exempt_rows(home, table, sound, exemption, staging / str(number)) if exemption and sound else []
+                gone = sum(piece.rows for piece in pieces) - sum(each.rows for each in kept)
+                key = (table.name, partition, owner)
+                change.removed += pieces
                 change.pieces += kept
                 change.purges.append(Purge(*key, gone + earlier.get(key, 0), fingerprint(exemption)))
                 run.report.purged[table.name] += gone
@@ -101,11 +105,14 @@ def _exemption(source: Source | None, table: Table) -> Exemption | None:
     return exemption if exemption and exemption.values and exemption.column in table.column_names else None
 
 
-def _exempt_rows(home: Home, table: Table, piece: Piece, exemption: Exemption, folder: Path) -> list[StagedPiece]:
+def _exempt_rows(
+    home: Home, table: Table, pieces: Sequence[Piece], exemption: Exemption, folder: Path
+) -> list[StagedPiece]:
+    scans = (duck.scan_piece(table, home.lake.root / each.path, each.first_row, each.rows) for each in pieces)
     query = (
-        f"SELECT *, 0 AS file FROM ({duck.scan(table, home.lake.paths([piece]))}) "
+        f"SELECT *, 0 AS file FROM ({' UNION ALL '.join(scans)}) "
         f"WHERE list_contains($values, lower({quote_name(exemption.column)}))"
     )
     with home.duckdb.cursor() as cursor:
         duck.write(cursor, table, query, {"values": [each.lower() for each in exemption.values]}, folder, owned=True)
-        return duck.collect(cursor, table, folder, [piece.owner])
+        return duck.collect(cursor, table, folder, [pieces[0].owner])

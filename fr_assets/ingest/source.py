@@ -50,6 +50,8 @@ class Source:
       those lines as `kept` and passes on their column `file`.
     - `parameters`: the values of the queries' `$names`. `$clock` is the time of loading.
     - `slot`: how often a file is due, if a gap means lost data. A live feed that falls silent is reported.
+    - `line_by_line`: True if the SQL judges each line by itself, and no output adds lines up. Of a plain file that
+      grows, only the new lines are then parsed. It takes `TextLines` or `JsonLines`.
     """
 
     name: str
@@ -71,6 +73,7 @@ class Source:
     # Whatever else the result depends on, such as the text of those macros.
     other_rules: object = field(default=None, metadata=INTERNAL)
     exemption: Exemption | None = field(default=None, metadata=INTERNAL)
+    line_by_line: bool = False
 
     @property
     def rule_files(self) -> list[Path]:

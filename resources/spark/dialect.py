@@ -44,6 +44,10 @@ def translate(query: str, parameters: Mapping[str, object], tables: Iterable[Tab
     return tree.sql("spark", comments=False, unsupported_level=sqlglot.ErrorLevel.IMMEDIATE), bound
 
 
+def translate_condition(condition: str) -> str:
+    return sqlglot.transpile(condition, read="duckdb", write="spark")[0]
+
+
 def spark_type(duckdb_type: str) -> str:
     return exp.DataType.build(duckdb_type, dialect="duckdb").sql("spark")
 

@@ -9,8 +9,9 @@ from typing import Any
 from sqlglot.errors import SqlglotError
 
 from fr_assets.resources import duck
+from fr_assets.resources.engine import PartOfDay
 from fr_assets.resources.errors import FrAssetsError, StoreError
-from fr_assets.resources.spark.dialect import spark_type, translate
+from fr_assets.resources.spark.dialect import spark_type, translate, translate_condition
 from fr_assets.resources.spark.session import Session
 from fr_assets.resources.table import Grain, Table
 
@@ -31,16 +32,22 @@ class SparkEngine:
         inputs: Mapping[Table, Sequence[Path]],
         folder: Path,
         only: date | None = None,
+        part_of_day: PartOfDay | None = None,
     ) -> None:
         if self._fatal_error:
             raise self._fatal_error
         session = self._session
         try:
-            text, bound = translate(duck.partitioned_rows(table, query), parameters, inputs)
+            rows = (
+                duck.rows_by_span(table, query, part_of_day.spans)
+                if part_of_day
+                else duck.partitioned_rows(table, query)
+            )
+            text, bound = translate(rows, parameters, inputs)
             if not self._started:
                 self._started = True
                 session.start()
-            session.run(lambda: self._write(text, bound, inputs, folder))
+            session.run(lambda: self._write(text, bound, inputs, folder, part_of_day))
         except FrAssetsError as error:
             self._fatal_error = error
             raise
@@ -59,10 +66,21 @@ class SparkEngine:
     def close(self) -> None:
         self._session.close()
 
-    def _write(self, text: str, bound: dict[str, object], inputs: Mapping[Table, Sequence[Path]], folder: Path) -> None:
+    def _write(
+        self,
+        text: str,
+        bound: dict[str, object],
+        inputs: Mapping[Table, Sequence[Path]],
+        folder: Path,
+        part_of_day: PartOfDay | None,
+    ) -> None:
         for source, files in inputs.items():
-            self._read(source, files).createOrReplaceTempView(source.name)
-        writer = self._session.spark.sql(text, args=bound).write.partitionBy("_partition")
+            rows = self._read(source, files)
+            if part_of_day and source in part_of_day.conditions:
+                rows = rows.where(translate_condition(part_of_day.conditions[source]))
+            rows.createOrReplaceTempView(source.name)
+        keys = ["_partition", "_part"] if part_of_day else ["_partition"]
+        writer = self._session.spark.sql(text, args=bound).write.partitionBy(*keys)
         writer.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", "true")
         writer.parquet(f"file:{folder}", compression="snappy")
 

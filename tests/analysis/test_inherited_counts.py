@@ -2,7 +2,7 @@
 
 from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
 from fr_assets.resources import duck
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from tests.analysis.files import HEADER
 from tests.events import banner, banner_file
 from tests.site import Site

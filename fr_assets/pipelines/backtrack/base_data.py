@@ -11,7 +11,7 @@ from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.registry import BASE, MAX_PROPERTIES, Registry
 from fr_assets.pipelines.backtrack.tables import TA_PROPERTIES, TA_RECORDS
 from fr_assets.resources import duck
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from fr_assets.resources.sql import sql_beside
 from fr_assets.settings import Settings
 from fr_assets.text.sentences import listed

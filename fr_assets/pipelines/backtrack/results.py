@@ -12,7 +12,8 @@ from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.registry import RESERVED, SQL_TYPES, Project
 from fr_assets.pipelines.backtrack.sandbox import Execute
 from fr_assets.resources import duck
-from fr_assets.resources.lake import DIGEST_RANGE, StagedPiece
+from fr_assets.resources.minutes import DIGEST_RANGE
+from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import quote_name, quote_text
 from fr_assets.resources.table import Table
 

@@ -8,8 +8,8 @@ from fr_assets.pipelines.backtrack.receipts import receipts_of
 from fr_assets.pipelines.backtrack.settings import TASKS_FOLDER
 from fr_assets.pipelines.backtrack.tables import task_table, task_table_name
 from fr_assets.pipelines.backtrack.task import files_in
+from fr_assets.resources.change import Change
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.lake import Change
 
 
 def tasks_among(home: Home, filenames: Sequence[str]) -> list[str]:

@@ -21,8 +21,8 @@ from fr_assets.pipelines.backtrack.settings import BacktrackSettings
 from fr_assets.pipelines.backtrack.tables import TA_PROPERTIES, TA_RECORDS, task_table
 from fr_assets.pipelines.backtrack.task import Definition, Task
 from fr_assets.pipelines.backtrack.time_macros import expand
+from fr_assets.resources.change import Change
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.lake import Change
 from fr_assets.resources.sql import fingerprint, sql_beside
 from fr_assets.resources.table import Days, Grain, Table
 

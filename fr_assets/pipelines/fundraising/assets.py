@@ -1,5 +1,7 @@
 """The fundraising pipeline."""
 
+from datetime import timedelta
+
 from fr_assets.graph.checks import sql_check
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.fundraising.analysis.sources import analysis_sources
@@ -22,6 +24,7 @@ ONE_FEED = sql_check(
     sql("one_feed_a_minute"),
     "No minute has impressions from both the beacon and the event feed, which report the same ones.",
     reads=[BANNER_EVENTS],
+    period=timedelta(minutes=1),
 )
 
 

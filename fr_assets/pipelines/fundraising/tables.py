@@ -34,6 +34,7 @@ BANNER_EVENTS = Table(
         FILENAME,
         LINE_NUMBER,
     ),
+    time_column=EVENT_TIME.name,
 )
 
 LANDING_EVENTS = Table(
@@ -55,6 +56,7 @@ LANDING_EVENTS = Table(
         FILENAME,
         LINE_NUMBER,
     ),
+    time_column=EVENT_TIME.name,
 )
 
 MINUTE = Column("minute", "TIMESTAMP", "The minute, in UTC.")
@@ -72,6 +74,7 @@ INHERITED_BANNER_COUNTS = Table(
         COUNTRY,
         Column("impressions", "BIGINT", "Already scaled up by the sample rate; the raw count is not known."),
     ),
+    time_column=MINUTE.name,
 )
 
 INHERITED_LANDING_COUNTS = Table(
@@ -90,4 +93,5 @@ INHERITED_LANDING_COUNTS = Table(
         COUNTRY,
         Column("views", "BIGINT", "The rows of `landingpageimpression_raw`."),
     ),
+    time_column=MINUTE.name,
 )

@@ -1,5 +1,7 @@
 """The analysts' tables, and what each is made from."""
 
+from datetime import timedelta
+
 from fr_assets.graph.derived import Derived, deriving
 from fr_assets.graph.staleness import Input
 from fr_assets.pipelines.fundraising.analysis import tables
@@ -29,14 +31,17 @@ def analysis_steps(settings: Settings) -> list[Derived]:
     derived = deriving(sql, parameters)
     return [
         # This table may have nearly as many groups as events, and takes twice as long once they do not fit in memory.
-        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000),
-        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY),
-        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY, Input("pageviews", drives=False)),
+        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000, period=timedelta(minutes=1)),
+        derived(tables.BANNER_ACTIVITY_HOURLY, tables.BANNER_ACTIVITY, period=timedelta(hours=1)),
+        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY_HOURLY),
+        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY_HOURLY, Input("pageviews", drives=False)),
         derived(tables.DONATIONS, tables.DONATION_ROWS),
         derived(
-            tables.PERFORMANCE_HOURLY,
+            tables.BANNER_COUNTS_HOURLY,
             *(BANNER_EVENTS, LANDING_EVENTS, tables.DONATIONS, INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS),
+            period=timedelta(hours=1),
         ),
+        derived(tables.PERFORMANCE_HOURLY, tables.BANNER_COUNTS_HOURLY),
         derived(tables.PERFORMANCE_DAILY, tables.PERFORMANCE_HOURLY),
         derived(tables.BANNER_HISTORY, Input(tables.BANNER_HISTORY_ENTRIES, before=PAGE_VIEW_DAYS)),
         derived(

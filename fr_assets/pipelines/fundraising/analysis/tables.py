@@ -1,5 +1,7 @@
 """The lake tables for analysts. `docs/analysts.md` shows how to use them."""
 
+from dataclasses import replace
+
 from fr_assets.ingest.source import FILENAME, LINE_NUMBER
 from fr_assets.pipelines.fundraising.tables import COUNTRY, DAY, EVENT_TIME
 from fr_assets.resources.table import Column, Table
@@ -19,25 +21,42 @@ REQUESTS = (
     Column("requests", "DOUBLE", "The page views that they stand for, by the file's sample rate and the browser's."),
 )
 
+HOUR = Column("hour", "TIMESTAMP", "The start of the hour, in UTC.")
+LAST_CAMPAIGN = Column("campaign", "VARCHAR", "The last campaign tried.")
+FIRST_CAMPAIGN = Column("first_campaign", "VARCHAR", "The first campaign tried, before any fallback.")
+FIRST_OUTCOME = (
+    Column("first_status", "VARCHAR", "The name of its status."),
+    Column("first_reason", "VARCHAR", "The name of its reason."),
+)
+
 BANNER_ACTIVITY = Table(
     "banner_activity",
     "Page views in campaigns by minute, whether a banner was shown or not. No bots and no debug requests.",
     (
         DAY,
         Column("minute", "TIMESTAMP", "The start of the minute, in UTC."),
-        Column("campaign", "VARCHAR", "The last campaign tried."),
-        *(BANNER, PROJECT, LANGUAGE, COUNTRY),
+        *(LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY),
         Column("region", "VARCHAR", "The part of the country; empty if not sent."),
         Column("device", "VARCHAR", "`desktop`, `android`, `iphone` and so on; empty if not sent."),
         Column("bucket", "INTEGER", "The reader's test group."),
         Column("logged_in", "BOOLEAN", "NULL if not sent."),
-        *(SHOWN, STATUS_CODE, STATUS, REASON),
-        Column("first_campaign", "VARCHAR", "The first campaign tried, before any fallback."),
+        *(SHOWN, STATUS_CODE, STATUS, REASON, FIRST_CAMPAIGN),
         Column("first_status_code", "VARCHAR", "The code of that first attempt."),
-        Column("first_status", "VARCHAR", "The name of its status."),
-        Column("first_reason", "VARCHAR", "The name of its reason."),
+        *FIRST_OUTCOME,
         *REQUESTS,
     ),
+    time_column="minute",
+)
+
+BANNER_ACTIVITY_HOURLY = Table(
+    "banner_activity_hourly",
+    "`banner_activity` by hour and without the kind of reader, so that the daily tables need not add up every minute.",
+    (
+        *(DAY, HOUR, LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY, SHOWN, STATUS, REASON),
+        *(FIRST_CAMPAIGN, *FIRST_OUTCOME, REQUESTS[0]),
+        replace(REQUESTS[1], type="DECIMAL(38,6)"),
+    ),
+    time_column=HOUR.name,
 )
 
 BANNER_STATUS_DAILY = Table(
@@ -102,6 +121,7 @@ DONATIONS = Table(
     "donations",
     "One row for each click through to payment, with its gift if one followed. Overlapping exports count a row once.",
     TRACKING_ROW,
+    time_column="ts",
 )
 
 GIFTS = Column("gifts", "BIGINT", "Clicks that ended in a gift.")
@@ -118,16 +138,26 @@ PERFORMANCE = (
 )
 APPEAL = Column("banner", "VARCHAR", "The banner; for other appeals, such as e-mails, their `utm_source`.")
 
+READER_LANGUAGE = Column(
+    "language", "VARCHAR", "The reader's language; NULL for clicks and gifts from an export without it."
+)
+
+BANNER_COUNTS_HOURLY = Table(
+    "banner_counts_hourly",
+    "The rows of `banner_performance_hourly`, before each name is given one spelling for the whole day.",
+    (
+        *(DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE),
+        Column("shown_campaign", "VARCHAR", "The campaign as its impressions spell it; NULL without any."),
+        Column("shown_banner", "VARCHAR", "The banner as its impressions spell it; NULL without any."),
+        *PERFORMANCE,
+    ),
+    time_column=HOUR.name,
+)
+
 PERFORMANCE_HOURLY = Table(
     "banner_performance_hourly",
     "Impressions, landing views, clicks and gifts by hour, campaign, banner, country and language.",
-    (
-        DAY,
-        Column("hour", "TIMESTAMP", "The start of the hour, in UTC."),
-        *(CAMPAIGN, APPEAL, COUNTRY),
-        Column("language", "VARCHAR", "The reader's language; NULL for clicks and gifts from an export without it."),
-        *PERFORMANCE,
-    ),
+    (DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE, *PERFORMANCE),
 )
 
 PERFORMANCE_DAILY = Table(

@@ -1,8 +1,9 @@
 """The files of one transaction, and moving rows between the database and DuckDB, where changes are computed."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -13,12 +14,25 @@ from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.database import Database
 from fr_assets.resources.lake import Lake
+from fr_assets.resources.ledger import Piece
+from fr_assets.resources.piece_files import is_merged
 from fr_assets.resources.sql import sql_beside
+from fr_assets.resources.table import Table
 
 sql = sql_beside(__file__)
 
 VALUES_PER_DELETE = 5000
 ARROW_TYPES = {"int": pa.int64(), "Decimal": pa.int64(), "str": pa.string(), "datetime": pa.timestamp("s")}
+
+
+@dataclass
+class Changes:
+    """What a batch did to a table with days."""
+
+    # The minutes that changed on each day; None if they are not known.
+    minutes: Mapping[date, set[int] | None] = field(default_factory=dict)
+    # How many rows each day has gained, if that is known.
+    gained: Mapping[date, int] | None = None
 
 
 @dataclass
@@ -32,9 +46,14 @@ class Batch:
     incoming: list[str]
     # The ids of the files whose existing rows are deleted.
     outgoing: list[int]
-    # The id, by name, of every file that is up to date in the database once this batch commits.
+    # Ids, by name, of files that are up to date in the database once this batch commits. `attach_events` finds more.
     current: dict[str, int]
+    # Files that are not up to date, unless `current` has them.
+    behind: Collection[str] = ()
+    # For the incoming files that have only grown, the last line whose rows the database holds. Those rows stay.
+    grown: Mapping[str, int] = field(default_factory=dict)
     inserted: Counter[sa.Table] = field(default_factory=Counter)
+    deleted: Counter[sa.Table] = field(default_factory=Counter)
 
     def compute(self, name: str, **parameters: object) -> None:
         """Makes a table in DuckDB from the SQL file of that name."""
@@ -53,6 +72,33 @@ class Batch:
     def fetch_text_keys(self, texts: Iterable[str]) -> None:
         self.cursor.register("text_keys", self.database.text_keys(self.connection, set(texts)))
 
+    def attach_new_events(self, events: Table) -> bool:
+        """Makes the incoming events that the database lacks readable under their table's name. False if it has none."""
+        pieces = self.lake.ledger.pieces(events, owners=self.incoming)
+        known = {name: self.grown.get(name, 0) for name in {piece.owner for piece in pieces}}
+        lines = {"name": pa.array(known, pa.string()), "known": pa.array(known.values(), pa.int64())}
+        self.cursor.register("known_lines", pa.table(lines))
+        # The first test lets DuckDB skip most of a file that grew.
+        is_new = (
+            f"line_number > {min(known.values(), default=0)} "
+            "AND EXISTS (FROM known_lines WHERE name = filename AND line_number > known)"
+        )
+        paths = self.lake.paths(pieces)
+        has_others = any(known.values()) or any(is_merged(piece.path) for piece in pieces)
+        duck.attach(self.cursor, events, paths, where=is_new if has_others else None)
+        return bool(pieces)
+
+    def attach_events(self, events: Table, pieces: Sequence[Piece], where: str | None = None) -> None:
+        """Also gives the cursor the ids of the pieces' files."""
+        unknown = sorted({piece.owner for piece in pieces}.difference(self.current, self.behind))
+        files, marks = schema.files, schema.published_files
+        query = sa.select(marks.c.filename, marks.c.file_id).join_from(files, marks, marks.c.file_id == files.c.id)
+        for some in chunks(unknown, 999):
+            found = self.connection.execute(query.where(files.c.filename.in_(some)))
+            self.current |= {name: file_id for name, file_id in found if name in some}
+        self.register_files()
+        duck.attach(self.cursor, events, self.lake.paths(pieces), where=where)
+
     def register_files(self) -> None:
         """Gives the cursor `incoming` and `current` as the tables `batch_files` and `current_files`."""
         for name, filenames in {"batch_files": self.incoming, "current_files": list(self.current)}.items():
@@ -69,9 +115,10 @@ class Batch:
             self.database.insert(self.connection, table, pa.Table.from_batches([rows]))
             self.inserted[table] += rows.num_rows
 
-    def delete(self, column: sa.Column[Any], values: Sequence[object]) -> None:
+    def delete(self, column: sa.Column[Any], values: Sequence[object], *conditions: sa.ColumnElement[bool]) -> None:
         for chunk in chunks(values, VALUES_PER_DELETE):
-            self.connection.execute(column.table.delete().where(column.in_(chunk)))
+            result = self.connection.execute(column.table.delete().where(column.in_(chunk), *conditions))
+            self.deleted[column.table] += result.rowcount
 
 
 def fetch(

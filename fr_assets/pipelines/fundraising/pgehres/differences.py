@@ -109,7 +109,6 @@ def _compare_cells(home: Home, batch: Batch, day: date) -> str | None:
     batch.fetch("stored_cells", sa.select(cells), _hours(cells, day))
     ours = sa.select(shares).join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
     batch.fetch("stored_shares", ours.where(published_by_us(shares.c.file_id)), _hours(cells, day))
-    batch.register_files()
     compute_shares(batch, [midnight + timedelta(minutes=minute) for minute in range(24 * 60)])
     parameters = {"adopted": stored.is_adopted(batch.connection)}
     [(wrong, held, wanted)] = duck.execute(batch.cursor, sql("differing_cells").text, parameters).fetchall()
@@ -127,12 +126,13 @@ def _incoming(home: Home, batch: Batch, days: Days) -> Batch:
 def _compute_clicks(home: Home, batch: Batch, days: Days) -> None:
     batch.cursor.register("outgoing_clicks", pa.table({"contact_id": pa.array([], pa.string())}))
     inherited = ~published_by_us(clicks.c.file_id) if stored.is_adopted(batch.connection) else sa.false()
-    compute_winning_clicks(_incoming(home, batch, days), [Days()], inherited)
+    compute_winning_clicks(_incoming(home, batch, days), home.ledger.pieces(LANDING_EVENTS), inherited)
 
 
 def _compare_rows(home: Home, batch: Batch, table: sa.Table, day: date) -> str | None:
     if table is views:
-        compute_views(_incoming(home, batch, Days(day, day)), home.lake.files(LANDING_EVENTS, Days(day, day)))
+        duck.attach(batch.cursor, LANDING_EVENTS, home.lake.files(LANDING_EVENTS, Days(day, day)))
+        compute_views(_incoming(home, batch, Days(day, day)))
     names = COMPARED[table].split()
     query: sa.Select[*tuple[Any, ...]] = sa.select(*table.c[tuple(names)])
     if stored.is_adopted(batch.connection):

@@ -20,8 +20,8 @@ from fr_assets.pipelines.fundraising.pgehres.look_ups import CODES
 from fr_assets.pipelines.fundraising.pgehres.stored import days_with_rows
 from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
 from fr_assets.resources import duck
+from fr_assets.resources.change import Change
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.lake import Change
 from fr_assets.resources.ledger import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Table

@@ -1,76 +1,85 @@
 """Writing a batch of files into `landingpageimpression_raw` and `donatewiki_unique`."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import date
-from pathlib import Path
+from datetime import date, datetime
 
 import sqlalchemy as sa
 
-from fr_assets.pipelines.fundraising.pgehres.batch import Batch, published_by_us
+from fr_assets.pipelines.fundraising.pgehres.batch import Batch, Changes, published_by_us
 from fr_assets.pipelines.fundraising.pgehres.look_ups import look_up
 from fr_assets.pipelines.fundraising.pgehres.schema import donatewiki_unique as clicks
 from fr_assets.pipelines.fundraising.pgehres.schema import landingpageimpression_raw as views
 from fr_assets.pipelines.fundraising.pgehres.stored import is_empty
 from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
-from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
-from fr_assets.resources.table import Days
+from fr_assets.resources.ledger import Piece
+from fr_assets.resources.minutes import Span, by_day, spans_at
 
 CLICK_COLUMNS = clicks.c["id", "timestamp", "utm_source", "contact_id"]
 
 
-def write_landings(batch: Batch, cleared_clicks: sa.ColumnElement[bool]) -> dict[sa.Table, set[date]]:
-    """Returns the days that changed. The clicks are worked out while the server is busy with the views."""
-    new_days = {piece.partition for piece in batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming)}
+def write_landings(batch: Batch, cleared_clicks: sa.ColumnElement[bool]) -> dict[sa.Table, Changes]:
+    """The clicks are worked out while the server is busy with the views."""
+    new_views: dict[datetime, int] = {}
+    if batch.attach_new_events(LANDING_EVENTS):
+        by_minute = "SELECT date_trunc('minute', event_time), count(*) FROM landing_events GROUP BY 1"
+        new_views = dict(batch.cursor.execute(by_minute).fetchall())
     leaving = clicks.c.file_id.in_(batch.outgoing) | cleared_clicks
-    if not new_days and not batch.outgoing and is_empty(batch.connection, clicks, cleared_clicks):
+    if not new_views and not batch.outgoing and is_empty(batch.connection, clicks, cleared_clicks):
         return {}
     with batch.cursor.cursor() as cursor:
-        clicks_batch = replace(batch, cursor=cursor)
-        clicks_batch.register_files()
+        clicks_batch = replace(batch, cursor=cursor, current={**batch.current})
         with ThreadPoolExecutor(1) as executor:
-            writing = executor.submit(_write_views, batch)
+            writing = executor.submit(_write_views, batch, new_views)
             try:
                 with batch.database.second_connection() as reader:
-                    _choose_clicks(replace(clicks_batch, connection=reader), new_days, leaving)
+                    _choose_clicks(replace(clicks_batch, connection=reader), spans_at(new_views), leaving)
             finally:
-                view_days = writing.result()
-        return {views: view_days, clicks: _write_clicks(clicks_batch)}
+                changed_views = writing.result()
+        return {views: changed_views, clicks: Changes(dict.fromkeys(_write_clicks(clicks_batch)))}
 
 
-def _write_views(batch: Batch) -> set[date]:
-    stored_days = sa.select(sa.func.date(views.c.timestamp, type_=sa.Date)).distinct()
-    days = set(batch.connection.scalars(stored_days.where(views.c.file_id.in_(batch.outgoing))))
+def _write_views(batch: Batch, new_views: Mapping[datetime, int]) -> Changes:
+    """The cursor must have the new events, of which `new_views` gives the number in each minute."""
+    by_second = sa.select(views.c.timestamp, sa.func.count()).group_by(views.c.timestamp)
+    gone = batch.connection.execute(by_second.where(views.c.file_id.in_(batch.outgoing))).all()
     batch.delete(views.c.file_id, batch.outgoing)
-    if pieces := batch.lake.ledger.pieces(LANDING_EVENTS, owners=batch.incoming):
-        compute_views(batch, batch.lake.paths(pieces))
+    if new_views:
+        compute_views(batch)
         batch.insert(views, "SELECT * EXCLUDE (line_number) FROM new_views ORDER BY file_id, line_number")
-    return days | {piece.partition for piece in pieces}
+    signed, gained = [*new_views.items(), *((moment, -count) for moment, count in gone)], Counter[date]()
+    for moment, count in signed:
+        gained[moment.date()] += count
+    return Changes(by_day(moment for moment, _ in signed), gained)
 
 
-def compute_views(batch: Batch, files: list[Path]) -> None:
-    """Makes `new_views` in DuckDB."""
-    duck.attach(batch.cursor, LANDING_EVENTS, files)
+def compute_views(batch: Batch) -> None:
+    """Makes `new_views` in DuckDB, from the landing events that the cursor has."""
     look_up(batch, "(SELECT project, lower(language) AS language, country FROM landing_events)")
     batch.compute("new_views")
 
 
-def _choose_clicks(batch: Batch, new_days: set[date], leaving: sa.ColumnElement[bool]) -> None:
+def _choose_clicks(batch: Batch, new_spans: list[Span], leaving: sa.ColumnElement[bool]) -> None:
     """Makes `outgoing_clicks` and `winning_clicks` in DuckDB, from the database as it was before this batch."""
     batch.fetch("outgoing_clicks", sa.select(*CLICK_COLUMNS), [leaving])
 
-    # A deleted click's replacement may be on any day. A new click need only be compared with clicks of its own day,
+    # A deleted click's replacement may be on any day. A new click need only be compared with clicks of its own minute,
     # since the stored click is the earliest of the rest.
-    spans = [Days()] if batch.values("FROM outgoing_clicks LIMIT 1") else [Days(day, day) for day in new_days]
-    compute_winning_clicks(batch, spans, leaving.is_not(sa.true()))
+    if batch.values("FROM outgoing_clicks LIMIT 1"):
+        pieces = batch.lake.ledger.pieces(LANDING_EVENTS)
+    else:
+        pieces = batch.lake.pieces_during(LANDING_EVENTS, new_spans)
+    compute_winning_clicks(batch, pieces, leaving.is_not(sa.true()))
 
 
-def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnElement[bool]) -> None:
-    """Makes `winning_clicks` in DuckDB, from the events of these days and the stored clicks that are `staying`."""
-    duck.attach(
-        batch.cursor, LANDING_EVENTS, [file for span in spans for file in batch.lake.files(LANDING_EVENTS, span)]
-    )
+def compute_winning_clicks(batch: Batch, pieces: Sequence[Piece], staying: sa.ColumnElement[bool]) -> None:
+    """Makes `winning_clicks` in DuckDB, from these events and the stored clicks that are `staying`."""
+    batch.attach_new_events(LANDING_EVENTS)
+    batch.compute("changed_donors")
+    batch.attach_events(LANDING_EVENTS, pieces)
     batch.compute("candidate_clicks")
 
     donors = batch.cursor.execute(
@@ -79,9 +88,10 @@ def compute_winning_clicks(batch: Batch, spans: list[Days], staying: sa.ColumnEl
     sources = [source for source, _ in donors]
     if is_empty(batch.connection, clicks):
         donors = []
-    stored = sa.select(
-        *CLICK_COLUMNS, clicks.c.file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours")
-    )
+    # A new line may beat a click of its own file, which `winning_clicks.sql` would take for the same click.
+    grown = clicks.c.file_id.in_([batch.current[name] for name in batch.grown])
+    file_id = sa.cast(sa.case((grown, 0), else_=clicks.c.file_id), sa.Integer).label("file_id")
+    stored = sa.select(*CLICK_COLUMNS, file_id, sa.case((published_by_us(clicks.c.file_id), 1), else_=0).label("ours"))
     # MariaDB turns an IN list of 1,000 values into a subquery, and may then read all of the e-mail's clicks.
     conditions = (
         batch.database.text_in(clicks.c.utm_source, [source]) & clicks.c.contact_id.in_(some)

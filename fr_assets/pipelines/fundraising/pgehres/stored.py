@@ -1,6 +1,6 @@
 """Quick questions of what pgehres holds: which files, on which days, and whether rows have vanished."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
@@ -22,6 +22,8 @@ marks, files = schema.published_files, schema.files
 LATEST_DAYS_PROBED = 7
 # The daily tables that are wrong without the rows of each other table.
 NEEDED_BY = {shares: [cells], **{table: [cells, views] for table in (schema.project, schema.language, schema.country)}}
+# After a small write, a day with more rows is neither counted nor compared whole.
+BUSY_DAY_ROWS = 100_000
 EARLIEST, LATEST = date(1000, 1, 1), date(9999, 12, 30)
 
 DaysByTable = dict[sa.Table, set[date]]
@@ -31,20 +33,25 @@ def is_adopted(connection: sa.Connection) -> bool:
     return setup.ADOPTED_FROM in setup.facts(connection)
 
 
-def stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[dict[str, tuple[int, str]], set[str]]:
+def stored_files(
+    connection: sa.Connection, filenames: Collection[str], only_these: bool = False
+) -> tuple[dict[str, tuple[int, str]], set[str]]:
     """The id and fingerprint of each file that fr-assets wrote, and which of `filenames` a predecessor loaded."""
+    scopes = [files.c.filename.in_(some) for some in chunks(list(filenames), 999)] if only_these else [sa.true()]
     marked = sa.select(marks.c.file_id, marks.c.filename, marks.c.fingerprint, files.c.filename)
+    marked = marked.outerjoin(files, files.c.id == marks.c.file_id)
     published = {
         # If someone deleted the row in `files`, the file's other rows may remain. Republishing clears them.
         name: (file_id, value if stored else "deleted")
-        for file_id, name, value, stored in connection.execute(marked.outerjoin(files, files.c.id == marks.c.file_id))
+        for scope in scopes
+        for file_id, name, value, stored in connection.execute(marked.where(scope))
         if stored in (None, name)
     }
     unmarked = sa.select(files.c.id, files.c.filename).where(~published_by_us(files.c.id) | _is_misnamed())
     if not is_adopted(connection):
         # A file that is missing from `fr_assets_files` was still written by fr-assets.
-        found = {filename_of(name): (file_id, "unknown") for file_id, name in connection.execute(unmarked)}
-        return found | published, set()
+        rows = (row for scope in scopes for row in connection.execute(unmarked.where(scope)))
+        return {filename_of(name): (file_id, "unknown") for file_id, name in rows} | published, set()
     spellings = [name + suffix for name in filenames if name not in published for suffix in ("", *COMPRESSION_SUFFIXES)]
     named = sa.select(files.c.filename)
     return published, {
@@ -52,6 +59,18 @@ def stored_files(connection: sa.Connection, filenames: Iterable[str]) -> tuple[d
         for some in chunks(spellings, 999)
         for name in connection.scalars(named.where(files.c.filename.in_(some)))
     }
+
+
+def state_of_lists(connection: sa.Connection) -> tuple[object, ...]:
+    """Changes with any transaction of fr-assets, and when a row is added to or deleted from the lists of files."""
+    sizes = (sa.select(sa.func.count(), sa.func.max(table.c.id)) for table in (files, marks))
+    return sorted(setup.facts(connection).items()), [tuple(connection.execute(query).one()) for query in sizes]
+
+
+def last_ids(connection: sa.Connection) -> dict[sa.Table, int]:
+    tables = (cells, shares, views, clicks, marks)
+    highest = sa.select(*(sa.select(sa.func.max(table.c.id)).scalar_subquery() for table in tables))
+    return {table: value or 0 for table, value in zip(tables, connection.execute(highest).one(), strict=True)}
 
 
 def unlisted_files(connection: sa.Connection) -> dict[str, tuple[int, str]]:

@@ -30,9 +30,12 @@ MADE_FROM = {
 class Work:
     # The files to write or take out, each with the fingerprint that it should get.
     files: dict[str, str]
+    # The ledger's files that were compared with the database: all, or else only those that changed since a checkpoint.
+    records: Mapping[str, FileRecord]
+    is_since_checkpoint: bool = False
     # The id and fingerprint of each file that fr-assets wrote.
     published: dict[str, tuple[int, str]] = field(default_factory=dict)
-    # The id of each file that is up to date.
+    # The id of each of the `records` that is up to date.
     current: dict[str, int] = field(default_factory=dict)
     # Stale files that must wait until the lake is mended.
     waiting: set[str] = field(default_factory=set)
@@ -41,6 +44,21 @@ class Work:
     # Days whose rows have vanished, and all that are to be cleared and written afresh.
     lost: DaysByTable = field(default_factory=dict)
     to_clear: DaysByTable = field(default_factory=dict)
+
+
+def find_recent_work(
+    home: Home,
+    connection: sa.Connection,
+    changed: Mapping[str, FileRecord],
+    fingerprint_of: Callable[[FileRecord], str],
+) -> Work | None:
+    """The work for the files that have changed since a checkpoint. None if damage calls for `find_work`."""
+    if home.ledger.damaged_pieces(*EVENTS_OF.values()) or stored.lost_days(home, connection):
+        return None
+    published, inherited = stored.stored_files(connection, changed, only_these=True)
+    wanted = {name: fingerprint_of(record) for name, record in changed.items() if name not in inherited}
+    files = stale(wanted, {name: value for name, (_, value) in published.items()}, lambda _: False)
+    return Work(files, changed, is_since_checkpoint=True, published=published)
 
 
 def find_work(
@@ -101,6 +119,7 @@ def find_work(
     files = stale(wanted, {name: value for name, (_, value) in published.items()}, redo.__contains__)
     return Work(
         files={name: value for name, value in files.items() if name not in waiting},
+        records=records,
         published=published,
         current={name: published[name][0] for name in published.keys() & records.keys() - files.keys()},
         waiting=waiting & files.keys(),

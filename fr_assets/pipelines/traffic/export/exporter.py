@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
-from fr_assets.graph.staleness import label, purged_partitions
+from fr_assets.graph.staleness import label
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.pipelines.traffic import tables
@@ -115,7 +115,7 @@ def _export_day(home: Home, cursor: duck.Connection, day: date, folder: Path, lo
     edits = [log for log in logs if day in log.days and log.from_edits_log]
     with _reading(home, cursor, Days(day, day)):
         (folder / READY).unlink(missing_ok=True)
-        purged = day in purged_partitions(home.ledger, tables.PRIVATE_REQUESTS)
+        purged = day in home.ledger.purged_partitions(tables.PRIVATE_REQUESTS)
         comment = _comment(day, sampled)
         daily.SAVES.write(cursor, folder / "public", _comment(day, edits or sampled))
         for each in daily.PUBLIC if sampled else ():
@@ -162,7 +162,7 @@ def _spans_day(logs: Sequence[LogFile], day: date) -> bool:
 def _remove_expired(home: Home, out: Path) -> Iterator[str]:
     """Deletes the private files of days whose private rows have been purged."""
     removed = set()
-    for day in sorted(purged_partitions(home.ledger, tables.PRIVATE_REQUESTS)):
+    for day in sorted(home.ledger.purged_partitions(tables.PRIVATE_REQUESTS)):
         for each in daily.PRIVATE:
             if (path := _folder(out, day) / "private" / each.name).exists():
                 path.unlink()

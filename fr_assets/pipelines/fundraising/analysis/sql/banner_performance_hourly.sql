@@ -1,75 +1,24 @@
--- Both feeds report the same page views. Where both cover a campaign's minute, the beacon alone counts.
-WITH beacon_minutes AS (
-    SELECT DISTINCT date_trunc('minute', event_time) AS minute, campaign FROM banner_events WHERE feed = 'beacon'
+-- Names ignore case, as in MySQL. A day uses one spelling of each, from its impressions if any.
+WITH spellings AS (
+    SELECT day, campaign, banner, min(shown_campaign) AS shown_campaign, min(shown_banner) AS shown_banner
+    FROM banner_counts_hourly
+    GROUP BY day, campaign, banner
 ),
 
-impressions AS (
+chosen AS (
     SELECT
-        date_trunc('hour', event_time) AS hour, events.campaign, banner, country, language,
-        CASE WHEN $divide_by_client_rate THEN file_weight / coalesce(client_rate, 1) ELSE file_weight END AS weight
-    FROM banner_events AS events
-    LEFT JOIN beacon_minutes
-        ON beacon_minutes.minute = date_trunc('minute', event_time) AND beacon_minutes.campaign = events.campaign
-    WHERE shown AND (feed = 'beacon' OR beacon_minutes.minute IS NULL)
-),
-
--- No key links an impression to a gift, so each kind is totalled by itself. Scaled counts are added as DECIMAL,
--- which gives the same sum in any order.
-counts AS (
-    SELECT
-        hour, campaign, banner, country, language, false AS inherited,
-        CAST(count(*) * weight AS DECIMAL(24, 6)) AS impressions,
-        count(*) AS raw_impressions,
-        CAST(count(*) * weight * weight AS DECIMAL(36, 6)) AS squared_weights,
-        0 AS landing_views, 0 AS clicks, CAST(NULL AS DECIMAL(18, 2)) AS gift
-    FROM impressions
-    GROUP BY hour, campaign, banner, country, language, weight
-    UNION ALL
-    SELECT date_trunc('hour', event_time), utm_campaign, utm_source, country, language, false, 0, 0, 0, count(*), 0, NULL
-    FROM landing_events
-    GROUP BY date_trunc('hour', event_time), utm_campaign, utm_source, country, language
-    UNION ALL
-    -- A banner that asks for consent to e-mail adds the answer to its own name.
-    SELECT
-        date_trunc('hour', ts), utm_campaign, regexp_replace(banner, '_optIn[01]$', ''), country, language, false,
-        0, 0, 0, 0, 1, total_amount
-    FROM donations
-    UNION ALL
-    SELECT date_trunc('hour', minute), campaign, banner, country, language, true, sum(impressions), NULL, NULL, 0, 0, NULL
-    FROM inherited_banner_counts
-    GROUP BY date_trunc('hour', minute), campaign, banner, country, language
-    UNION ALL
-    SELECT date_trunc('hour', minute), utm_campaign, utm_source, country, language, true, 0, NULL, NULL, sum(views), 0, NULL
-    FROM inherited_landing_counts
-    GROUP BY date_trunc('hour', minute), utm_campaign, utm_source, country, language
-),
-
-cells AS (
-    SELECT
-        CAST(hour AS DATE) AS day, hour, country, language, inherited,
-        lower(rtrim(campaign)) AS campaign_key,
-        lower(rtrim(split_part(banner, '.', 1))) AS banner_key,
-        min(rtrim(campaign)) AS campaign,
-        min(rtrim(split_part(banner, '.', 1))) AS banner,
-        min(CASE WHEN impressions > 0 THEN rtrim(campaign) END) AS shown_campaign,
-        min(CASE WHEN impressions > 0 THEN rtrim(banner) END) AS shown_banner,
-        sum(impressions) AS impressions,
-        sum(raw_impressions) AS raw_impressions,
-        sum(squared_weights) AS squared_weights,
-        sum(landing_views) AS landing_views,
-        sum(clicks) AS clicks,
-        count(gift) AS gifts,
-        coalesce(sum(gift), 0) AS amount,
-        coalesce(sum(CAST(gift AS DECIMAL(19, 2)) * gift), 0) AS squared_amounts
-    FROM counts
-    GROUP BY hour, country, language, inherited, lower(rtrim(campaign)), lower(rtrim(split_part(banner, '.', 1)))
+        day, campaign, banner,
+        coalesce(min(shown_campaign) OVER same_campaign, min(campaign) OVER same_campaign) AS chosen_campaign,
+        coalesce(min(shown_banner) OVER same_banner, min(banner) OVER same_banner) AS chosen_banner
+    FROM spellings
+    WINDOW same_campaign AS (PARTITION BY day, lower(campaign)), same_banner AS (PARTITION BY day, lower(banner))
 )
 
--- Names ignore case and trailing spaces, as in MySQL. A day uses one spelling of each, from its impressions if any.
 SELECT
-    day, hour, country, language, inherited,
-    coalesce(min(shown_campaign) OVER same_campaign, min(campaign) OVER same_campaign) AS campaign,
-    coalesce(min(shown_banner) OVER same_banner, min(banner) OVER same_banner) AS banner,
+    counts.day, hour, country, language, inherited, chosen_campaign AS campaign, chosen_banner AS banner,
     impressions, raw_impressions, squared_weights, landing_views, clicks, gifts, amount, squared_amounts
-FROM cells
-WINDOW same_campaign AS (PARTITION BY day, campaign_key), same_banner AS (PARTITION BY day, banner_key)
+FROM banner_counts_hourly AS counts
+JOIN chosen
+    ON chosen.day = counts.day
+    AND chosen.campaign IS NOT DISTINCT FROM counts.campaign
+    AND chosen.banner IS NOT DISTINCT FROM counts.banner

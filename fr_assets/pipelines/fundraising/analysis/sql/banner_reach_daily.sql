@@ -1,9 +1,9 @@
 WITH banners AS (
     SELECT
         day, project,
-        sum(CASE WHEN shown THEN CAST(requests AS DECIMAL(24, 6)) ELSE 0 END) AS impressions,
-        sum(CAST(requests AS DECIMAL(24, 6))) AS requests
-    FROM banner_activity
+        sum(CASE WHEN shown THEN requests ELSE 0 END) AS impressions,
+        sum(requests) AS requests
+    FROM banner_activity_hourly
     GROUP BY day, project
 ),
 

@@ -1,16 +1,16 @@
 -- Without the first attempt, a campaign that falls back to another would seem to show a banner every time.
 WITH attempts AS (
     SELECT day, campaign, banner, country, language, shown, status, reason, false AS fell_back, raw_requests, requests
-    FROM banner_activity
+    FROM banner_activity_hourly
     UNION ALL
     SELECT day, first_campaign, '', country, language, false, first_status, first_reason, true, raw_requests, requests
-    FROM banner_activity
+    FROM banner_activity_hourly
     WHERE first_campaign <> campaign
 )
 
 SELECT
     day, campaign, banner, country, language, shown, status, reason, fell_back,
     sum(raw_requests) AS raw_requests,
-    sum(CAST(requests AS DECIMAL(24, 6))) AS requests
+    sum(requests) AS requests
 FROM attempts
 GROUP BY day, campaign, banner, country, language, shown, status, reason, fell_back

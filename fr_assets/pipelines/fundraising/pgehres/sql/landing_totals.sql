@@ -1,2 +1,2 @@
--- Each file's views in a span of time.
-SELECT filename, count(*) FROM landing_events WHERE event_time >= $start AND event_time < $end GROUP BY filename
+-- Each file's views.
+SELECT filename, count(*) FROM landing_events GROUP BY filename

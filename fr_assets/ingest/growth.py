@@ -1,0 +1,112 @@
+"""Reading only the new lines of a plain file that has grown.
+
+What that takes is noted in the home's `growing/`, for each large file that was written lately. It is only a cache:
+without a note that fits the ledger, the file is read whole, with the same result.
+"""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import xxhash
+
+from fr_assets.home import Home
+from fr_assets.ingest import raw_file
+from fr_assets.ingest.source import Source
+from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.resources.ledger import FileRecord, FileState, Piece, purges
+from fr_assets.resources.sql import fingerprint
+
+FOLDER = "growing"
+# A file that has not been written for this long is taken to be complete.
+GROWING_SECONDS = 24 * 60 * 60
+VERSIONS_KEPT = 100
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What was read of a file."""
+
+    content: str
+    rules: str
+    size: int
+    # Blank ones too.
+    lines: int
+    # The versions that it has grown from, each with its `lines`.
+    earlier: dict[str, int] = field(default_factory=dict)
+    # A hash of 8 bytes for each event id, by which a new line is known as a duplicate.
+    ids: bytes = b""
+
+
+@dataclass(frozen=True)
+class Beginning:
+    """The part of a file that need not be parsed again, if it is unchanged."""
+
+    loaded: Loaded
+    record: FileRecord
+    pieces: list[Piece]
+
+
+def may_grow(source: Source, path: Path) -> bool:
+    """A reader judges a file's kind by its first block, so a smaller one is always read whole."""
+    with suppress(OSError):
+        status = path.stat()
+        is_fresh = time.time() - status.st_mtime < GROWING_SECONDS
+        is_plain = not path.name.endswith(raw_file.COMPRESSION_SUFFIXES)
+        return source.line_by_line and is_plain and is_fresh and status.st_size > raw_file.BLOCK_BYTES
+    return False
+
+
+def beginning_of(home: Home, source: Source, record: FileRecord | None, path: Path) -> Beginning | None:
+    """None if the file is to be read whole: also if rows of it are damaged, purged, or yet to be read again."""
+    if not record or record.rules != source.rules or record.read_again_at or not may_grow(source, path):
+        return None
+    if not (loaded := _read_note(home, record, with_ids=True)) or path.stat().st_size <= loaded.size:
+        return None
+    tables = [*source.outputs, REJECTED_LINES]
+    pieces = [piece for table in tables for piece in home.ledger.pieces(table, owners=[record.filename])]
+    is_purged = home.ledger.select(purges.select().filter_by(owner=record.filename).limit(1))
+    return None if is_purged or any(piece.damage for piece in pieces) else Beginning(loaded, record, pieces)
+
+
+def earlier_versions(home: Home, record: FileRecord) -> dict[str, int]:
+    """The versions that a file has grown from, each with the number of its last line."""
+    loaded = _read_note(home, record, with_ids=False)
+    return loaded.earlier if loaded else {}
+
+
+def write_note(home: Home, filename: str, loaded: Loaded) -> None:
+    earlier = dict(list(loaded.earlier.items())[-VERSIONS_KEPT:])
+    facts = json.dumps(asdict(loaded) | {"earlier": earlier, "ids": xxhash.xxh3_128_hexdigest(loaded.ids)}).encode()
+    # On a full disk the note is cut short, which its hashes show.
+    with suppress(OSError):
+        (home.folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
+        _note_of(home, filename).write_bytes(b"\n".join([xxhash.xxh3_128_hexdigest(facts).encode(), facts, loaded.ids]))
+
+
+def remove_old_notes(home: Home) -> None:
+    for note in (home.folder / FOLDER).glob("*"):
+        with suppress(OSError):
+            if time.time() - note.stat().st_mtime > GROWING_SECONDS:
+                note.unlink()
+
+
+def _note_of(home: Home, filename: str) -> Path:
+    return home.folder / FOLDER / fingerprint(filename)
+
+
+def _read_note(home: Home, record: FileRecord, with_ids: bool) -> Loaded | None:
+    with suppress(OSError), _note_of(home, record.filename).open("rb") as note:
+        checksum, facts = note.readline().rstrip(), note.readline().rstrip()
+        if checksum != xxhash.xxh3_128_hexdigest(facts).encode():
+            return None
+        fields, ids = json.loads(facts), note.read() if with_ids else b""
+        fits = record.state == FileState.LOADED and (fields["content"], fields["rules"]) == (
+            record.content,
+            record.rules,
+        )
+        if fits and (not with_ids or fields["ids"] == xxhash.xxh3_128_hexdigest(ids)):
+            return Loaded(**fields | {"ids": ids})
+    return None
