@@ -56,11 +56,14 @@ class DayOfInputs:
         return [span for span, (_, value) in zip(spans, recorded, strict=True) if value == self.fingerprint(span)]
 
     def gaps_between(self, spans: Sequence[Span]) -> Iterator[list[Span]]:
-        """Each stretch of the day that these leave out, cut into new spans."""
+        """The stretches of the day that these leave out, each cut into new spans that may share a query."""
         covered = {minute for span in spans for minute in span.minutes}
         for gap in spans_of(self._day, set(range(MINUTES_IN_DAY)) - covered):
             starts = [gap.start]
             for start in range(gap.start + self._period, gap.stop, self._period):
                 if self.rows(Span(self._day, starts[-1], start + self._period)) > ROWS_PER_SPAN:
                     starts.append(start)
-            yield [Span(self._day, *ends) for ends in pairwise([*starts, gap.stop])]
+            cut = [Span(self._day, *ends) for ends in pairwise([*starts, gap.stop])]
+            # A new day takes at least two queries, which shows up SQL that puts rows outside their period.
+            last = 0 if spans else max((n for n, span in enumerate(cut) if self.rows(span)), default=0)
+            yield from filter(None, [cut[:last], cut[last:]])

@@ -13,7 +13,7 @@ from pathlib import Path
 import xxhash
 
 from fr_assets.home import Home
-from fr_assets.ingest import raw_file
+from fr_assets.ingest.raw_file import BLOCK_BYTES, COMPRESSION_SUFFIXES
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources.ledger import FileRecord, FileState, Piece, purges
@@ -23,6 +23,8 @@ FOLDER = "growing"
 # A file that has not been written for this long is taken to be complete.
 GROWING_SECONDS = 24 * 60 * 60
 VERSIONS_KEPT = 100
+# A reader judges a file's kind by its first block, so a smaller file is always read whole.
+SMALLEST_BYTES = BLOCK_BYTES
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,11 @@ class Beginning:
 
 
 def may_grow(source: Source, path: Path) -> bool:
-    """A reader judges a file's kind by its first block, so a smaller one is always read whole."""
     with suppress(OSError):
         status = path.stat()
         is_fresh = time.time() - status.st_mtime < GROWING_SECONDS
-        is_plain = not path.name.endswith(raw_file.COMPRESSION_SUFFIXES)
-        return source.line_by_line and is_plain and is_fresh and status.st_size > raw_file.BLOCK_BYTES
+        is_plain = not path.name.endswith(COMPRESSION_SUFFIXES)
+        return source.line_by_line and is_plain and is_fresh and status.st_size > SMALLEST_BYTES
     return False
 
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from fr_assets.ingest.samples import DAY, DEMO_START
-from fr_assets.pipelines.fundraising.pgehres import checks, schema
+from fr_assets.pipelines.fundraising.pgehres import checks, schema, stored
 from fr_assets.pipelines.fundraising.samples.events import BANNER, LANDING
 from fr_assets.resources.table import Days
 from tests.events import banner, banner_file, landing, landing_file
@@ -132,7 +132,7 @@ def test_counts_without_their_shares_are_not_added_to(site):
 
 @pytest.mark.parametrize("busy_day_events", [0, 100])
 def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_day_events):
-    monkeypatch.setattr(checks, "BUSY_DAY_EVENTS", busy_day_events)
+    monkeypatch.setattr(stored, "BUSY_DAY_ROWS", busy_day_events)
     site = Loader(tmp_path)
     site.put(banner_file(), [banner(country="DE")])
     site.put(landing_file(), [landing(), landing(landingpage="Other")])
@@ -147,7 +147,8 @@ def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_da
     found = " ".join(problems(site.run(may_fail=True)).values())
     assert f"{banner_file()} has 9 on 2025-12-02, the lake 10" in found
     assert f"{landing_file()} has 1 on 2025-12-02, the lake 2" in found
-    assert "ids that country lacks" in found
+    # In a large table, a run that only added rows looks for orphans among those.
+    assert ("ids that country lacks" in found) == bool(busy_day_events)
 
 
 def test_the_checks_name_the_one_day_of_several_that_differs(site, monkeypatch):

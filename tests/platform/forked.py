@@ -10,6 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from fr_assets.cli import main
+from tests.platform.busy import follow_the_test
 
 PRELOADED = [
     __name__,
@@ -41,6 +42,7 @@ def command(site, *arguments, killed_at=None):
 def _run(environment, log, arguments, killed_at):
     os.environ.clear()
     os.environ.update(environment)
+    follow_the_test()
     with log.open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

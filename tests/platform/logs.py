@@ -9,7 +9,7 @@ DAYS = ["2025-11-30", "2025-12-01", "2025-12-02"]
 
 
 def _time(rng):
-    return f"{rng.choice(DAYS)}T23:59:{rng.randrange(3):02}Z"
+    return f"{rng.choice(DAYS)}T{rng.choice(['22:10', '23:58', '23:59', '23:59'])}:{rng.randrange(3):02}Z"
 
 
 def _banner(rng):
@@ -53,9 +53,11 @@ MAKERS = {
 
 
 def lines_of(name, version):
+    """Each version of a file of 00:30 is the one before it with more lines."""
     rng = random.Random(f"{name} {version}")
+    earlier = lines_of(name, version - 1) if version and "003000" in name else []
     made = [MAKERS[name](rng) for _ in range(rng.randrange(4, 12))]
-    return [json.dumps(each) if isinstance(each, dict) else each for each in made]
+    return earlier + [json.dumps(each) if isinstance(each, dict) else each for each in made]
 
 
 def put_all(site, version):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from fr_assets.ingest import step as ingest
+from tests.platform.busy import as_if_busy
 from tests.platform.logs import MAKERS, lines_of
 from tests.platform.snapshot import snapshot
 from tests.site import Site
@@ -24,6 +25,8 @@ def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
             cassandra_url=urls[1] and urls[1].new_keyspace(),
         )
 
+    if seed != 3:
+        as_if_busy(monkeypatch)
     rng, site = random.Random(seed), new_site("busy")
     current, retracted = {}, {}
     for _ in range(5):
@@ -45,7 +48,7 @@ def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
             retracted[name] = current.pop(name)
             site.run(retract=(name,))
 
-    monkeypatch.setattr(ingest, "BATCH_TEXT_BYTES", 10**6)
+    monkeypatch.undo()
     clean = new_site("clean")
     for name, version in current.items():
         clean.put(name, lines_of(name, version))

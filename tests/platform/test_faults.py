@@ -16,6 +16,7 @@ import pytest
 from fr_assets.resources.database import Database
 from fr_assets.resources.serving import ServingStore
 from tests.events import banner, banner_file
+from tests.platform.busy import as_if_busy
 from tests.platform.logs import put_all
 from tests.platform.snapshot import snapshot
 from tests.servers import Cassandra, MariaDB, MySQL
@@ -52,7 +53,8 @@ def victim(site, *moment):
     return subprocess.run(command, env=site.environment, capture_output=True, text=True)
 
 
-def test_kill_at_seeded_moments(site, clean):
+def test_kill_at_seeded_moments(site, clean, monkeypatch):
+    as_if_busy(monkeypatch)
     put_all(site, 0)
     site.run()
     put_all(site, 1)

@@ -17,6 +17,7 @@ from fr_assets.pipelines.editors.serving import EDITS_PER_EDITOR, SERVED
 from fr_assets.resources.table import Grain
 from tests.editors.files import edit
 from tests.events import banner, banner_file
+from tests.platform.busy import as_if_busy
 from tests.platform.dagster_view import failed_checks, failed_partitions, open_instance, rows_shown
 from tests.platform.forked import KILLED, command
 from tests.platform.logs import MAKERS, put_all
@@ -251,7 +252,9 @@ def assert_dagster_agrees(site, problems):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_seeded_faults(tmp_path, mariadb, cassandra, clean, seed):
+def test_seeded_faults(tmp_path, mariadb, cassandra, clean, monkeypatch, seed):
+    if seed % 2 == 0:
+        as_if_busy(monkeypatch)
     site = Site(tmp_path / "home", mysql_url=mariadb.new_database(), cassandra_url=cassandra.new_keyspace())
     site.settings["cassandra"] = {"retries": 1}
     rng = random.Random(seed)

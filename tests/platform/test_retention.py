@@ -9,7 +9,9 @@ from unittest.mock import Mock
 import pytest
 
 from fr_assets.catalog import catalog
+from fr_assets.graph import merging
 from fr_assets.graph.derived import Derived
+from fr_assets.ingest import retention
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import FILENAME, Exemption, Source
 from fr_assets.pipeline import Pipeline
@@ -19,6 +21,7 @@ from fr_assets.resources.errors import StoreError
 from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Column, Days, Table
 from tests.events import banner, banner_file
+from tests.platform.busy import as_if_busy
 
 DAY, WHO = Column("day", "DATE", ""), Column("who", "VARCHAR", "")
 VISITS = Table("visits", "", (DAY, WHO, FILENAME), private=True)
@@ -34,11 +37,12 @@ def visits_pipeline(tmp_path, monkeypatch):
 
     rules = sql("visits", "SELECT origin, NULL AS invalid, NULL AS ignored, NULL AS event_id, day, who FROM lines")
     source = Source("visit_logs", "", r"visits-\d", "visits-1", JsonLines(("day", "who")), (rules,), {VISITS: None})
+    source = replace(source, exemption=Exemption("who", ("Kept",)), line_by_line=True)
     steps = [
         Derived(VISITORS, sql("visitors", "SELECT DISTINCT day, who FROM visits"), [VISITS]),
         Derived(TOTALS, sql("totals", "SELECT day, count(*) AS visitors FROM visitors GROUP BY day"), [VISITORS]),
     ]
-    visits = Pipeline("visits", date(2025, 1, 1), [replace(source, exemption=Exemption("who", ("Kept",)))], steps)
+    visits = Pipeline("visits", date(2025, 1, 1), [source], steps)
     usual = catalog.load_pipelines
     monkeypatch.setattr(catalog, "load_pipelines", lambda settings, folder, _: usual(settings, folder, [visits]))
 
@@ -168,3 +172,19 @@ def test_purged_rows_that_an_older_lake_brings_back_are_deleted(site, tmp_path):
     shutil.copytree(tmp_path / "older", site.folder / "lake", dirs_exist_ok=True)
     site.run()
     assert list(site.folder.rglob("visit*/*/*.parquet")) == []
+
+
+def test_exempt_rows_are_kept_from_a_merged_file_and_from_each_part_of_a_file_that_grew(site, monkeypatch):
+    as_if_busy(monkeypatch)
+    monkeypatch.setattr(retention, "PIECES_PER_COMMIT", 1)
+    put_visits(site, "visits-1", "2025-12-01", "a", "kept")
+    put_visits(site, "visits-2", "2025-12-01", "b", "KEPT", "c")
+    site.run()
+    put_visits(site, "visits-2", "2025-12-01", "b", "KEPT", "c", "Kept", "d")
+    monkeypatch.setattr(merging, "FEWEST_WHEN_CLOSED", 9)
+    site.run()
+    assert len(list(site.folder.glob("lake/visits/*/*"))) == 2
+    age(site, 90)
+    assert purge(site).purged == {"visits": 4}
+    expected = [("visits-1", "kept"), ("visits-2", "KEPT"), ("visits-2", "Kept")]
+    assert site.rows("SELECT filename, who FROM visits ORDER BY ALL") == expected

@@ -15,14 +15,19 @@ from fr_assets.graph.refresh import refresh
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
 from fr_assets.ingest import step as ingest
+from tests.platform.busy import follow_the_test
 
 WRITERS = (
     "resources/lake.py",
+    "resources/change.py",
+    "resources/repacking.py",
+    "ingest/growth.py",
     "resources/database.py",
     "ingest/parse.py",
     "ingest/parse_job.py",
     "ingest/step.py",
     "graph/derived.py",
+    "graph/merging.py",
 )
 PUBLISHERS = (
     "pgehres/publish.py",
@@ -35,6 +40,7 @@ PUBLISHERS = (
 
 def main(fatal=None):
     calls = Counter()
+    follow_the_test()
     # About two of the tests' files, so that publishing goes on while others are read.
     ingest.BATCH_TEXT_BYTES = 3000
 

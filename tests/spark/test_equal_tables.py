@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 
 from fr_assets.catalog.catalog import Catalog
+from fr_assets.graph import spans
 from fr_assets.graph.derived import Derived
 from fr_assets.pipelines.backtrack.base_data import RegisterProperties
+from fr_assets.pipelines.fundraising.analysis.tables import BANNER_ACTIVITY
 from fr_assets.resources import duck
 from fr_assets.resources.table import Days
 from fr_assets.settings import Settings
+from tests.events import banner, banner_file
 from tests.site import Site
 from tests.spark.sites import SparkSite
 
@@ -67,3 +70,18 @@ def test_the_lake_holds_no_file_of_sparks_own(by_duckdb, by_spark):
 
 def test_switching_back_finds_nothing_to_derive(by_spark):
     assert not [each for each in Site(by_spark.folder).run(load=False).written if each.table in TABLES]
+
+
+def test_a_busy_day_in_spans_is_the_same(spark, tmp_path, monkeypatch):
+    by_duckdb, by_spark = Site(tmp_path / "duckdb"), SparkSite(tmp_path / "spark", spark)
+    events = [banner(f"2025-12-02T{time}:00Z") for time in ("00:00", "00:01", "10:59", "11:00", "23:59")]
+    keys = frozenset({"banner_events", BANNER_ACTIVITY.key})
+    by_duckdb.put(banner_file(), [*events, events[2]])
+    by_duckdb.run(selection=keys)
+    monkeypatch.setattr(spans, "ROWS_PER_SPAN", 2)
+    for lines in (events, [*events, events[2]]):
+        by_spark.put(banner_file(), lines)
+        by_spark.run(selection=keys)
+    (written, *found), (_, *expected) = stored(by_spark, BANNER_ACTIVITY), stored(by_duckdb, BANNER_ACTIVITY)
+    assert len(written) > 2
+    assert found == expected

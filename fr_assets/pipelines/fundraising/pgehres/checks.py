@@ -150,7 +150,7 @@ def _orphans(
         for column in columns:
             query = sa.select(column).where(column.is_not(None))
             # Adding rows cannot orphan the others. The sum keeps the server from going through the column's index.
-            if last_id := publish.ids_before.get(column.table):
+            if (last_id := publish.ids_before.get(column.table, 0)) > stored.BUSY_DAY_ROWS:
                 query = query.with_only_columns(column + sa.literal_column("0")).where(column.table.c.id > last_id)
             used.update(connection.scalars(query.distinct()))
         known = (sa.select(parent.c.id).where(parent.c.id.in_(some)) for some in chunks(sorted(used), 999))
