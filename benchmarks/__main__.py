@@ -9,6 +9,7 @@ import click
 
 import benchmarks
 from benchmarks.harness import Bench
+from benchmarks.homes import KEPT_HOMES
 
 CASES = {
     name.removeprefix("bench_"): case
@@ -39,6 +40,7 @@ def main(names: tuple[str, ...], scales: tuple[float, ...], peers: tuple[str, ..
     if any(scale > 1 and not scale.is_integer() for scale in scales):
         raise click.BadParameter("above 1 it must be a whole number.", param_hint="--scale")
     print("| Work | Time | Peak memory | Baseline | Times as fast |\n|---|---|---|---|---|")
+    click.get_current_context().with_resource(KEPT_HOMES)
     failed = False
     for name in names or sorted(CASES, key=lambda name: name not in GROWING):
         for scale in scales or ((1, 10) if name in GROWING else (1,)):

@@ -1,26 +1,38 @@
 """Banner and landing events, from files into MariaDB, start-up included."""
 
+import sys
 import time
-from statistics import median
+from pathlib import Path
 
-from benchmarks.harness import Bench, Timing
+from benchmarks.harness import Bench, Timing, median_of
 from fr_assets.pipelines.fundraising.samples.events import BANNER, LANDING
 
-# A shared host changes its speed from one run to the next by more than we differ from the loop.
-BANNER_ROUNDS = 9
+PLAIN_SCRIPT = Path(__file__).with_name("_plain_script.py")
+# By scale: how many times as long as the plain script a load may take.
+BANNER_TARGETS = {1: 3.5, 10: 2}
 
 
 def bench_banner(bench: Bench) -> None:
-    work = f"{bench.scaled(1_000_000):,} banner events into MariaDB"
-    runs, loops = [], []
-    for _ in range(BANNER_ROUNDS if bench.scale == 1 else 1):
-        runs.append(bench.fr_assets("run", bench.days_of(BANNER, 8, 125_000), mysql_url=bench.mariadb.new_database()))
-        baseline, loop = bench.bare_loop("json.loads(line)", BANNER, 8, 125_000)
-        loops.append(loop.seconds)
-    ours = Timing(median(run.seconds for run in runs), max(run.peak_mib for run in runs))
-    bench.report(work, ours, baseline, Timing(median(loops)))
+    # A shared host changes its speed from one run to the next, so the two take turns.
+    logs, rounds = bench.days_of(BANNER, 8, 125_000), 5 if bench.scale == 1 else 3
+    runs, plain = [], []
+    for _ in range(rounds):
+        runs.append(bench.fr_assets("run", logs, mysql_url=bench.mariadb.new_database()))
+        plain.append(_plain_script(bench, logs))
+    work, ours = f"{bench.scaled(1_000_000):,} banner events into MariaDB (median of {rounds})", median_of(runs)
+    bench.report_ratio(work, ours, "a plain script", median_of(plain), BANNER_TARGETS.get(bench.scale))
     if theirs := bench.peer("fruec-banner", BANNER, 8, 125_000, bench.scaled(1_000_000)):
         bench.report(work, ours, f"FRUEC{bench.scaled_from(1_000_000)}", theirs)
+
+
+def _plain_script(bench: Bench, logs: Path) -> Timing:
+    server = bench.mariadb
+    database = server.new_database().rpartition("/")[2]
+    command = [sys.executable, "-P", PLAIN_SCRIPT, logs, server.port, server.user, database]
+    timing = bench.time(command, {"MYSQL_PWD": server.password})
+    if not server.execute(f"SELECT 1 FROM {database}.plain LIMIT 1"):
+        raise RuntimeError("The plain script stored no row.")
+    return timing
 
 
 def bench_landing(bench: Bench) -> None:

@@ -6,11 +6,13 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 from xopen import xopen
 
@@ -33,7 +35,8 @@ MEASURE = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_maxrss / 1024, used.ru_utime + used.ru_stime)
 sys.exit(status)
 """
 SPLIT_AT_TABS = "line.split('\\t')"
@@ -44,6 +47,18 @@ class Timing:
     seconds: float
     # Of the largest process.
     peak_mib: float = 0
+    # User and system time of the whole process tree, without the servers'.
+    cpu_seconds: float = 0
+
+
+def median_of(timings: Sequence[Timing]) -> Timing:
+    seconds, peaks, cpu = zip(*map(astuple, timings), strict=True)
+    return Timing(median(seconds), max(peaks), median(cpu))
+
+
+def environment(**variables: str) -> dict[str, str]:
+    """Without the caller's settings. Compiled modules are kept, as they are in any installation."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(("FR_", "PYTHONDONTWRITEBYTECODE"))} | variables
 
 
 # A predecessor is timed once, for all scales.
@@ -74,11 +89,7 @@ class Bench:
 
     def workload(self, workload: Workload, files: int, lines: int) -> Path:
         """A folder of made-up logs. They take longer to write than to load, so they are kept."""
-        folder = CACHE / f"{workload.kind}-{files}x{lines}"
-        if not folder.exists():
-            workload.write(folder.with_suffix(".part"), files, lines)
-            folder.with_suffix(".part").rename(folder)
-        return folder
+        return cached(f"{workload.kind}-{files}x{lines}", lambda folder: workload.write(folder, files, lines))
 
     def days_of(self, workload: Workload, files: int, lines: int) -> Path:
         """That many files for each unit of scale. Later days repeat the first, since writing them anew takes hours."""
@@ -124,18 +135,31 @@ class Bench:
         return self.time([word.format(**values) for word in shlex.split(self.peers[name])]).seconds
 
     def time(self, command: list[object], variables: dict[str, str] | None = None, status: int = 0) -> Timing:
-        # Compiled modules are kept, as they are in any installation.
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("FR_", "PYTHONDONTWRITEBYTECODE"))}
         measured = [sys.executable, "-c", MEASURE, *map(str, command)]
-        done = subprocess.run(measured, env=inherited | (variables or {}), capture_output=True, text=True)
+        done = subprocess.run(measured, env=environment(**variables or {}), capture_output=True, text=True)
         if done.returncode != status or not done.stdout:
             raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
         return Timing(*map(float, done.stdout.split()))
 
     def report(self, work: str, ours: Timing, baseline: str = "", theirs: Timing | None = None) -> None:
         memory = f"{ours.peak_mib:,.0f} MiB" if ours.peak_mib else ""
-        against = f"{baseline}: {theirs.seconds:.1f} s | {theirs.seconds / ours.seconds:.2f}" if theirs else " | "
+        against = f"{baseline}: {theirs.seconds:.2f} s | {theirs.seconds / ours.seconds:.2f}" if theirs else " | "
         print(f"| {work} | {ours.seconds:.2f} s | {memory} | {against} |", flush=True)
+
+    def report_ratio(self, work: str, ours: Timing, baseline: str, theirs: Timing, target: float | None = None) -> None:
+        """For work whose target is to take at most so many times as long as its baseline."""
+        aim = f", target {target}" if target else ""
+        self.report(f"{work}: **{ours.seconds / theirs.seconds:.2f}** times the baseline{aim}", ours, baseline, theirs)
+
+
+def cached(name: str, write: Callable[[Path], object]) -> Path:
+    """A folder of inputs that is kept between invocations. Delete it to have it written again."""
+    folder, unfinished = CACHE / name, CACHE / f"{name}.part"
+    if not folder.exists():
+        unfinished.mkdir(parents=True, exist_ok=True)
+        write(unfinished)
+        unfinished.rename(folder)
+    return folder
 
 
 def _copy_days_later(file: Path, folder: Path, days: int) -> None:

@@ -1,15 +1,16 @@
 """Each report page over HTTP, on a month of busy data."""
 
-import os
 import statistics
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks.harness import FR_ASSETS, Bench, Timing
+from benchmarks.harness import FR_ASSETS, Bench, Timing, environment
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.analysis import tables as fundraising
 from fr_assets.pipelines.traffic import tables as traffic
@@ -66,17 +67,21 @@ def bench_pages(bench: Bench) -> None:
     folder = bench.folder()
     bench.fr_assets("demo", home=folder)
     add_busy_month(folder, bench.scale)
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("FR_")}
+    with serving(folder) as site:
+        for address in ADDRESSES:
+            seconds = statistics.median(fetch(f"{site}/{address}") for _ in range(5))
+            bench.report(f"The page `/{address}` on a busy month", Timing(seconds))
+
+
+@contextmanager
+def serving(home: Path) -> Iterator[str]:
+    """Yields the address of the home's pages."""
     command = [*FR_ASSETS, "serve", "--port", "0"]
-    with subprocess.Popen(
-        command, env=variables | {"FR_HOME": str(folder)}, stdout=subprocess.PIPE, text=True
-    ) as server:
+    with subprocess.Popen(command, env=environment(FR_HOME=str(home)), stdout=subprocess.PIPE, text=True) as server:
         try:
             site = server.stdout.readline().split()[-1]
-            _fetch(f"{site}/static/vega.js")
-            for address in ADDRESSES:
-                seconds = statistics.median(_fetch(f"{site}/{address}") for _ in range(5))
-                bench.report(f"The page `/{address}` on a busy month", Timing(seconds))
+            fetch(f"{site}/static/vega.js")
+            yield site
         finally:
             server.terminate()
 
@@ -116,7 +121,7 @@ def _value(column: Column, rows_a_day: int) -> str:
     return VALUES.get(column.name) or by_type.get(column.type, f"1 + {chance} % 23")
 
 
-def _fetch(address: str) -> float:
+def fetch(address: str) -> float:
     started = time.perf_counter()
     with urlopen(address) as reply:
         reply.read()
