@@ -26,7 +26,9 @@ from fr_assets.home import Home
 from fr_assets.orchestration.events import Reporter, adopt_instance, evaluation
 from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partitions
 from fr_assets.orchestration.partitions import Spans
+from fr_assets.orchestration.pruning import prune_or_warn
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
+from fr_assets.orchestration.tags import PURGE_TAG
 from fr_assets.query.views import update_outside_access
 from fr_assets.resources.database import ANSWER_SECONDS
 from fr_assets.resources.errors import FrAssetsError
@@ -36,7 +38,6 @@ from fr_assets.sensors.runs import AUTOMATIC_TAG, mark_lock_holder
 from fr_assets.text.sentences import listed
 
 RUN_REQUEST = "fr_run_request"
-PURGE_TAG = "fr-assets/purge"
 PROBLEMS_LOGGED = 10
 # Stops Dagster from recording a materialization of its own for an output; we record one for each partition written.
 # The name is private to Dagster, whose version is pinned.
@@ -86,6 +87,7 @@ def table_assets(catalog: Catalog, spans: Spans) -> dg.AssetsDefinition:
                 report.notices += filter(None, [send_alerts(home, health)])
                 if health.is_complete:
                     yield from _events(context, catalog, run, health, by_hand=not run_request.request)
+                report.notices += prune_or_warn(context.instance, home.settings.keep_runs)
         _log_summary(context, report, health)
         if failures := [*report.failures, *([f"Refused {listed(report.refused)}."] if report.refused else [])]:
             raise dg.Failure(" ".join(failures))

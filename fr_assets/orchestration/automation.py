@@ -15,9 +15,10 @@ from fr_assets.health.look import look
 from fr_assets.health.unreported import is_anything_unreported
 from fr_assets.home import LEDGER_FILE, Home
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.orchestration.assets import PURGE_TAG, assets_of_run
+from fr_assets.orchestration.assets import assets_of_run
 from fr_assets.orchestration.events import is_adopted, report_without_run
 from fr_assets.orchestration.partitions import Spans, note_if_outgrown
+from fr_assets.orchestration.tags import PURGE_TAG
 from fr_assets.pipeline import PipelineDeclaration
 from fr_assets.resources.database import QUICK_SECONDS
 from fr_assets.resources.sql import fingerprint

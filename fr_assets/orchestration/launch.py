@@ -16,6 +16,7 @@ from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, asse
 from fr_assets.orchestration.instance import prepare_instance
 from fr_assets.orchestration.partitions import data_spans
 from fr_assets.orchestration.specs import IO_MANAGER, source_specs
+from fr_assets.orchestration.tags import COMMAND_TAG
 from fr_assets.resources.dagster_io import LakeIOManager
 from fr_assets.resources.errors import StoreError
 
@@ -55,7 +56,7 @@ def launch(
     job = job.get_subset(asset_selection=set(assets_of_run(catalog, selection)), asset_check_selection=set())
     try:
         with open_instance(home) as instance:
-            result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={"fr-assets/command": command})
+            result = job.execute_in_process(QUIET, instance, raise_on_error=False, tags={COMMAND_TAG: command})
     except StoreError as error:
         report.failures.append(str(error))
         return report, None

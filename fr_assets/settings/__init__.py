@@ -74,6 +74,9 @@ class Settings(BaseSettings):
     retention_days: int = Field(
         90, ge=0, le=36_500, description="Private rows are purged this many days after their file was loaded."
     )
+    keep_runs: int = Field(
+        500, ge=1, description="Dagster keeps this many of our successful runs, and as many failed ones."
+    )
 
     cassandra: CassandraSettings = CassandraSettings()
 

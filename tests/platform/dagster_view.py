@@ -46,3 +46,13 @@ def unsynced(instance, definitions):
         for partition in (instance.get_materialized_partitions(key) if graph.get(key).is_partitioned else [None])
         if resolver.get_stale_causes(key, partition)
     }
+
+
+def latest_events(instance, key):
+    """Each partition's latest materialization, with its id."""
+    records = instance.fetch_materializations(dg.AssetKey.from_user_string(key), limit=10_000, ascending=True).records
+    return {each.partition_key: each for each in records}
+
+
+def checks_shown(instance, keys):
+    return instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
