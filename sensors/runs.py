@@ -1,7 +1,7 @@
 """Looking up earlier runs in the Dagster instance, including those that were killed and never marked as failed."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
@@ -23,20 +23,22 @@ _NOT_QUEUED = [status for status in dg.DagsterRunStatus if status != _QUEUED]
 
 def is_queued(instance: dg.DagsterInstance) -> bool:
     """True if a sensor's run waits in the queue. A run left in a queue that is now switched off will never start."""
-    return isinstance(instance.run_coordinator, dg.QueuedRunCoordinator) and bool(_sensor_runs(instance, [_QUEUED]))
-
-
-def is_launching(instance: dg.DagsterInstance) -> bool:
-    return any(
-        time.time() - record.update_timestamp.timestamp() < LAUNCH_SECONDS
-        for record in _sensor_runs(instance, [dg.DagsterRunStatus.NOT_STARTED, *IN_PROGRESS])
+    if not isinstance(instance.run_coordinator, dg.QueuedRunCoordinator):
+        return False
+    # Filters in the database, since a backfill can queue thousands of other runs.
+    sensors = [name for _, names in instance.get_run_tags([AUTOMATIC_TAG]) for name in names]
+    return bool(
+        sensors and instance.get_run_ids(dg.RunsFilter(statuses=[_QUEUED], tags={AUTOMATIC_TAG: sensors}), limit=1)
     )
 
 
-def _sensor_runs(instance: dg.DagsterInstance, statuses: list[dg.DagsterRunStatus]) -> Sequence[dg.RunRecord]:
-    """Filters in the database, since a backfill can queue thousands of other runs."""
-    sensors = [name for _, names in instance.get_run_tags([AUTOMATIC_TAG]) for name in names]
-    return instance.get_run_records(dg.RunsFilter(statuses=statuses, tags={AUTOMATIC_TAG: sensors})) if sensors else []
+def is_launching(instance: dg.DagsterInstance) -> bool:
+    # By status alone: a filter on the tag has the database go through every run that a sensor ever started.
+    unfinished = instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *IN_PROGRESS]))
+    return any(
+        AUTOMATIC_TAG in record.dagster_run.tags and time.time() - record.update_timestamp.timestamp() < LAUNCH_SECONDS
+        for record in unfinished
+    )
 
 
 def failed_attempts(instance: dg.DagsterInstance, sensor: str, signature: str, most: int) -> list[dg.RunRecord]:
