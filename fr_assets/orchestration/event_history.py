@@ -115,9 +115,16 @@ def _in_partitions(series: Series, partitions: Collection[Partition]) -> Iterato
 
 
 def _latest_ids(connection: sa.Connection, series: Series, partitions: Collection[Partition]) -> dict[Partition, int]:
+    found: dict[Partition, int] = {}
+    # Every run adds to the events without a partition, and grouping would read them all.
+    for condition in _in_partitions(series, {None} & set(partitions)):
+        found[None] = connection.scalars(
+            sa.select(EVENTS.c.id).where(condition).order_by(EVENTS.c.id.desc()).limit(1)
+        ).one()
     latest = sa.select(EVENTS.c.partition, sa.func.max(EVENTS.c.id)).group_by(EVENTS.c.partition)
-    found = (connection.execute(latest.where(condition)) for condition in _in_partitions(series, partitions))
-    return {partition: event_id for rows in found for partition, event_id in rows}
+    for condition in _in_partitions(series, set(partitions) - {None}):
+        found.update((partition, event_id) for partition, event_id in connection.execute(latest.where(condition)))
+    return found
 
 
 def _data_versions(connection: sa.Connection, event_ids: Sequence[int]) -> dict[int, str]:
