@@ -37,7 +37,7 @@ def quiet_files(count: int) -> Path:
 
 
 def busy_files(lines: int) -> Path:
-    """A file for each filled slot. They are copies of one with other times and ids, which is 20 times as fast."""
+    """A file for each filled slot. They are copies of one with other times and ids, which is much faster."""
 
     def write(folder: Path) -> None:
         minutes = _template(lines)

@@ -151,6 +151,10 @@ class Bench:
         aim = f", target {target}" if target else ""
         self.report(f"{work}: **{ours.seconds / theirs.seconds:.2f}** times the baseline{aim}", ours, baseline, theirs)
 
+    def report_size(self, what: str, size: float) -> None:
+        amount = f"{size / 1e6:,.0f} MB" if abs(size) >= 1e7 else f"{size / 1e3:,.1f} KB"
+        print(f"| {what} | {amount} | | | |", flush=True)
+
 
 def cached(name: str, write: Callable[[Path], object]) -> Path:
     """A folder of inputs that is kept between invocations. Delete it to have it written again."""

@@ -29,18 +29,23 @@ def bench_up_busy(bench: Bench) -> None:
 
 
 def _report(bench: Bench, home: LoadedHome) -> None:
+    # The first includes Dagster's start.
+    waits = load_under_up(bench, home, FILES + 1)[1:]
+    work = f"A new file of {SMALL_LINES} lines until it is in MariaDB, under `up`, in {home.title}"
+    bench.report(f"{work} (median of {FILES}; longest {max(waits):.1f} s; target 10 s)", Timing(median(waits)))
+
+
+def load_under_up(bench: Bench, home: LoadedHome, files: int) -> list[float]:
+    """Gives `up` one file after another, and returns the seconds that each took."""
     log, command = bench.folder() / "up.log", [*FR_ASSETS, "up", "--port", str(free_port())]
     variables = environment(FR_HOME=str(home.folder))
     with log.open("w") as output, subprocess.Popen(command, env=variables, stdout=output, stderr=output) as up:
         try:
-            # The first includes Dagster's start.
-            waits = [_wait_for_one(bench, home, up, pause) for pause in range(FILES + 1)][1:]
+            return [_wait_for_one(bench, home, up, pause) for pause in range(files)]
         except TimeoutError as error:
             raise RuntimeError(f"{error}:\n{log.read_text()[-3000:]}") from None
         finally:
             up.terminate()
-    work = f"A new file of {SMALL_LINES} lines until it is in MariaDB, under `up`, in {home.title}"
-    bench.report(f"{work} (median of {FILES}; longest {max(waits):.1f} s; target 10 s)", Timing(median(waits)))
 
 
 def _wait_for_one(bench: Bench, home: LoadedHome, up: subprocess.Popen, pause: int) -> float:
