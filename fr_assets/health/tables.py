@@ -8,13 +8,13 @@ from fr_assets.graph import built_in_checks as checks
 from fr_assets.graph.built_in_checks import CheckKey
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.refresh import Plan
-from fr_assets.graph.staleness import LOST_ROWS, label, purged_partitions
+from fr_assets.graph.staleness import LOST_ROWS, label
 from fr_assets.graph.step import Step
 from fr_assets.health.problem import AFTER_FAILURE, Problem, Severity
 from fr_assets.home import Home
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.ledger import FileState
+from fr_assets.resources.ledger import FileState, Piece
 from fr_assets.resources.table import Days, Grain, Table
 from fr_assets.text.sentences import listed
 
@@ -62,12 +62,22 @@ def _unwritable(graph: Graph, work: Plan, findings: list[StoredFinding]) -> Iter
 
 
 def _damage(home: Home, graph: Graph) -> Iterator[Problem]:
+    """One problem for each Parquet file. A merged one has the rows of many raw files."""
+    by_path: dict[str, list[Piece]] = defaultdict(list)
     for piece in home.ledger.damaged_pieces(*graph.lake_tables):
+        by_path[piece.path].append(piece)
+    for pieces in by_path.values():
+        piece, owners = pieces[0], sorted({each.owner for each in pieces if each.owner})
         table = graph.tables[piece.table_name]
-        if piece.owner:
+        if len(owners) > 1:
             remedy = (
-                f"A run makes it again if the raw file {piece.owner} is at hand and was not purged. Else restore "
-                f"either file from a backup, or give up its rows with `fr-assets retract {piece.owner}`."
+                f"A run makes it again if the raw files {listed(owners)} are at hand and were not purged. Else restore "
+                "it or them from a backup, or give up the rows of those that are gone with `fr-assets retract`."
+            )
+        elif owners:
+            remedy = (
+                f"A run makes it again if the raw file {owners[0]} is at hand and was not purged. Else restore "
+                f"either file from a backup, or give up its rows with `fr-assets retract {owners[0]}`."
             )
         else:
             remedy = (
@@ -116,7 +126,7 @@ def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:
     if not finding.subject:
         return True
     is_out = home.ledger.files_named([finding.subject])[finding.subject].state != FileState.LOADED
-    return is_out and finding.partition in purged_partitions(home.ledger, table)
+    return is_out and finding.partition in home.ledger.purged_partitions(table)
 
 
 def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:
