@@ -13,7 +13,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from fr_assets.resources.errors import StoreError
+from fr_assets.resources.file_summaries import keeping_summaries
 from fr_assets.resources.ledger_format import LEDGER_FORMAT
+from fr_assets.resources.slot_gaps import keeping_gaps
 from fr_assets.resources.table import Days, Table
 
 schema = sa.MetaData()
@@ -56,6 +58,10 @@ class FileRecord:
     read_again_at: datetime | None = None
 
 
+# A query must spell these as they are here for SQLite to use their index.
+DELAY_DAYS = "abs(julianday(loaded_at) - julianday(stamp))"
+NOT_INHERITED = "state != 'inherited'"
+
 files = sa.Table(
     "files",
     schema,
@@ -77,6 +83,63 @@ files = sa.Table(
     sa.Index("files_by_content", "source", "content"),
     sa.Index("files_by_rules", "source", "state", "rules"),
     sa.Index("files_by_stamp", "source", "stamp", "state"),
+    sa.Index("files_by_load", "state", "source", "loaded_at", "filename"),
+    sa.Index("files_by_delay", "source", sa.text(DELAY_DAYS), "stamp", sqlite_where=sa.text(NOT_INHERITED)),
+    sa.Index("files_to_read_again", "read_again_at", sqlite_where=sa.text("read_again_at IS NOT NULL")),
+)
+
+# The four summaries of the loaded files, which `file_summaries.py` keeps.
+file_totals = sa.Table(
+    "file_totals",
+    schema,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("rules", sa.Text, primary_key=True),
+    sa.Column("outcome", sa.Text, primary_key=True),  # ignored, invalid, or consumed, which counts every file
+    sa.Column("reason", sa.Text, primary_key=True),
+    sa.Column("files", sa.Integer, nullable=False),
+    sa.Column("lines", sa.Integer, nullable=False),
+)
+
+flawed_files = sa.Table(
+    "flawed_files",
+    schema,
+    sa.Column("filename", sa.Text, primary_key=True),
+    sa.Column("invalid_share", sa.Float, nullable=False, index=True),
+    sa.Column("lines_add_up", sa.Boolean, nullable=False, index=True),
+)
+
+# How long after the end of its earliest partition a file is stamped. A purge may since have removed those rows.
+late_files = sa.Table(
+    "late_files",
+    schema,
+    sa.Column("filename", sa.Text, primary_key=True),
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("seconds", sa.Integer, nullable=False),
+    sa.Index("late_files_by_seconds", "table_name", "seconds"),
+)
+
+# Contents that count under several names.
+shared_contents = sa.Table(
+    "shared_contents",
+    schema,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("content", sa.Text, primary_key=True),
+)
+
+# The two tables of `slot_gaps.py`.
+slot_lengths = sa.Table(
+    "slot_lengths",
+    schema,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("seconds", sa.Float, nullable=False),
+)
+
+slot_gaps = sa.Table(
+    "slot_gaps",
+    schema,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("first", sa.Integer, primary_key=True),
+    sa.Column("last", sa.Integer, nullable=False),
 )
 
 
@@ -96,9 +159,11 @@ seen_paths = sa.Table(
     schema,
     sa.Column("path", sa.Text, primary_key=True),
     sa.Column("signature", sa.Text, nullable=False),
-    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False, index=True),
     sa.Column("content", sa.Text),
     sa.Column("cause", sa.Text),
+    # See `ingest/listing.py`. It is no field of `SeenPath`, so that writing a new outcome clears it.
+    sa.Column("mark", sa.Integer),
 )
 
 
@@ -294,23 +359,44 @@ class Ledger:
         with self._connect() as connection:
             return list(connection.execute(query))
 
+    def pairs(self, query: "sa.Select[*tuple[Any, ...]]") -> dict[Any, Any]:
+        """Two columns of texts or numbers. Over a whole inbox, this takes half the time of `select`."""
+        with self._connect() as connection, connection.execute(query) as result:
+            return dict(result.cursor.fetchall())
+
     def files(self, sources: Iterable[str] | None = None, *conditions: sa.ColumnElement[bool]) -> dict[str, FileRecord]:
         """File records by name. There may be a million, so frequent callers should pass conditions."""
-        query = files.select().where(*conditions).order_by(files.c.filename)
+        query = files.select().where(*conditions)
         if sources is not None:
             query = query.where(files.c.source.in_(list(sources)))
-        return {row[0]: FileRecord(*row) for row in self.select(query)}
+        # Asked for this order, SQLite would rather go through all files by name than use an index.
+        return {row[0]: FileRecord(*row) for row in sorted(self.select(query), key=lambda row: row[0])}
 
     def files_named(self, filenames: Iterable[str]) -> dict[str, FileRecord]:
         return self.files(None, files.c.filename.in_(_as_subquery(filenames)))
+
+    def files_with_contents(self, source: str, contents: Iterable[str]) -> dict[str, FileRecord]:
+        """In any state: asked for one, SQLite would go through all of the source's files in that state."""
+        return self.files([source], files.c.content.in_(_as_subquery(contents)))
 
     def stamps(self, source: str) -> list[datetime]:
         """The timestamps of a source's files that count."""
         counting = files.c.stamp.is_not(None) & files.c.state.in_([FileState.LOADED, FileState.INHERITED])
         return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(files.c.source == source, counting))]
 
-    def seen_paths(self, **equal: str) -> dict[str, SeenPath]:
-        return {row[0]: SeenPath(*row) for row in self.select(seen_paths.select().filter_by(**equal))}
+    def seen_paths(self, *conditions: sa.ColumnElement[bool], **equal: str) -> dict[str, SeenPath]:
+        query = sa.select(*seen_paths.c["path", "signature", "outcome", "content", "cause"])
+        return {row[0]: SeenPath(*row) for row in self.select(query.where(*conditions).filter_by(**equal))}
+
+    def seen_at(self, paths: Iterable[str]) -> dict[str, SeenPath]:
+        return self.seen_paths(seen_paths.c.path.in_(_as_subquery(paths)))
+
+    def not_accepted(self) -> dict[str, SeenPath]:
+        return self.seen_paths(seen_paths.c.outcome.in_([Outcome.REFUSED, Outcome.UNRECOGNISED]))
+
+    def retracted(self) -> list[str]:
+        query = sa.select(files.c.filename).where(files.c.state == FileState.RETRACTED)
+        return sorted(filename for (filename,) in self.select(query))
 
     def pieces(self, table: Table, days: Days | None = None, owners: Iterable[str] | None = None) -> list[Piece]:
         query = pieces.select().order_by(*pieces.c["partition", "owner", "part"])
@@ -356,6 +442,12 @@ class Ledger:
         query = sa.select(purges.c.partition).distinct().where(_in(purges, table, days), purges.c.rows > 0)
         return {partition for (partition,) in self.select(query)} if table.private else set()
 
+    def purged_owners(self, tables: Iterable[Table], owners: Iterable[str]) -> set[str]:
+        """Those of the owners that retention has dealt with in any of the tables."""
+        private = {table.name for table in tables if table.private}
+        query = sa.select(*purges.c["table_name", "owner"]).where(purges.c.owner.in_(_as_subquery(owners)))
+        return {owner for name, owner in self.select(query) if name in private}
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -381,4 +473,7 @@ def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, 
 
 
 def put_files(connection: sa.Connection, records: Iterable[FileRecord]) -> None:
-    put(connection, files, map(asdict, records))
+    """Also keeps the summaries of the files. Write their pieces first, since those tell which files are late."""
+    if by_name := {record.filename: record for record in records}:
+        with keeping_summaries(connection, by_name), keeping_gaps(connection, by_name):
+            put(connection, files, map(asdict, by_name.values()))

@@ -52,4 +52,51 @@ def _add_parts_and_revisions(connection: sa.Connection) -> None:
         connection.exec_driver_sql(statement)
 
 
-LEDGER_FORMAT = Format([_add_health_record, _add_parts_and_revisions])
+def _add_file_summaries(connection: sa.Connection) -> None:
+    """The next run adds the marks and the gaps, which depend on the sources."""
+    for statement in (
+        "ALTER TABLE sightings ADD COLUMN mark INTEGER",
+        "CREATE INDEX ix_sightings_outcome ON sightings (outcome)",
+        "CREATE INDEX files_by_load ON files (state, source, loaded_at, filename)",
+        "CREATE INDEX files_by_delay ON files (source, abs(julianday(loaded_at) - julianday(stamp)), stamp)"
+        " WHERE state != 'inherited'",
+        "CREATE INDEX files_to_read_again ON files (read_again_at) WHERE read_again_at IS NOT NULL",
+        "CREATE TABLE file_totals (source TEXT NOT NULL, rules TEXT NOT NULL, outcome TEXT NOT NULL,"
+        " reason TEXT NOT NULL, files INTEGER NOT NULL, lines INTEGER NOT NULL,"
+        " PRIMARY KEY (source, rules, outcome, reason))",
+        "INSERT INTO file_totals SELECT source, rules, outcome, reason, count(*), sum(lines) FROM ("
+        " SELECT source, rules, state, 'consumed' AS outcome, '' AS reason, consumed AS lines FROM files"
+        " UNION ALL SELECT source, rules, state, 'ignored', key, value FROM files, json_each(ignored)"
+        " UNION ALL SELECT source, rules, state, 'invalid', key, value FROM files, json_each(invalid)"
+        ") WHERE state = 'loaded' GROUP BY source, rules, outcome, reason",
+        "CREATE TABLE flawed_files (filename TEXT NOT NULL, invalid_share FLOAT NOT NULL,"
+        " lines_add_up BOOLEAN NOT NULL, PRIMARY KEY (filename))",
+        "INSERT INTO flawed_files SELECT filename, 1.0 * invalid / max(lines, 1), lines = consumed + ignored + invalid"
+        " FROM (SELECT filename, lines, consumed, (SELECT coalesce(sum(value), 0) FROM json_each(ignored)) AS ignored,"
+        " (SELECT coalesce(sum(value), 0) FROM json_each(invalid)) AS invalid FROM files WHERE state = 'loaded')"
+        " WHERE invalid > 0 OR lines != consumed + ignored + invalid",
+        "CREATE INDEX ix_flawed_files_invalid_share ON flawed_files (invalid_share)",
+        "CREATE INDEX ix_flawed_files_lines_add_up ON flawed_files (lines_add_up)",
+        "CREATE TABLE late_files (filename TEXT NOT NULL, table_name TEXT NOT NULL, seconds INTEGER NOT NULL,"
+        " PRIMARY KEY (filename, table_name))",
+        "INSERT INTO late_files SELECT filename, table_name,"
+        " strftime('%s', stamp) - strftime('%s', min(partition), '+1 day') FROM files JOIN pieces ON owner = filename"
+        " WHERE state = 'loaded' AND partition < date(stamp) AND partition > '0001-01-01'"
+        " GROUP BY filename, table_name",
+        "CREATE INDEX late_files_by_seconds ON late_files (table_name, seconds)",
+        "CREATE TABLE shared_contents (source TEXT NOT NULL, content TEXT NOT NULL, PRIMARY KEY (source, content))",
+        "INSERT INTO shared_contents SELECT source, content FROM files WHERE state = 'loaded' AND consumed > 0"
+        " GROUP BY source, content HAVING count(*) > 1",
+        "CREATE TABLE slot_lengths (source TEXT NOT NULL, seconds FLOAT NOT NULL, PRIMARY KEY (source))",
+        "CREATE TABLE slot_gaps (source TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,"
+        " PRIMARY KEY (source, first))",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+def _to_version_3(connection: sa.Connection) -> None:
+    _add_parts_and_revisions(connection)
+    _add_file_summaries(connection)
+
+
+LEDGER_FORMAT = Format([_add_health_record, _to_version_3])

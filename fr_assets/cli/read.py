@@ -18,12 +18,13 @@ def status(output: str, check: bool) -> None:
     from fr_assets.health.status import status_of
 
     with Session() as session:
-        found = status_of(session.home, session.catalog)
-    if output == "json":
-        click.echo(json.dumps(found, indent=2, default=str))
-    else:
-        show_status(found)
-    sys.exit(int(check and bool(found["problems"])))
+        if output == "json":
+            found = status_of(session.home, session.catalog)
+            click.echo(json.dumps(found, indent=2, default=str))
+            has_problems = bool(found["problems"])
+        else:
+            has_problems = show_status(session.home, session.catalog)
+    sys.exit(int(check and has_problems))
 
 
 @click.command()

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self
 
 from fr_assets.catalog.catalog import Catalog
@@ -17,6 +17,7 @@ from fr_assets.health.look import Health, look
 from fr_assets.health.unreported import is_anything_unreported
 from fr_assets.home import Home
 from fr_assets.ingest.retention import expired
+from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.query.views import update_outside_access
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.health_record import Topic
@@ -38,7 +39,8 @@ class Session:
 
     def preview(self, request: Request) -> int:
         inspect_lake(self.home, self.catalog.lake_tables)
-        found, inbox = plan(self.catalog, self.home, request), self.catalog.ingest.scan_inbox(self.home, request)
+        with self.catalog.ingest.one_listing():
+            found, inbox = plan(self.catalog, self.home, request), self.catalog.ingest.scan_inbox(self.home, request)
         seen_paths = list(inbox.unchanged)
         for pending in inbox.pending:
             for path in pending.copies:
@@ -59,7 +61,7 @@ class Session:
     def execute(self, request: Request, command: str) -> tuple[Report, Health]:
         """Shows only progress. With nothing to do there is no run, and Dagster is not even imported."""
         home, catalog, health = self.home, self.catalog, None
-        with spinner("Looking for work") as show:
+        with spinner("Looking for work") as show, catalog.ingest.one_listing():
             try:
                 inspect_lake(home, catalog.lake_tables, progress=show)
                 _ = home.lake
@@ -83,6 +85,8 @@ class Session:
         home, catalog = self.home, self.catalog
         health = look(home, catalog, report.failures, inspect=False)
         report.notices += filter(None, [send_alerts(home, health)])
+        with suppress(StoreError):  # a full disk is no reason to fail a run that has nothing to write
+            save_shortcuts(home.ledger, catalog.sources, health.inbox)
         try:
             if is_anything_unreported(home, catalog, health):
                 from fr_assets.orchestration.events import report_without_run
@@ -96,11 +100,12 @@ class Session:
 
     def run_and_report(self, request: Request, command: str) -> int:
         """Executes the request, and prints what it did."""
-        paths = self.catalog.ingest.scan_inbox(self.home, request).paths
-        known = self.home.health.notes(Topic.FIRST_SEEN)
-        report, health = self.execute(request, command)
+        with self.catalog.ingest.one_listing():
+            paths = self.catalog.ingest.scan_inbox(self.home, request).paths
+            known = self.home.health.notes(Topic.FIRST_SEEN)
+            report, health = self.execute(request, command)
         summary.show_work(report)
-        seen_paths = [each for path, each in sorted(self.home.ledger.seen_paths().items()) if path in paths]
+        seen_paths = [each for _, each in sorted(self.home.ledger.seen_at(paths).items())]
         refused = summary.show_files_left_out(self.home, seen_paths, request)
         failed = summary.show_failures(report) | summary.show_problems(health, report, request, known)
         if not report.failures and (report.written or report.notices):

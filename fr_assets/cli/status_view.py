@@ -1,31 +1,40 @@
 """The state of a home, for people."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from fr_assets.catalog.catalog import Catalog
 from fr_assets.cli.output import print_table, say
+from fr_assets.health.look import look
+from fr_assets.health.problem import Severity
+from fr_assets.health.totals import OUTCOMES, latest_files, lines_by_reason, totals_by_source
+from fr_assets.home import Home
+from fr_assets.resources.ledger import Ledger
 
 MOST = 50
+LATEST_FILES = 10
 
 
-def show_status(status: dict[str, Any]) -> None:
-    for name, place in {"inbox": status["inbox"], **status["stores"]}.items():
+def show_status(home: Home, catalog: Catalog) -> bool:
+    """Returns whether there is a problem."""
+    totals, health = totals_by_source(home.ledger), look(home, catalog)
+    places = {"inbox": home.inbox, "pgehres": home.pgehres.description, "cassandra": home.serving.description}
+    for name, place in places.items():
         say(f"{name:<10} {place}")
     say()
-    loaded = [file for file in status["files"] if file["state"] == "loaded"]
-    if loaded:
-        _show_files(loaded)
+    if totals:
+        _show_files(home.ledger, totals)
     else:
         say("No file is loaded. Put log files in the inbox and use `fr-assets run`, or try `fr-assets demo`.")
-    show_list("Retracted", [file["filename"] for file in status["files"] if file["state"] == "retracted"])
-    for severity, style in (("error", "red"), ("warning", "yellow")):
-        problems = [each for each in status["problems"] if each["severity"] == severity]
-        show_list(f"{severity.title()}s", problems, lambda each: f"{each['subject']}: {each['message']}", style)
-    show_list("Ignored by the settings", status["ignored_problems"], lambda each: each["subject"])
-    if loaded and not status["problems"]:
+    show_list("Retracted", home.ledger.retracted())
+    for severity, style in ((Severity.ERROR, "red"), (Severity.WARNING, "yellow")):
+        problems = [each for each in health.problems if each.severity == severity]
+        show_list(f"{severity.title()}s", problems, lambda each: f"{each.subject}: {each.message}", style)
+    show_list("Ignored by the settings", health.ignored, lambda each: each.subject)
+    if totals and not health.problems:
         say()
         say("Every table is up to date.", "green")
+    return bool(health.problems)
 
 
 def show_list(title: str, items: Sequence[Any], line: Callable[[Any], str] = str, style: str = "bold") -> None:
@@ -38,16 +47,15 @@ def show_list(title: str, items: Sequence[Any], line: Callable[[Any], str] = str
             say(f"  and {len(items) - MOST:,} more, which `fr-assets status --format json` lists")
 
 
-def _show_files(files: list[dict[str, Any]]) -> None:
-    by_source = defaultdict(list)
-    for file in files:
-        by_source[file["source"]].append(file)
-    counts = ("consumed", "ignored", "invalid")
-    totals = [(name, len(of), *(sum(file[each] for file in of) for each in counts)) for name, of in by_source.items()]
-    print_table(["source", "files", *counts], totals)
+def _show_files(ledger: Ledger, totals: list[dict[str, Any]]) -> None:
+    columns = ["source", "files", *OUTCOMES]
+    print_table(columns, [tuple(row[name] for name in columns) for row in totals])
     say()
-    latest = sorted(files, key=lambda file: (file["loaded_at"], file["filename"]))[-10:]
-    print_table(["latest files", *counts], [(file["filename"], *(file[each] for each in counts)) for file in latest])
-    for kind in ("ignored", "invalid"):
-        reasons = sum((Counter(file[f"{kind}_reasons"]) for file in files), Counter[str]())
-        show_list(f"Reasons for {kind} lines", reasons.most_common(), lambda item: f"{item[1]:>10,}  {item[0]}")
+    latest = [
+        (each.filename, each.consumed, sum(each.ignored.values()), sum(each.invalid.values()))
+        for each in reversed(latest_files(ledger, LATEST_FILES))
+    ]
+    print_table(["latest files", *OUTCOMES], latest)
+    for outcome in ("ignored", "invalid"):
+        reasons = lines_by_reason(ledger, outcome)
+        show_list(f"Reasons for {outcome} lines", reasons, lambda row: f"{row['lines']:>10,}  {row['reason']}")

@@ -13,8 +13,7 @@ from fr_assets.health.look import Health
 from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import filename_of
-from fr_assets.resources import ledger
-from fr_assets.resources.ledger import FileState, Outcome, SeenPath
+from fr_assets.resources.ledger import Outcome, SeenPath
 from fr_assets.text.formats import plural
 
 PROBLEMS_SHOWN = 10
@@ -54,7 +53,7 @@ def show_files_left_out(home: Home, seen_paths: list[SeenPath], request: Request
     refused = [each for each in seen_paths if each.outcome == Outcome.REFUSED]
     unrecognised = [each for each in seen_paths if each.outcome == Outcome.UNRECOGNISED]
     refused += [each for each in unrecognised if Path(each.path) in request.paths]
-    taken_out = home.ledger.files(None, ledger.files.c.state == FileState.RETRACTED)
+    taken_out = set(home.ledger.retracted())
     accepted = [each.path for each in seen_paths if each.outcome == Outcome.ACCEPTED]
     retracted = [path for path in accepted if filename_of(path) in taken_out]
     show_list("Retracted, and left out until given to `fr-assets run` by name", retracted)

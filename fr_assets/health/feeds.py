@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -11,7 +10,8 @@ from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import FileState, Ledger, files
+from fr_assets.resources.ledger import DELAY_DAYS, NOT_INHERITED, Ledger, files, slot_gaps, slot_lengths
+from fr_assets.resources.slot_gaps import gaps_between
 
 # A file that is loaded within two slots of its stamp, or within this time, shows that its feed is live.
 ON_TIME = timedelta(hours=1)
@@ -23,9 +23,14 @@ def missing_slots(source: Source, ledger: Ledger) -> list[tuple[datetime, dateti
     """The gaps between the timestamps of a source's files, each as (first slot, last slot, number of slots)."""
     if (slot := source.slot) is None:
         return []
-    # Round to the nearest slot, since logs rotate a second or two early or late.
-    filled = sorted({(stamp + slot / 2 - datetime.min) // slot for stamp in ledger.stamps(source.name)})
-    gaps = [(earlier + 1, later - 1) for earlier, later in pairwise(filled) if later - earlier > 1]
+    # One query, so that the gaps belong to the length. A source without gaps gives one row of NULLs.
+    kept = ledger.select(
+        sa.select(*slot_gaps.c["first", "last"])
+        .outerjoin_from(slot_lengths, slot_gaps, slot_gaps.c.source == slot_lengths.c.source)
+        .where(slot_lengths.c.source == source.name, slot_lengths.c.seconds == slot.total_seconds())
+        .order_by(slot_gaps.c.first)
+    )
+    gaps = [(first, last) for first, last in kept if first] if kept else gaps_between(ledger.stamps(source.name), slot)
     return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
 
 
@@ -46,11 +51,15 @@ def feed_problems(home: Home, sources: Sequence[Source], inbox: InboxScan, now: 
 def _why_stopped(ledger: Ledger, source: Source, slot: timedelta, inbox: InboxScan, now: datetime) -> str | None:
     on_time = max(2 * slot, ON_TIME)
     # A stamp far ahead is a mistake, and must not hide the silence.
-    arrived = (files.c.source == source.name, files.c.state != FileState.INHERITED, files.c.stamp <= now + on_time)
-    delay_days = sa.func.abs(sa.func.julianday(files.c.loaded_at) - sa.func.julianday(files.c.stamp))
-    newest_first = sa.select(files.c.stamp).where(*arrived).order_by(files.c.stamp.desc())
-    if not ledger.select(newest_first.where(delay_days <= on_time / timedelta(days=1)).limit(1)):
+    arrived = sa.select(files.c.stamp).where(files.c.source == source.name, sa.text(NOT_INHERITED))
+    # The plus keeps SQLite from the index by stamp, in which it would try every file of a feed that was never live.
+    was_on_time = arrived.where(
+        sa.literal_column(DELAY_DAYS) <= on_time / timedelta(days=1),
+        sa.literal_column("+stamp", sa.DateTime) <= now + on_time,
+    )
+    if not ledger.select(was_on_time.limit(1)):
         return None
+    newest_first = arrived.where(files.c.stamp <= now + on_time).order_by(files.c.stamp.desc())
     latest = ledger.select(newest_first.add_columns(files.c.consumed, files.c.ignored).limit(SLOTS_OF_PATIENCE))
     waiting = [file.facts.stamp for file in inbox.pending if file.source is source and file.facts.stamp]
     newest = max([latest[0].stamp, *(stamp for stamp in waiting if stamp <= now + on_time)])

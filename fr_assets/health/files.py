@@ -13,16 +13,15 @@ from fr_assets.health.problem import Problem, Severity
 from fr_assets.health.tables import behind
 from fr_assets.home import Home
 from fr_assets.ingest.duplicates import duplicates
-from fr_assets.ingest.inbox import LOST, TEMPORARY_NAME, InboxScan, source_meant_for
+from fr_assets.ingest.inbox import TEMPORARY_NAME, InboxScan, source_meant_for
 from fr_assets.ingest.raw_file import filename_of
+from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources.ledger import FileState, Outcome, SeenPath, files, seen_paths
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath, files, flawed_files
 from fr_assets.resources.table import Days
 from fr_assets.text.formats import plural
 from fr_assets.text.sentences import listed
-
-LOADED = files.c.state == FileState.LOADED
 
 
 def file_problems(home: Home, catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
@@ -36,8 +35,7 @@ def file_problems(home: Home, catalog: Catalog, inbox: InboxScan) -> Iterator[Pr
 
 def files_left_out(home: Home, inbox: InboxScan) -> list[SeenPath]:
     """The files that are present and not loaded, less the temporary ones. A refusal stands until a run lifts it."""
-    query = seen_paths.select().where(seen_paths.c.outcome != Outcome.ACCEPTED)
-    found = {row.path: SeenPath(*row) for row in home.ledger.select(query)}
+    found = home.ledger.not_accepted()
     for file in inbox.pending:
         for path in file.copies:
             if not file.source:
@@ -83,17 +81,18 @@ def _waiting(catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
 
 
 def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
-    def total(reasons: sa.ColumnElement[object]) -> sa.ColumnElement[int]:
-        counts = sa.func.json_each(reasons).table_valued("value")
-        return sa.select(sa.func.coalesce(sa.func.sum(counts.c.value), 0)).scalar_subquery()
+    def flawed(condition: sa.ColumnElement[bool]) -> list[FileRecord]:
+        found = home.ledger.files(None, files.c.filename.in_(sa.select(flawed_files.c.filename).where(condition)))
+        return [each for each in found.values() if each.source in sources]
 
-    many_invalid = total(files.c.invalid) > files.c.lines * sa.literal(home.settings.max_invalid_share)
-    for record in home.ledger.files(sources, LOADED, many_invalid).values():
+    share = home.settings.max_invalid_share
+    for record in flawed(flawed_files.c.invalid_share >= share):
         reasons, name = Counter(record.invalid), checks.FEW_INVALID_LINES
-        message = f"{reasons.total():,} of {record.lines:,} lines are invalid, mostly: {reasons.most_common()[0][0]}."
-        yield Problem(Severity.WARNING, name, record.filename, message, of_source(sources[record.source], name))
-    unequal = files.c.lines != files.c.consumed + total(files.c.ignored) + total(files.c.invalid)
-    for record in home.ledger.files(sources, LOADED, unequal).values():
+        if reasons.total() > record.lines * share:
+            mostly = reasons.most_common()[0][0]
+            message = f"{reasons.total():,} of {record.lines:,} lines are invalid, mostly: {mostly}."
+            yield Problem(Severity.WARNING, name, record.filename, message, of_source(sources[record.source], name))
+    for record in flawed(~flawed_files.c.lines_add_up):
         message, name = "Its lines do not add up: the source's SQL must give one row for each.", checks.LINES_ADD_UP
         yield Problem(Severity.ERROR, name, record.filename, message, of_source(sources[record.source], name))
 
@@ -114,7 +113,7 @@ def _duplicates(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
 def _under_old_rules(home: Home, catalog: Catalog) -> Iterator[Problem]:
     for source in catalog.sources:
         lost = sa.select(files.c.filename).where(
-            files.c.source == source.name, LOADED, files.c.rules == LOST + source.rules
+            files.c.source == source.name, files.c.state == FileState.LOADED, files.c.rules == LOST + source.rules
         )
         if names := sorted(name for (name,) in home.ledger.select(lost)):
             message = f"These files are gone, so their rows are kept as they were last read: {listed(names)}."

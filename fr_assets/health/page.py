@@ -1,6 +1,6 @@
 """Data health. It shows problems, reasons and counts, and no line of any file."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,8 +9,7 @@ from fr_assets.health.files import files_left_out
 from fr_assets.health.look import Health, look
 from fr_assets.health.problem import Severity
 from fr_assets.health.public import public_message, without_places
-from fr_assets.resources import ledger
-from fr_assets.resources.ledger import FileRecord, FileState
+from fr_assets.health.totals import latest_files, lines_by_reason, totals_by_source
 from fr_assets.text.formats import compact, count, moment, percent, plural
 from fr_assets.web import charts
 from fr_assets.web.coverage import late_files
@@ -40,11 +39,7 @@ def problems(view: View) -> list[Row]:
     ]
 
 
-def records(view: View) -> list[FileRecord]:
-    return list(view.reader.home.ledger.files(None, ledger.files.c.state == FileState.LOADED).values())
-
-
-def files(view: View) -> list[Row]:
+def files(view: View, most: int | None = None) -> list[Row]:
     return [
         {
             "filename": record.filename,
@@ -55,19 +50,15 @@ def files(view: View) -> list[Row]:
             "ignored": sum(record.ignored.values()),
             "invalid": sum(record.invalid.values()),
         }
-        for record in sorted(view.once(records), key=lambda each: (each.loaded_at, each.filename), reverse=True)
+        for record in latest_files(view.reader.home.ledger, most)
     ]
 
 
 def sources(view: View) -> list[Row]:
-    rows = []
-    for name in sorted({file["source"] for file in view.rows(files)}):
-        own = [file for file in view.rows(files) if file["source"] == name]
-        lines = {field.name: total(own, field.name) for field in OUTCOMES}
-        latest = max((file["stamp"] for file in own if file["stamp"]), default=None)
-        share = lines["invalid"] / (sum(lines.values()) or 1)
-        rows.append({"source": name, "files": len(own), "latest_stamp": latest, "invalid_share": share} | lines)
-    return rows
+    return [
+        row | {"invalid_share": row["invalid"] / (sum(row[field.name] for field in OUTCOMES) or 1)}
+        for row in totals_by_source(view.reader.home.ledger)
+    ]
 
 
 def refused(view: View) -> list[Row]:
@@ -89,24 +80,14 @@ def gaps(view: View) -> list[Row]:
 
 
 def reasons(outcome: str) -> Callable[[View], list[Row]]:
-    def rows(view: View) -> list[Row]:
-        lines: Counter[str] = Counter()
-        found_in = defaultdict(set)
-        for record in view.once(records):
-            for reason, number in getattr(record, outcome).items() if record.state == FileState.LOADED else ():
-                lines[reason] += number
-                found_in[reason].add(record.source)
-        return [
-            {"reason": key, "lines": n, "sources": ", ".join(sorted(found_in[key]))} for key, n in lines.most_common()
-        ]
-
-    return rows
+    return lambda view: lines_by_reason(view.reader.home.ledger, outcome)
 
 
 def headline(view: View) -> Sequence[Figure | Notice]:
-    loaded, left_out, missing = view.rows(files), len(view.rows(refused)), total(view.rows(gaps), "slots")
+    loaded, left_out, missing = view.rows(sources), len(view.rows(refused)), total(view.rows(gaps), "slots")
     consumed, ignored, invalid = (total(loaded, field.name) for field in OUTCOMES)
     lines, found = consumed + ignored + invalid, view.once(health)
+    latest = max((row["last_loaded"].replace(microsecond=0) for row in loaded), default=None)
     counts = Counter(each.severity for each in found.problems)
     accepted = f"The settings ignore {plural(len(found.ignored), 'problem')}." if found.ignored else ""
     summary = " and ".join(plural(number, severity.value) for severity, number in counts.items())
@@ -114,7 +95,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         Notice(f"Needs a look: {summary}.", "bad" if counts[Severity.ERROR] else "warning", accepted, leading=True)
         if counts
         else Notice("All is well: nothing is known to be wrong, missing or behind.", "good", accepted, leading=True),
-        Figure("Files loaded", count(len(loaded)), f"latest {moment(loaded[0]['loaded_at'])}" if loaded else ""),
+        Figure("Files loaded", count(total(loaded, "files")), f"latest {moment(latest)}" if latest else ""),
         Figure("Lines consumed", compact(consumed), f"and {compact(ignored)} ignored"),
         Figure("Lines rejected", compact(invalid), f"{percent(invalid / lines)} of all" if lines else ""),
         Figure("Files left out", count(left_out), "refused, or of no source"),
@@ -214,6 +195,7 @@ DATA_HEALTH = Page(
             (Field("filename", "File"), SOURCE, Field("loaded_at", "Loaded", moment), *OUTCOMES),
             note="The latest load first.",
             if_empty="No file is loaded.",
+            first_rows=lambda view, most: (files(view, most), total(view.rows(sources), "files")),
         ),
     ),
 )

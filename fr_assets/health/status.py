@@ -15,7 +15,7 @@ def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:
     health = look(home, catalog)
     waiting = {path for pending in health.inbox.pending for path in pending.copies}
     outdated = waiting | {each.path for each in health.inbox.departed}
-    seen_paths = [each for path, each in sorted(home.ledger.seen_paths().items()) if path not in outdated]
+    seen_paths = [each for path, each in sorted(home.ledger.not_accepted().items()) if path not in outdated]
     unusable = [p for p in health.problems if p.check in (BROKEN_CODE, UNUSABLE_HOME) and p.severity == Severity.ERROR]
     return {
         "home": str(home.folder),

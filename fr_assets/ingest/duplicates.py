@@ -1,16 +1,13 @@
 """One log under several names counts once. The first name in the alphabet counts, whichever came first."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-import sqlalchemy as sa
-
 from fr_assets.ingest.source import Source
 from fr_assets.resources.lake import Change
-from fr_assets.resources.ledger import FileRecord, FileState, Ledger, files
-
-COUNTING = (files.c.state == FileState.LOADED) & (files.c.consumed > 0)
+from fr_assets.resources.ledger import FileRecord, FileState, Ledger, files, shared_contents
 
 
 def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], change: Change) -> None:
@@ -19,8 +16,12 @@ def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], 
         return
     changing = {record.filename: record for record in change.files}
     first_of: dict[str, str] = {}
-    stored = ledger.files([source.name], COUNTING, files.c.content.in_(contents))
-    purged = {each.owner for table in source.outputs for each in ledger.purges(table)} if stored else set()
+    stored = {
+        name: each
+        for name, each in ledger.files_with_contents(source.name, contents).items()
+        if each.state == FileState.LOADED and each.consumed
+    }
+    purged = ledger.purged_owners(source.outputs, stored) if stored else set()
     # A file that could not be read again, or whose purged rows would come back under the other name, keeps its place.
     keeping = {name for name, record in stored.items() if name in purged or not os.path.lexists(record.path)}
     for filename, record in sorted((stored | changing).items(), key=lambda item: (item[0] not in keeping, item[0])):
@@ -30,22 +31,23 @@ def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], 
     change.pieces = [piece for piece in change.pieces if changing[piece.owner].state == FileState.LOADED]
 
 
-def counted_twice(ledger: Ledger, source: Source) -> list[str]:
+def counted_twice(ledger: Ledger, sources: Iterable[Source]) -> dict[Source, list[str]]:
     """The contents that count under several names, as they could in a ledger of format 1."""
-    query = sa.select(files.c.content).where(files.c.source == source.name, COUNTING).group_by(files.c.content)
-    return (
-        [content for (content,) in ledger.select(query.having(sa.func.count() > 1))] if source.has_dated_lines else []
-    )
+    dated, found = {source.name: source for source in sources if source.has_dated_lines}, defaultdict(list)
+    for name, content in ledger.select(shared_contents.select().where(shared_contents.c.source.in_(dated))):
+        found[dated[name]].append(content)
+    return found
 
 
 def duplicates(ledger: Ledger, sources: Iterable[Source]) -> list[tuple[FileRecord, dict[str, str]]]:
     """Each file that is left out as a duplicate, with a name for each state that its content has under other names."""
     by_name = {source.name: source for source in sources}
-    found = []
-    for record in ledger.files(by_name, files.c.state == FileState.DUPLICATE).values():
-        same = ledger.files([record.source], files.c.content == record.content).values()
-        found.append((record, {each.state: each.filename for each in same if by_name[record.source].has_dated_lines}))
-    return found
+    records = ledger.files(by_name, files.c.state == FileState.DUPLICATE).values()
+    twins: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for source in {each.source for each in records if by_name[each.source].has_dated_lines}:
+        for twin in ledger.files_with_contents(source, {each.content for each in records}).values():
+            twins[source, twin.content][twin.state] = twin.filename
+    return [(each, twins[each.source, each.content]) for each in records]
 
 
 def no_longer_duplicates(ledger: Ledger, sources: Iterable[Source]) -> list[FileRecord]:

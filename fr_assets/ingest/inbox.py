@@ -1,23 +1,20 @@
-"""Finding raw files, and deciding which need reading from their names and the ledger, without opening them."""
+"""Deciding which raw files need reading, from their names and the ledger, without opening them."""
 
 import os
 import re
-import stat
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
-from fr_assets.ingest.duplicates import no_longer_duplicates
+from fr_assets.ingest.listing import Listing, Walk
 from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, USUAL_EXPANSION, Refused, filename_of, state_of
+from fr_assets.ingest.rereading import to_read_again, with_events_to_redo, with_rows_missing
 from fr_assets.ingest.source import NameFacts, Source
-from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources import ledger
-from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days
@@ -27,8 +24,6 @@ TEMPORARY_NAME = re.compile(
     r"(\.|~\$).*|Thumbs\.db|desktop\.ini|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))"
 )
 RETRY_SECONDS = 600
-# Prefix on the rules fingerprint of a file that needed re-reading but was missing. The file is read if it returns.
-LOST = "lost under "
 
 
 @dataclass
@@ -76,39 +71,50 @@ class InboxScan:
     lost: list[FileRecord] = field(default_factory=list)
     # Paths that have left the inbox, or that were not accepted and are now gone.
     departed: list[SeenPath] = field(default_factory=list)
-    # The recorded outcomes of the files that need no reading.
+    # The recorded outcomes of the files that need no reading, less those whose marks spared them a closer look.
     unchanged: list[SeenPath] = field(default_factory=list)
+    # The marks that the ledger lacks.
+    marks: dict[SeenPath, int] = field(default_factory=dict)
+    # Paths in the inbox whose marks no longer hold, since another copy of their file has departed.
+    left_behind: list[str] = field(default_factory=list)
 
     @property
     def paths(self) -> set[str]:
         return {each.path for each in self.unchanged} | {path for file in self.pending for path in file.copies}
 
 
-def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> InboxScan:
-    if not request.paths and not home.inbox.is_dir():
-        raise UsageError(f"The inbox {home.inbox} is not a folder: create or mount it, or correct the setting inbox.")
-    seen_paths, result = home.ledger.seen_paths(), InboxScan()
-    unreadable: dict[str, str] = {}
-    present = dict(_walk([home.inbox], unreadable))
-    result.departed = [each for path, each in seen_paths.items() if path not in present and _departed(home, each)]
-    given = dict(_walk(request.paths, unreadable))
-    named = {str(path) for path in request.paths}
+def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing: Listing) -> InboxScan:
+    selected = [source for source in sources if any(map(request.selects, source.outputs))]
+    to_redo = with_events_to_redo(home, sources, request)
+    outdated = to_read_again(home, selected, request, to_redo)
+    incomplete = {} if request.paths else with_rows_missing(home, selected)
+    walk = Walk(request.paths)
+    given, named = dict(walk), {str(path) for path in request.paths}
+    unreadable = listing.unreadable | walk.unreadable
+
+    result = InboxScan(departed=_departed(home, listing))
+    result.left_behind = listing.paths_named(filename_of(each.path) for each in result.departed)
+    if request.paths:
+        paths = listing.paths_named(map(filename_of, given))
+    elif request.redo:
+        paths = listing.paths
+    else:
+        # Retracted files are among them because a run names those that it leaves out.
+        names = [*map(filename_of, listing.unmarked), *outdated, *incomplete, *home.ledger.retracted()]
+        paths = listing.paths_named([*names, *map(filename_of, listing.gone)])
+    present = listing.statuses(paths)
     copies: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
     for path, status in (present | given).items():
         copies[path if path in unreadable else filename_of(path)][path] = status
     if request.paths:
         copies = {name: each for name, each in copies.items() if not given.keys().isdisjoint(each)}
-
-    selected = {source.name: source for source in sources if any(map(request.selects, source.outputs))}
-    to_redo = _files_with_events_to_redo(home, sources, request)
-    outdated = {each.filename: each for each in _to_read_again(home, selected.values(), request, to_redo)}
-    incomplete = {} if request.paths else _with_rows_missing(home, list(selected.values()))
     for filename, record in (outdated | incomplete).items():
         if filename not in copies:
             if elsewhere := _copies_at_last_path(record):
                 copies[filename] = elsewhere
             elif filename in outdated:
                 result.lost.append(record)
+    seen_paths = home.ledger.seen_at(path for each in copies.values() for path in each)
 
     # Most files have an unchanged signature, so their ledger records need not be fetched.
     to_check = []
@@ -116,7 +122,7 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
         file = _identify(filename, copies[filename], sources)
         if filename in unreadable:
             file = InboxFile(filename, copies[filename], misnamed=f"it cannot be looked into ({unreadable[filename]})")
-        if file.source and file.source.name not in selected:
+        if file.source and file.source not in selected:
             continue
         file.named = not named.isdisjoint(file.copies)
         file.redo = bool(
@@ -124,6 +130,9 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
         )
         seen = [seen_paths[path] for path in file.copies if path in seen_paths]
         unchanged = _signature_unchanged(file, seen)
+        if unchanged and file.copies.keys() <= present.keys():
+            unmarked = (each for each in seen if each.outcome == Outcome.ACCEPTED and each.path in listing.unmarked)
+            result.marks |= {each: listing.mark_of(file.copies[each.path]) for each in unmarked}
         # A file that was refused as it is now would only be refused again.
         if filename in incomplete or (filename in outdated and outdated[filename].read_again_at):
             file.redo |= not unchanged or any(each.outcome == Outcome.ACCEPTED for each in seen)
@@ -142,39 +151,6 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request) -> Inbox
         elif not request.settled_only or _has_settled(file, home.settings.settle_seconds):
             result.pending.append(file)
     return result
-
-
-def names_in_inbox(home: Home) -> set[str]:
-    return {filename_of(path) for path, _ in _walk([home.inbox], {})}
-
-
-def _to_read_again(home: Home, sources: Iterable[Source], request: Request, to_redo: set[str]) -> Iterator[FileRecord]:
-    """The loaded files that a backfill covers, or else those whose rules have changed or whose time has come."""
-    for source in () if request.paths else sources:
-        loaded = ledger.files.c.state == FileState.LOADED
-        if request.redo:
-            records = home.ledger.files([source.name], loaded).values()
-            yield from (
-                each for each in records if each.filename in to_redo or _stamped_in_redo_days(each, source, request)
-            )
-        else:
-            changed = ledger.files.c.rules.not_in([source.rules, LOST + source.rules])
-            due = ledger.files.c.read_again_at <= datetime.now(UTC).replace(tzinfo=None)
-            yield from home.ledger.files([source.name], loaded, changed | due).values()
-
-
-def _with_rows_missing(home: Home, sources: Sequence[Source]) -> dict[str, FileRecord]:
-    """The files whose pieces are damaged, or whose rows were counted under another name and no longer are."""
-    owners = set()
-    for table in {REJECTED_LINES, *(table for source in sources for table in source.outputs)}:
-        if damaged := home.ledger.damaged_pieces(table):
-            # Reading a file again does not touch what a purge has left of it.
-            owners |= {piece.owner for piece in damaged} - {each.owner for each in home.ledger.purges(table)}
-    records = [
-        *(home.ledger.files_named(owners).values() if owners else ()),
-        *no_longer_duplicates(home.ledger, sources),
-    ]
-    return {each.filename: each for each in records if any(source.name == each.source for source in sources)}
 
 
 def _signature_unchanged(file: InboxFile, seen: list[SeenPath]) -> bool:
@@ -228,53 +204,19 @@ def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequenc
     return InboxFile(filename, copies)
 
 
-def _walk(roots: Sequence[Path], unreadable: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
-    """Every file under the roots, following links. Unreadable paths are added to `unreadable`, with the cause."""
-    waiting, visited = [str(root) for root in roots], set()
-    while waiting:
-        path = waiting.pop()
-        try:
-            status = os.stat(path)  # noqa: PTH116
-            if stat.S_ISREG(status.st_mode):
-                # The ledger stores text, so a non-UTF-8 name is escaped. Such a file then cannot be opened.
-                yield os.fsencode(path).decode(errors="backslashreplace"), status
-            elif stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in visited:
-                visited.add((status.st_dev, status.st_ino))
-                with os.scandir(path) as entries:
-                    waiting += sorted(entry.path for entry in entries)
-        except FileNotFoundError:
-            continue  # rotated away since it was listed
-        except OSError as error:
-            if Path(path) in roots or not os.path.lexists(path):
-                raise FrAssetsError(f"Cannot look into {path}: {error.strerror}.") from None
-            unreadable[path] = str(error.strerror)
-            yield path, os.lstat(path)
-
-
-def _departed(home: Home, seen_path: SeenPath) -> bool:
-    if seen_path.path.startswith(f"{home.inbox}{os.sep}"):
-        return True
-    return seen_path.outcome != Outcome.ACCEPTED and not Path(seen_path.path).exists()
+def _departed(home: Home, listing: Listing) -> list[SeenPath]:
+    outside = [each for path, each in home.ledger.not_accepted().items() if not path.startswith(f"{home.inbox}/")]
+    return [*home.ledger.seen_at(listing.gone).values(), *(each for each in outside if not Path(each.path).exists())]
 
 
 def _copies_at_last_path(record: FileRecord) -> dict[str, os.stat_result]:
     folder = Path(record.path).parent
-    return dict(_walk([folder / f"{record.filename}{suffix}" for suffix in ("", *COMPRESSION_SUFFIXES)], {}))
+    return dict(Walk([folder / f"{record.filename}{suffix}" for suffix in ("", *COMPRESSION_SUFFIXES)]))
 
 
-def _files_with_events_to_redo(home: Home, sources: Sequence[Source], request: Request) -> set[str]:
-    names = set()
-    for table in {table for source in sources for table in source.outputs}:
-        if days := request.days_to_redo(table):
-            first, last = (day.isoformat() for day in (days.widened_to(table.resolution).first, days.last))
-            pieces = home.ledger.pieces(table, days)
-            names |= {piece.owner for piece in pieces if any(first <= day <= last for day in piece.digests)}
-    return names
-
-
-def _stamped_in_redo_days(file: NameFacts | FileRecord, source: Source, request: Request) -> bool:
+def _stamped_in_redo_days(facts: NameFacts, source: Source, request: Request) -> bool:
     days = request.days_to_redo(*source.outputs)
-    return bool(days and file.stamp and file.stamp.date() in days)
+    return bool(days and facts.stamp and facts.stamp.date() in days)
 
 
 def _may_have_events_in(file: InboxFile, days: Days) -> bool:

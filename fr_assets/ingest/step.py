@@ -1,9 +1,10 @@
 """The step that loads, replaces and retracts raw files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import date
+from pathlib import Path
 
 import duckdb
 
@@ -12,20 +13,23 @@ from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.copies import compare_copies, must_parse
 from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_longer_duplicates
-from fr_assets.ingest.inbox import LOST, InboxScan, scan_inbox
+from fr_assets.ingest.inbox import InboxScan, scan_inbox
+from fr_assets.ingest.listing import Listing
 from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
 from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
 from fr_assets.ingest.raw_file import UNREADABLE, filename_of
+from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
+from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
-from fr_assets.resources.errors import FrAssetsError
+from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.resources.lake import Change
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
-from fr_assets.resources.table import Table
+from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
 
 # A batch is the rows that DuckDB holds at once. A crash can lose the work of two.
@@ -43,6 +47,8 @@ class Ingest(Step):
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = {source.name: source for source in sources}
         self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
+        # By inbox, while `one_listing` lasts.
+        self._listings: dict[Path, Listing] | None = None
 
     def parents(self, table: Table) -> list[str]:
         return [each.key for each in self.sources.values() if table in (*each.outputs, REJECTED_LINES)]
@@ -50,20 +56,41 @@ class Ingest(Step):
     def code_version(self, table: Table) -> str:
         return fingerprint([each.rules for each in self.sources.values() if each.key in self.parents(table)])
 
+    @contextmanager
+    def one_listing(self) -> Iterator[None]:
+        """The scans within share a listing until a file comes or goes, since listing is most of their cost.
+
+        What they can miss is a loaded file that is rewritten in place meanwhile. The next scan outside finds it.
+        """
+        outer = self._listings
+        self._listings = {} if outer is None else outer
+        try:
+            yield
+        finally:
+            self._listings = outer
+
+    def listing(self, home: Home) -> Listing:
+        kept = {} if self._listings is None else self._listings
+        if home.inbox not in kept or not kept[home.inbox].has_same_paths():
+            kept[home.inbox] = Listing(home, list(self.sources.values()))
+        return kept[home.inbox]
+
     def scan_inbox(self, home: Home, request: Request) -> InboxScan:
-        return (
-            scan_inbox(home, list(self.sources.values()), request)
-            if request.load and not request.retract
-            else InboxScan()
-        )
+        if not request.load or request.retract:
+            return InboxScan()
+        if not request.paths and not home.inbox.is_dir():
+            raise UsageError(
+                f"The inbox {home.inbox} is not a folder: create or mount it, or correct the setting inbox."
+            )
+        return scan_inbox(home, list(self.sources.values()), request, self.listing(home))
 
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         found, records = self.scan_inbox(home, request), home.ledger.files_named(request.retract)
         work = {f"{each.source.name if each.source else ''}/{each.filename}": each.signature for each in found.pending}
         work |= {f"{each.source}/{each.filename}": self.sources[each.source].rules for each in found.lost}
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
-        for source in self._selected(request):
-            work |= {f"{source.name}/{content}": "twice" for content in counted_twice(home.ledger, source)}
+        for source, contents in counted_twice(home.ledger, self._selected(request)).items():
+            work |= {f"{source.name}/{content}": "twice" for content in contents}
         if request.purge:
             due = home.ledger.files_named(piece.owner for _, piece, _ in expired(home, self.sources, self.outputs))
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
@@ -81,16 +108,25 @@ class Ingest(Step):
         ]
 
     def run(self, run: Run) -> Iterator[Written]:
+        with self.one_listing():
+            yield from self._run(run)
+            # Marks the files that were just read, and those of the sources that this run did not select.
+            with suppress(FrAssetsError):  # the look that ends the run says what is wrong
+                found = self.scan_inbox(run.home, replace(run.request, selection=None, redo=None))
+                save_shortcuts(run.home.ledger, self.sources.values(), found)
+
+    def _run(self, run: Run) -> Iterator[Written]:
         found = self.scan_inbox(run.home, run.request)
+        # Now too, since a source that keeps failing keeps the run from its end.
+        save_shortcuts(run.home.ledger, self.sources.values(), found)
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
-        for source in self._selected(run.request):
-            if contents := counted_twice(run.home.ledger, source):
-                keep_one_of_each(run.home.ledger, source, contents, change := Change())
-                note_frozen_counts(run, self.outputs, [each.filename for each in change.files])
-                yield from self._written(run.home, run.home.lake.commit(change))
+        for source, contents in counted_twice(run.home.ledger, self._selected(run.request)).items():
+            keep_one_of_each(run.home.ledger, source, contents, change := Change())
+            note_frozen_counts(run, self.outputs, [each.filename for each in change.files])
+            yield from self._written(run.home, run.home.lake.commit(change))
         yield from self._read(run, found)
         if freed := {each.filename for each in no_longer_duplicates(run.home.ledger, self._selected(run.request))}:
             pending = self.scan_inbox(run.home, Request(run.request.selection)).pending
@@ -164,6 +200,8 @@ class Ingest(Step):
         with run.home.ledger.transaction() as connection:
             for each in found.departed:
                 connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
+            for path in found.left_behind:
+                connection.execute(ledger.seen_paths.update().where(ledger.seen_paths.c.path == path).values(mark=None))
             ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
             ledger.put_files(connection, records)
         return to_read
@@ -188,7 +226,7 @@ class Ingest(Step):
             if not parsed.refusal:
                 change.pieces += parsed.pieces
                 change.files.append(record_of(source, parsed, file.record, job.clock))
-        keep_one_of_each(run.home.ledger, source, [record.content for record in change.files], change)
+        keep_one_of_each(run.home.ledger, source, [each.content for each in change.files if each.consumed], change)
         loaded = [record for record in change.files if record.state == FileState.LOADED]
         keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
         refused = _newly_refused(run.home, change.seen_paths)
@@ -200,7 +238,7 @@ class Ingest(Step):
     def _written(self, home: Home, touched: set[tuple[str, date]]) -> Iterator[Written]:
         for table in self.outputs:
             if days := sorted(day for name, day in touched if name == table.name):
-                held = home.ledger.partitions(table)
+                held = home.ledger.partitions(table, Days(days[0], days[-1]))
                 yield from (Written(table, day, held[day].rows if day in held else 0) for day in days)
 
 

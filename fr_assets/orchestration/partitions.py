@@ -1,18 +1,20 @@
 """The partitions that Dagster shows: those around the data, so that an empty past is neither missing nor backfilled."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
+from typing import Any
 
 import dagster as dg
 import sqlalchemy as sa
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
-from fr_assets.ingest.inbox import names_in_inbox, source_meant_for
+from fr_assets.ingest.inbox import source_meant_for
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.resources import ledger
 from fr_assets.resources.errors import FrAssetsError
@@ -75,22 +77,29 @@ def note_if_outgrown(home: Home, catalog: Catalog, defined: Spans) -> None:
 def _days_of_tables(home: Home, catalog: Catalog) -> Iterator[tuple[str, date | None]]:
     """The first and last days of each table and of its files' stamps; None for a new file that has no stamp."""
     held, files = ledger.partitions.c, ledger.files.c
-    bounds = sa.select(held.table_name, sa.func.min(held.partition), sa.func.max(held.partition))
-    for name, *ends in home.ledger.select(bounds.where(held.partition > date.min).group_by(held.table_name)):
-        yield from ((name, day) for day in ends)
+    for key, *ends in _ends(home, catalog.tables, held.table_name, held.partition, held.partition > date.min):
+        yield from ((key, day) for day in ends if day)
     first_table = {source.name: next(iter(source.outputs)).key for source in catalog.sources}
-    stamps = sa.select(files.source, sa.func.min(files.stamp), sa.func.max(files.stamp))
-    for name, *ends in home.ledger.select(stamps.where(files.stamp.is_not(None)).group_by(files.source)):
-        yield from ((first_table.get(name, ""), each.date()) for each in ends)
-    outcomes = {
-        filename_of(path): outcome
-        for path, outcome in home.ledger.select(sa.select(*ledger.seen_paths.c["path", "outcome"]))
-    }
-    for filename in names_in_inbox(home):
+    for name, *ends in _ends(home, first_table, files.source, files.stamp, files.stamp.is_not(None)):
+        yield from ((first_table[name], stamp.date()) for stamp in ends if stamp)
+    listing = catalog.ingest.listing(home)
+    filenames = set(map(filename_of, listing.unmarked))
+    seen = home.ledger.seen_at([*listing.paths_named(filenames), *listing.gone])
+    outcomes = {filename_of(path): each.outcome for path, each in seen.items()}
+    for filename in filenames:
         if outcomes.get(filename) in (None, Outcome.REFUSED):
             source, facts = source_meant_for(filename, catalog.sources)
             if source and (facts.stamp or filename not in outcomes):
                 yield first_table[source.name], facts.stamp.date() if facts.stamp else None
+
+
+def _ends(
+    home: Home, names: Iterable[str], key: sa.Column[Any], value: sa.Column[Any], condition: sa.ColumnElement[bool]
+) -> Sequence[Sequence[Any]]:
+    """Each name with its least and greatest value. SQLite finds these in an index only if each has its own subquery."""
+    name = sa.func.json_each(json.dumps(list(names))).table_valued("value").c.value
+    ends = (sa.select(end(value)).where(key == name, condition).scalar_subquery() for end in (sa.func.min, sa.func.max))
+    return home.ledger.select(sa.select(name, *ends))
 
 
 def partitions_of_table(catalog: Catalog, spans: Spans, key: str) -> dg.PartitionsDefinition[str] | None:

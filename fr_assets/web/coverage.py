@@ -6,6 +6,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from fr_assets.catalog.catalog import Catalog
+from fr_assets.health.totals import totals_by_source
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
 from fr_assets.resources import ledger
@@ -32,37 +33,32 @@ def days_with_data(home: Home, tables: Sequence[Table]) -> list[date]:
 
 def late_files(home: Home, sources: Sequence[Source]) -> list[Row]:
     """Files of time-slotted sources that have events from a day that ended two slots or more before their stamp."""
-    files, pieces = ledger.files.c, ledger.pieces.c
+    files, pieces, delays = ledger.files.c, ledger.pieces.c, ledger.late_files.c
     late = []
     for source in sources:
         table = next(iter(source.outputs))
         if source.slot and table.grain is Grain.DAY:
-            on_time = sa.func.date(files.stamp, f"-{2 * source.slot.total_seconds():.0f} seconds")
+            seconds = round(2 * source.slot.total_seconds())
             query = (
                 sa.select(
                     files.filename,
                     sa.func.min(pieces.partition).label("earliest_day"),
                     sa.func.sum(pieces.rows).label("events"),
                 )
-                .join_from(ledger.files, ledger.pieces, pieces.owner == files.filename)
-                .where(files.source == source.name, pieces.table_name == table.name, pieces.partition < on_time)
-                .group_by(files.filename)
+                .join_from(ledger.late_files, ledger.files, files.filename == delays.filename)
+                .join(ledger.pieces, pieces.owner == files.filename)
+                .where(delays.table_name == table.name, delays.seconds >= seconds)
+                # A plus keeps SQLite from starting with all files of the source, or all pieces of the table.
+                .where(
+                    sa.literal_column("+source") == source.name, sa.literal_column("+pieces.table_name") == table.name
+                )
+                .where(pieces.partition < sa.func.date(files.stamp, f"-{seconds} seconds"))
+                .group_by(sa.literal_column("+files.filename"))
             )
             late += [row._asdict() for row in home.ledger.select(query)]
     return sorted(late, key=lambda row: (row["earliest_day"], row["filename"]), reverse=True)
 
 
 def freshness(home: Home, sources: Sequence[Source]) -> list[Row]:
-    files = ledger.files.c
-    query = (
-        sa.select(
-            files.source,
-            sa.func.count().label("files"),
-            sa.func.max(files.stamp).label("latest_stamp"),
-            sa.func.max(files.loaded_at).label("last_loaded"),
-        )
-        .where(files.source.in_([source.name for source in sources]), files.state == ledger.FileState.LOADED)
-        .group_by(files.source)
-        .order_by(files.source)
-    )
-    return [row._asdict() for row in home.ledger.select(query)]
+    names = {source.name for source in sources}
+    return [row for row in totals_by_source(home.ledger) if row["source"] in names]

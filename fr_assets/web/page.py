@@ -87,6 +87,8 @@ class Section:
     half: bool = False
     folded: bool = False
     rows_shown: int = 12
+    # For a long table without charts: gives as many rows as the page shows, and the number of all.
+    first_rows: Callable[[View, int], tuple[list[Row], int]] | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

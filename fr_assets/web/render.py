@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.text.spreadsheet import csv_text
 from fr_assets.web.coverage import days_with_data, sources_of
 from fr_assets.web.filters import open_view
-from fr_assets.web.page import Figure, Notice, Page, Section
+from fr_assets.web.page import Figure, Notice, Page, Section, View
 from fr_assets.web.reader import Row
 
 STATIC = Path(__file__).with_name("static")
@@ -51,8 +51,8 @@ class Renderer:
 
     def html(self, page: Page, given: Mapping[str, str]) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
-            sections = [(section, view.rows(section.rows)) for section in page.sections]
-            filled = any(rows for _, rows in sections)
+            sections = [(section, *_rows_and_count(view, section)) for section in page.sections]
+            filled = any(rows for _, rows, _ in sections)
             headline = page.headline(view) if filled else []
         return TEMPLATES.get_template("page.html").render(
             **self.frame(page),
@@ -90,6 +90,13 @@ class Renderer:
             "addresses": self.addresses,
             "root": "",
         }
+
+
+def _rows_and_count(view: View, section: Section) -> tuple[list[Row], int]:
+    if section.first_rows:
+        return section.first_rows(view, section.rows_shown)
+    rows = view.rows(section.rows)
+    return rows, len(rows)
 
 
 def chart_data(section: Section, rows: list[Row]) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from fr_assets.ingest import inbox, parse_job
+from fr_assets.ingest import parse_job, rereading
 from tests.editors.files import dump_file, viewed
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import Loader
@@ -96,7 +96,7 @@ def test_lines_from_the_future_are_read_when_their_time_has_come(site, monkeypat
 
     site.put(EARLIER, [banner("2025-11-30T00:00:00Z"), banner(), banner("2099-01-01T00:00:00Z")])
     with monkeypatch.context() as patched:
-        for module in (parse_job, inbox):
+        for module in (parse_job, rereading):
             patched.setattr(module, "datetime", SlowClock)
         site.run()
         assert (counted(site), site.is_up_to_date()) == ({EARLIER: 1}, True)
