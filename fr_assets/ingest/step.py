@@ -112,13 +112,19 @@ class Ingest(Step):
             yield from self._run(run)
             # Marks the files that were just read, and those of the sources that this run did not select.
             with suppress(FrAssetsError):  # the look that ends the run says what is wrong
-                found = self.scan_inbox(run.home, replace(run.request, selection=None, redo=None))
-                save_shortcuts(run.home.ledger, self.sources.values(), found)
+                everything = replace(run.request, selection=None, redo=None)
+                self._save_shortcuts(run.home, self.scan_inbox(run.home, everything))
+
+    def _save_shortcuts(self, home: Home, found: InboxScan) -> None:
+        save_shortcuts(home.ledger, self.sources.values(), found)
+        if self._listings and (listing := self._listings.get(home.inbox)):
+            for each in found.marks:
+                listing.unmarked.pop(each.path, None)
 
     def _run(self, run: Run) -> Iterator[Written]:
         found = self.scan_inbox(run.home, run.request)
         # Now too, since a source that keeps failing keeps the run from its end.
-        save_shortcuts(run.home.ledger, self.sources.values(), found)
+        self._save_shortcuts(run.home, found)
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
