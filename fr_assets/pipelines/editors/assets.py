@@ -2,10 +2,12 @@
 
 from fr_assets.graph.checks import sql_check
 from fr_assets.graph.derived import deriving
+from fr_assets.graph.sliced import SlicedJoin
 from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.editors import serving, tables
 from fr_assets.pipelines.editors.hooks import EditorsHooks
+from fr_assets.pipelines.editors.new_pairs import NewPairs
 from fr_assets.pipelines.editors.page import EDITOR
 from fr_assets.pipelines.editors.publish import Serve
 from fr_assets.pipelines.editors.samples import SHOWCASES, write_samples
@@ -26,14 +28,18 @@ def pipeline(settings: Settings) -> Pipeline:
     lake = [
         derived(tables.EDITS_PER_PAGE, tables.EDIT_EVENTS),
         derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
-        derived(tables.USER_EDITED_PAGES, Input(tables.EDITS_PER_PAGE, before=None)),
+        NewPairs(tables.USER_EDITED_PAGES, sql("user_edited_pages"), [Input(tables.EDITS_PER_PAGE, before=None)]),
         derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
         derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
-        derived(
+        SlicedJoin(
             tables.VIEWS_PER_PAGE,
-            tables.PAGEVIEWS,
-            Input(tables.USER_EDITED_PAGES, before=None, drives=False),
-            Input(tables.WIKI_PROJECTS, before=None, drives=False),
+            sql("pageviews_per_editor_per_page"),
+            [
+                tables.PAGEVIEWS,
+                Input(tables.USER_EDITED_PAGES, before=None, drives=False),
+                Input(tables.WIKI_PROJECTS, before=None, drives=False),
+            ],
+            key="page_id",
         ),
         derived(tables.VIEWS_DAILY, tables.VIEWS_PER_PAGE),
         derived(tables.VIEWS_MONTHLY, tables.VIEWS_DAILY),

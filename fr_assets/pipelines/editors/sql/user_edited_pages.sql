@@ -1,4 +1,5 @@
 -- The (editor, page) pairs first seen in these months. Earlier history is streamed, not held in memory.
+-- For the latest month, `new_pairs.py` puts only the pairs that it repeats in place of that history.
 WITH edited AS (
     SELECT user_central_id, wiki_id, page_id, min(day) AS first_edit_day
     FROM edit_per_editor_per_page_daily
