@@ -92,12 +92,39 @@ SELECT CAST($first_day AS DATE) + CAST((i - $first) * $days // ($end - $first) A
 FROM numbered
 """
 
-# 12 of every 25 pages are viewed.
+# Pairs are numbered in order of page. Arithmetic on a bare hash would be in 128 bits, and several times as slow.
+EDIT_OF_PAIR = """
+SELECT day, day AS first_edit_day,
+    1 + (CAST(hash(page) >> 32 AS BIGINT) + pair) % 3000000 + other_editor AS user_central_id,
+    CASE page % 3 WHEN 0 THEN 'enwiki' WHEN 1 THEN 'dewiki' ELSE 'frwiki' END AS wiki_id, 1 + page // 3 AS page_id,
+    1 AS edit_count, true AS is_content_page, false AS is_bot
+FROM (SELECT *, pair * 25 // 72 AS page FROM picked)
+"""
+
+# A month has one of each `$months` pairs in a row, and so is in order of page, as `user_edited_pages` is.
+PAIRS_OF_A_MONTH = f"""
+WITH picked AS (
+    SELECT i * $months + ($month + CAST(hash(i) >> 32 AS BIGINT)) % $months AS pair, 0 AS other_editor,
+        CAST($first_day AS DATE) + CAST(hash(pair) >> 60 AS INTEGER) AS day
+    FROM range($rows) AS numbers(i)
+) {EDIT_OF_PAIR}
+"""
+
+# Half of these edits repeat a pair of those months.
+EDITS_OF_A_DAY = f"""
+WITH picked AS (
+    SELECT CAST(hash(i) >> 1 AS BIGINT) % $pairs AS pair, i % 2 * 3000000 AS other_editor, CAST($day AS DATE) AS day
+    FROM range($edits) AS numbers(i)
+) {EDIT_OF_PAIR}
+"""
+
+# 12 of every 25 pages are viewed. Each project's come together, in no order of id.
 VIEWS = f"""
-WITH numbered AS (SELECT i // 12 * 25 + i % 12 AS page FROM range($pages * 12 // 25) AS numbers(i))
-SELECT DATE '{DAY}' AS day, {PROJECTS}[1 + page % 3] AS project, 1 + page // 3 AS page_id,
-    1 + hash(page) % 50 AS view_count, true AS from_dump, 'made up' AS filename
-FROM numbered ORDER BY project, hash(page)
+WITH shuffled AS (SELECT i // $rows AS wiki, i * 1000003 % $rows AS n FROM range(3 * $rows) AS numbers(i)),
+numbered AS (SELECT wiki, n // 12 * 25 + n % 12 AS page FROM shuffled)
+SELECT DATE '{DAY}' AS day, CASE wiki WHEN 0 THEN 'en' WHEN 1 THEN 'de' ELSE 'fr' END || '.wikipedia' AS project,
+    1 + page // 3 AS page_id, 1 + hash(page) % 50 AS view_count, true AS from_dump, 'made up' AS filename
+FROM numbered WHERE page % 3 = wiki
 """
 
 MATCHED_WIKIS = f"SELECT unnest({WIKIS}) AS wiki_id, unnest({PROJECTS}) AS project, DATE '2001-01-01' AS first_edit_day"
@@ -107,8 +134,12 @@ def fill(home: Home, table: Table, query: str, **parameters: object) -> None:
     """Puts a query's rows into the lake, in place of the partitions that they fall in."""
     with home.lake.writing(), home.lake.staging() as staging:
         duck.write(home.duckdb, table, query, parameters, staging / "rows")
-        pieces = duck.collect(home.duckdb, table, staging / "rows")
-        home.lake.commit(Change(pieces, partitions={(table, piece.partition): "made up" for piece in pieces}))
+        _commit(home, table, staging / "rows")
+
+
+def _commit(home: Home, table: Table, folder: Path) -> None:
+    pieces = duck.collect(home.duckdb, table, folder)
+    home.lake.commit(Change(pieces, partitions={(table, piece.partition): "made up" for piece in pieces}))
 
 
 def pages_of(pairs: int) -> int:
@@ -122,14 +153,40 @@ def fill_edits_and_views(home: Home, pairs: int, days: int) -> None:
     fill(home, tables.EDITS_PER_PAGE, EDITS, first=0, end=pairs, pages=pages, first_day=first_day, days=days)
     # A real history starts with a tiny month, which misleads a planner that takes the first file for typical.
     fill(home, tables.EDITS_PER_PAGE, EDITS, first=0, end=1, pages=pages, first_day=tables.FIRST_DAY, days=1)
-    fill(home, tables.PAGEVIEWS, VIEWS, pages=pages)
+    fill_views(home, pairs)
+
+
+def fill_views(home: Home, pairs: int) -> None:
+    size = {"rows": pages_of(pairs) * 12 // 25}
+    with home.lake.writing(), home.lake.staging() as staging:
+        duck.write_partition(home.duckdb, tables.PAGEVIEWS, VIEWS, size, staging / "rows", DAY)
+        _commit(home, tables.PAGEVIEWS, staging / "rows")
     fill(home, tables.WIKI_PROJECTS, MATCHED_WIKIS)
 
 
-def fill_next_day(home: Home, pairs: int, edits: int) -> None:
-    """Half of these edits are to pairs that the history has."""
-    bounds = {"first": pairs - edits // 2, "end": pairs + edits // 2}
-    fill(home, tables.EDITS_PER_PAGE, EDITS, **bounds, pages=pages_of(pairs), first_day=DAY + timedelta(1), days=1)
+def fill_months(home: Home, table: Table, pairs: int, months: int) -> None:
+    """Edits or their pairs, up to the month before DAY's. Nothing is sorted, so a billion take minutes."""
+
+    def write(month: int) -> None:
+        year, number = divmod(DAY.year * 12 + DAY.month - 1 - months + month, 12)
+        day = date(year, number + 1, 1)
+        parameters = {"month": month, "months": months, "rows": pairs // months, "first_day": day}
+        with home.duckdb.cursor() as cursor:
+            duck.write_partition(cursor, table, PAIRS_OF_A_MONTH, parameters, staging / "rows", day)
+
+    with home.lake.writing(), home.lake.staging() as staging, ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(write, range(months)))
+        _commit(home, table, staging / "rows")
+
+
+def fill_pairs_and_views(home: Home, pairs: int, months: int) -> None:
+    fill_months(home, tables.USER_EDITED_PAGES, pairs, months)
+    fill_views(home, pairs)
+
+
+def fill_day_of_edits(home: Home, pairs: int, edits: int, day: date) -> None:
+    """Takes the place of the edits of that day's month."""
+    fill(home, tables.EDITS_PER_PAGE, EDITS_OF_A_DAY, pairs=pairs, edits=edits, day=day)
 
 
 def fill_daily_views(home: Home, editors: int, days: int) -> None:

@@ -15,7 +15,7 @@ from benchmarks import editor_baselines as baselines
 from benchmarks import editor_workloads as workloads
 from benchmarks.apart import MEMORY, apart
 from benchmarks.harness import FR_ASSETS, Bench, Timing
-from fr_assets.graph.step import Run
+from fr_assets.graph.step import Run, Step
 from fr_assets.home import Home
 from fr_assets.pipelines.editors import tables
 from fr_assets.pipelines.editors.assets import pipeline
@@ -28,11 +28,15 @@ CLIENTS = 16
 _spark_seconds: dict[float, float] = {}
 
 
+def step_of(home: Home, key: str) -> Step:
+    [step] = [each for each in pipeline(home.settings).steps if each.outputs[0].key == key]
+    return step
+
+
 def update(home: Home, key: str, partitions: int | None = None) -> None:
     """Runs the step of one table, as a run does."""
-    [step] = [each for each in pipeline(home.settings).steps if each.outputs[0].key == key]
     with home.lake.writing():
-        written = len(list(step.run(Run(home))))
+        written = len(list(step_of(home, key).run(Run(home))))
     if not written or partitions not in (None, written):
         raise RuntimeError(f"{written} partitions of {key} were written.")
 
@@ -52,10 +56,6 @@ def bench_editor_views(bench: Bench) -> None:
     [(scale, seconds)] = _spark_seconds.items()
     scaled = "" if scale == bench.scale else f", scaled from {round(PAIRS * scale):,}"
     bench.report(work, ours, f"Wikimedia's method on local Spark{scaled}", Timing(seconds * bench.scale / scale))
-    edits = bench.scaled(1_200_000)
-    apart(workloads.fill_next_day, folder, bench.scaled(PAIRS), edits)
-    ours = apart(update, folder, tables.USER_EDITED_PAGES.key, 1).timing
-    bench.report(f"A new day of {edits:,} edits into `user_edited_pages`, which rewrites one month", ours)
 
 
 def bench_editor_views_of_a_short_history(bench: Bench) -> None:
