@@ -20,6 +20,8 @@ CASES = {
 }
 # The main work of each pipeline, which is also timed at ten times its usual size.
 GROWING = ("banner", "landing", "editor_views", "traffic", "backtrack")
+# It needs 20 GB of disk.
+ONLY_BY_NAME = {"editor_views_of_a_billion"}
 
 
 @click.command()
@@ -42,7 +44,9 @@ def main(names: tuple[str, ...], scales: tuple[float, ...], peers: tuple[str, ..
     print("| Work | Time | Peak memory | Baseline | Times as fast |\n|---|---|---|---|---|")
     click.get_current_context().with_resource(KEPT_HOMES)
     failed = False
-    for name in names or sorted(CASES, key=lambda name: name not in GROWING):
+    for name in names or sorted(
+        (name for name in CASES if name not in ONLY_BY_NAME), key=lambda name: name not in GROWING
+    ):
         for scale in scales or ((1, 10) if name in GROWING else (1,)):
             bench = Bench(scale, dict(peer.split("=", 1) for peer in peers))
             try:

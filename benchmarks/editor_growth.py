@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 
-import click
 import pandas  # noqa: F401  # Every run imports it, so it belongs to start-up.
 
 from benchmarks import editor_workloads as workloads
@@ -12,7 +11,7 @@ from benchmarks.harness import Bench
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.pipelines.editors.tables import EDITS_PER_PAGE, USER_EDITED_PAGES, VIEWS_PER_PAGE
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 
 ALL_MONTHS = 24 * 12
 EDITS_A_DAY = 1_200_000
@@ -39,10 +38,8 @@ def bench_editor_views_growth(bench: Bench) -> None:
 
 
 def bench_editor_views_of_a_billion(bench: Bench) -> None:
-    """Runs only when it is named, since it needs 20 GB of disk."""
-    if click.get_current_context().params["names"]:
-        work, ours = _views(bench, bench.scaled(1_000_000_000))
-        bench.report(work, ours.timing)
+    work, ours = _views(bench, bench.scaled(1_000_000_000))
+    bench.report(work, ours.timing)
 
 
 def _mark_pairs_as_made(home: Home) -> None:

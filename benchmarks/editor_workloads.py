@@ -12,7 +12,7 @@ from benchmarks.harness import CACHE
 from fr_assets.home import Home
 from fr_assets.pipelines.editors import tables
 from fr_assets.resources import duck
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from fr_assets.resources.sql import quote_text
 from fr_assets.resources.table import Table
 

@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.analysis import tables as fundraising
 from fr_assets.pipelines.traffic import tables as traffic
 from fr_assets.resources import duck
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from fr_assets.resources.table import Column, Table
 
 FIRST_DAY, DAYS = date(2026, 1, 1), 31

@@ -99,6 +99,8 @@ def sources(catalog):
         for each in catalog.sources
     ]
     yield markdown_table(["Source", "Example", "Holds", "Tables"], rows)
+    growing = ", ".join(f"`{each.name}`" for each in catalog.sources if each.line_by_line)
+    yield f"These are read line by line, so a file of theirs that [grows](../loading.md#files) is cheap: {growing}."
 
 
 def tables(catalog):

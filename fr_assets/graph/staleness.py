@@ -66,10 +66,6 @@ class Input:
         return bool(self.table.time_column) and self.drives and self.before == self.after == 0
 
 
-def purged_partitions(ledger: Ledger, table: Table) -> set[date]:
-    return ledger.purged_partitions(table)
-
-
 class Content:
     """What a lake table holds in any range of days, as one number. It knows only the partitions `within` a range."""
 

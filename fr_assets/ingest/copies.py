@@ -3,19 +3,21 @@
 from dataclasses import replace
 from pathlib import Path
 
+from fr_assets.home import Home
+from fr_assets.ingest.growth import is_longer
 from fr_assets.ingest.inbox import InboxFile, signature_to_record
 from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 
 
-def compare_copies(file: InboxFile) -> list[SeenPath]:
+def compare_copies(home: Home, file: InboxFile) -> list[SeenPath]:
     """An outcome for each copy. Copies are hashed only if that may avoid parsing, or reveal that they differ."""
     signature, record, paths = file.signature, file.record, sorted(file.copies)
     if file.source is None:
         return [file.not_loaded(path) for path in paths]
     if record and record.state == FileState.INHERITED:
         return [SeenPath(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
-    if _needs_no_comparing(file):
+    if _needs_no_comparing(home, file):
         return [SeenPath(paths[0], signature, Outcome.ACCEPTED)]
     seen = []
     for path in paths:
@@ -32,10 +34,13 @@ def compare_copies(file: InboxFile) -> list[SeenPath]:
     return seen
 
 
-def _needs_no_comparing(file: InboxFile) -> bool:
+def _needs_no_comparing(home: Home, file: InboxFile) -> bool:
     """True if the file has a single copy, which must be parsed whatever its content."""
     record = file.record
-    return len(file.copies) == 1 and (record is None or must_parse(file, record.content))
+    (path, status), *others = file.copies.items()
+    return not others and (
+        record is None or must_parse(file, record.content) or is_longer(home, record, Path(path), status.st_size)
+    )
 
 
 def must_parse(file: InboxFile, content: str | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from fr_assets.ingest.source import Source
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from fr_assets.resources.ledger import FileRecord, FileState, Ledger, files, shared_contents
 
 

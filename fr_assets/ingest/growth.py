@@ -16,7 +16,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.raw_file import BLOCK_BYTES, COMPRESSION_SUFFIXES
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources.ledger import FileRecord, FileState, Piece, purges
+from fr_assets.resources.ledger import FileRecord, FileState, Piece
 from fr_assets.resources.sql import fingerprint
 
 FOLDER = "growing"
@@ -60,16 +60,20 @@ def may_grow(source: Source, path: Path) -> bool:
     return False
 
 
-def beginning_of(home: Home, source: Source, record: FileRecord | None, path: Path) -> Beginning | None:
+def beginning_of(home: Home, source: Source, record: FileRecord) -> Beginning | None:
     """None if the file is to be read whole: also if rows of it are damaged, purged, or yet to be read again."""
-    if not record or record.rules != source.rules or record.read_again_at or not may_grow(source, path):
-        return None
-    if not (loaded := _read_note(home, record, with_ids=True)) or path.stat().st_size <= loaded.size:
+    if record.rules != source.rules or record.read_again_at or not (loaded := _read_note(home, record, with_ids=True)):
         return None
     tables = [*source.outputs, REJECTED_LINES]
     pieces = [piece for table in tables for piece in home.ledger.pieces(table, owners=[record.filename])]
-    is_purged = home.ledger.select(purges.select().filter_by(owner=record.filename).limit(1))
+    is_purged = home.ledger.purged_owners(tables, [record.filename])
     return None if is_purged or any(piece.damage for piece in pieces) else Beginning(loaded, record, pieces)
+
+
+def is_longer(home: Home, record: FileRecord | None, path: Path, size: int) -> bool:
+    """True if a file is known to have other content than was loaded, without hashing it."""
+    loaded = record and not path.name.endswith(COMPRESSION_SUFFIXES) and _read_note(home, record, with_ids=False)
+    return size > loaded.size if loaded else False
 
 
 def earlier_versions(home: Home, record: FileRecord) -> dict[str, int]:

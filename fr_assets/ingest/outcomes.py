@@ -36,7 +36,6 @@ def after_parsing(seen_path: SeenPath, parsed: ParsedFile) -> SeenPath:
 
 def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, clock: datetime) -> FileRecord:
     same = earlier if earlier and earlier.state == FileState.LOADED and earlier.content == parsed.content else None
-    pieces = sorted((piece.table.name, sorted(piece.digests.items())) for piece in parsed.pieces)
     read_again_at = parsed.read_again_at
     if read_again_at and same and same.read_again_at and same.read_again_at <= clock:
         read_again_at = max(read_again_at, clock + PAUSE_BETWEEN_READINGS)
@@ -49,7 +48,7 @@ def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, cl
         sample_rate=parsed.facts.sample_rate,
         content=parsed.content,
         rules=source.rules,
-        version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, pieces),
+        version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, parsed.digests),
         lines=parsed.lines,
         consumed=parsed.consumed,
         ignored=parsed.ignored,

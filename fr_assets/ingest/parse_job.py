@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fr_assets.graph.step import Run
+from fr_assets.ingest.growth import beginning_of, may_grow
 from fr_assets.ingest.inbox import InboxFile
 from fr_assets.ingest.parse import ParsedFile, parse
 from fr_assets.ingest.source import Source
@@ -21,7 +22,7 @@ class ParseJob:
 
     def __init__(self, run: Run, source: Source, files: Files) -> None:
         self.source, self.files, self._run = source, files, run
-        self.parsed_files = [ParsedFile(each.filename, _usable_copy(seen), each.facts) for each, seen in files]
+        self.parsed_files = [_to_parse(run, source, *each) for each in files]
         self.clock = datetime.now(UTC).replace(tzinfo=None)
         self._stopping = False
         self._opened = ExitStack()
@@ -70,5 +71,8 @@ def one_ahead(jobs: Iterator[ParseJob]) -> Generator[ParseJob, None, None]:
             following.close()
 
 
-def _usable_copy(seen: list[SeenPath]) -> Path:
-    return Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))
+def _to_parse(run: Run, source: Source, file: InboxFile, seen: list[SeenPath]) -> ParsedFile:
+    path = Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))
+    grows = may_grow(source, path)
+    beginning = beginning_of(run.home, source, file.record) if grows and file.record and not file.redo else None
+    return ParsedFile(file.filename, path, file.facts, grows, beginning)

@@ -13,6 +13,7 @@ from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.copies import compare_copies, must_parse
 from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_longer_duplicates
+from fr_assets.ingest.growth import remove_old_notes, write_note
 from fr_assets.ingest.inbox import InboxScan, scan_inbox
 from fr_assets.ingest.listing import Listing
 from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
@@ -25,8 +26,8 @@ from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
+from fr_assets.resources.change import Change
 from fr_assets.resources.errors import FrAssetsError, UsageError
-from fr_assets.resources.lake import Change
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Table
@@ -125,6 +126,7 @@ class Ingest(Step):
         found = self.scan_inbox(run.home, run.request)
         # Now too, since a source that keeps failing keeps the run from its end.
         self._save_shortcuts(run.home, found)
+        remove_old_notes(run.home)
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
@@ -194,7 +196,7 @@ class Ingest(Step):
             run.report.notices.append(f"Kept what is stored from raw files that are no longer found: {names}.")
         for file in found.pending:
             run.progress(f"Looking at {file.filename}")
-            seen = compare_copies(file)
+            seen = compare_copies(run.home, file)
             usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], file.record
             if usable and must_parse(file, usable[0].content):
                 to_read.append((file, seen))
@@ -235,8 +237,14 @@ class Ingest(Step):
         keep_one_of_each(run.home.ledger, source, [each.content for each in change.files if each.consumed], change)
         loaded = [record for record in change.files if record.state == FileState.LOADED]
         keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
+        counting = {record.filename for record in loaded}
+        taken = [each for each in job.parsed_files if each.filename in counting]
+        change.spared += [piece for each in taken if each.beginning for piece in each.beginning.pieces]
         refused = _newly_refused(run.home, change.seen_paths)
         touched = run.home.lake.commit(change)
+        for parsed in taken:
+            if parsed.loaded:
+                write_note(run.home, parsed.filename, parsed.loaded)
         run.report.loaded += loaded
         run.report.refused += refused
         yield from self._written(run.home, touched)

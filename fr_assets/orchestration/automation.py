@@ -81,9 +81,10 @@ def health_sensor(
         """Looks for damage, silent feeds and stores that are down. Sends alerts and updates checks, with no run."""
         with Home(folder) as home:
             catalog = Catalog(home.settings, folder, extra)
-            note_if_outgrown(home, catalog, spans)
             before = _last_write(home)
-            found = look(home, catalog)
+            with catalog.ingest.one_listing():
+                note_if_outgrown(home, catalog, spans)
+                found = look(home, catalog)
             if _last_write(home) != before:
                 # What a run has found since must not be overwritten with this.
                 return dg.SkipReason("The ledger changed during this look.")

@@ -9,7 +9,7 @@ import pytest
 from fr_assets.pipelines.editors.page import EDITOR, edits, most_active
 from fr_assets.pipelines.fundraising.analysis.tables import BANNER_HISTORY
 from fr_assets.pipelines.fundraising.pages.comparison import BANNER_TEST
-from fr_assets.resources.lake import Change
+from fr_assets.resources.change import Change
 from fr_assets.resources.table import Days
 from fr_assets.web.filters import open_view
 from fr_assets.web.reader import reading

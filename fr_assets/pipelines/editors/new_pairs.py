@@ -10,7 +10,7 @@ from fr_assets.graph.derived import Derived
 from fr_assets.home import Home
 from fr_assets.pipelines.editors.pair_index import seen_before
 from fr_assets.pipelines.editors.tables import EDITS_PER_PAGE
-from fr_assets.resources.lake import partition_folder
+from fr_assets.resources.piece_files import partition_folder
 from fr_assets.resources.table import Table
 
 # Reading this many earlier rows for each of the month's own costs as much as using the index.

@@ -30,6 +30,7 @@ PAGE_CHANGES = Source(
     sql=(sql("page_changes"),),
     parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID},
     outputs={EDIT_EVENTS: None},
+    line_by_line=True,
 )
 
 EDIT_HISTORY = Source(

@@ -55,6 +55,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             parameters=rules,
             kept_reasons=("banner not shown",),
             outputs={BANNER_EVENTS: None},
+            line_by_line=True,
         ),
         Source(
             name="landing_event_logs",
@@ -67,6 +68,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             sql=(sql("capsules"), sql("landing_fields.json"), sql("landing_events")),
             parameters=rules,
             outputs={LANDING_EVENTS: None},
+            line_by_line=True,
         ),
         Source(
             name="beacon_request_logs",
@@ -80,6 +82,8 @@ def impression_sources(settings: Settings) -> list[Source]:
             parameters=rules,
             kept_reasons=("banner not shown",),
             outputs={BANNER_EVENTS: None},
+            # The cap counts an address's lines in the whole file.
+            line_by_line=not cap,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),
@@ -94,6 +98,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             sql=(sql("requests"), sql("landing_fields.tsv"), sql("landing_events")),
             parameters=rules,
             outputs={LANDING_EVENTS: None},
+            line_by_line=True,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),

@@ -67,6 +67,7 @@ def request_logs(settings: Settings) -> list[Source]:
             "google_first_octet": rf"^(?:{'|'.join(octets)})\.",
         },
         "slot": timedelta(days=1),
+        "line_by_line": True,
         "prepare": partial(look_ups.prepare, countries),
         "other_rules": (look_ups.rules(), countries and [countries.version]),
     }
