@@ -133,6 +133,7 @@ def test_counts_without_their_shares_are_not_added_to(site):
 @pytest.mark.parametrize("busy_day_events", [0, 100])
 def test_the_checks_notice_rows_that_were_changed(tmp_path, monkeypatch, busy_day_events):
     monkeypatch.setattr(stored, "BUSY_DAY_ROWS", busy_day_events)
+    monkeypatch.setattr(checks, "FEW_ROWS", busy_day_events)
     site = Loader(tmp_path)
     site.put(banner_file(), [banner(country="DE")])
     site.put(landing_file(), [landing(), landing(landingpage="Other")])

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from fr_assets.graph import merging, spans
 from fr_assets.ingest import growth
-from fr_assets.pipelines.fundraising.pgehres import stored
+from fr_assets.pipelines.fundraising.pgehres import banners, stored
 
 VARIABLE = "TEST_AS_IF_BUSY"
 LIMITS = (
@@ -14,6 +14,7 @@ LIMITS = (
     (merging, "FEWEST_WHEN_OPEN", 2),
     (merging, "QUIET", timedelta()),
     (growth, "SMALLEST_BYTES", 0),
+    (banners, "FEWEST_SHARES_PER_PLACE", 0),
     (stored, "BUSY_DAY_ROWS", 0),
 )
 

@@ -163,7 +163,15 @@ def _lines(rng, name):
                 "link_id": rng.choice("ab"),
             }
             return json.dumps(landing(time(), capsule, **fields))
-        return json.dumps(banner(time(), capsule, banner=rng.choice(["B1", "b1"]), statusCode=rng.choice("662")))
+        return json.dumps(
+            banner(
+                time(),
+                capsule,
+                banner=rng.choice(["B1", "b1"]),
+                country=rng.choice(["US", "FR"]),
+                statusCode=rng.choice("662"),
+            )
+        )
 
     return [line() if rng.random() < 0.9 else rng.choice(["", "junk"]) for _ in range(rng.randrange(2, 6))]
 

@@ -21,8 +21,10 @@ from fr_assets.resources.serving import store
 from tests.editors.files import edit
 from tests.events import banner, banner_file
 from tests.examples import write_examples
+from tests.platform.busy import as_if_busy
 from tests.platform.dagster_view import open_instance, rows_shown, unsynced
 from tests.platform.forked import KILLED, command
+from tests.platform.snapshot import snapshot
 from tests.servers import unavailable
 from tests.site import ROOT, Site
 
@@ -67,15 +69,16 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     assert not (site.folder / "views.duckdb").exists(), "The code of today has run."
     shutil.rmtree(site.inbox)
     site.inbox.mkdir()
-    snapshot = ["-c", SNAPSHOT, site.folder, json.dumps(site.settings)]
-    before = json.loads(python_in(first_release, site, *snapshot))
+    printing = ["-c", SNAPSHOT, site.folder, json.dumps(site.settings)]
+    before = json.loads(python_in(first_release, site, *printing))
     assert {"banner_events", "requests", "pgehres cells", "served edits_per_editor"} <= before.keys()
 
     # In the middle of the ledger's migration.
     assert command(site, "status", killed_at="INSERT INTO states")[0] == KILLED
     site.cli("migrate")
-    # Under a changed fingerprint, the run would say that raw files are missing.
-    assert site.cli("run").stdout == "Nothing to do: every table is up to date.\n"
+    # Under a changed fingerprint, the run would say that raw files are missing, or that a day is frozen.
+    done = site.cli("run")
+    assert not re.search("no longer found|frozen|pgehres|cassandra", done.stdout + done.stderr)
     site.cli("verify")
     assert [
         each for each in site.status()["problems"] if each["severity"] == "error" or each["check"] == "not_behind"
@@ -85,7 +88,9 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
         assert sum(rows_shown(instance, "pgehres/bannerimpressions").values()) == len(before["pgehres cells"])
     with Home(tmp_path / "new") as new:
         assert schema_of(site.folder / "ledger.sqlite") == schema_of(new.ledger.path)
-    assert json.loads(python_in(ROOT, site, *snapshot)) == before
+    after = json.loads(python_in(ROOT, site, *printing))
+    assert after.keys() - before.keys() == {"banner_activity_hourly", "banner_counts_hourly"}
+    assert {name: after[name] for name in before} == before
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()
 
@@ -138,3 +143,26 @@ def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, firs
     assets.write_text(re.sub(r"from resources\.\w+", "from fr_assets", renamed))
     assert "Nothing to do" in site.cli("run").stdout
     assert site.rows("SELECT plan, signup_count FROM signups_daily") == [("free", 1)]
+
+
+def test_a_day_of_the_first_release_is_merged_and_goes_on_in_spans(site, first_release, tmp_path, monkeypatch):
+    def put(site, number):
+        events = [banner(f"2025-12-02T0{hour}:00:0{number}Z") for hour in range(3)]
+        return site.put(banner_file(f"20251202-0{number}0000"), events)
+
+    old_files = [put(site, number) for number in range(3)]
+    python_in(first_release, site, "-m", "fr_assets", "run")
+    for file in old_files:
+        file.unlink()
+    as_if_busy(monkeypatch)
+    for number in (3, 4):
+        put(site, number)
+        site.run()
+    site.run(retract=(old_files[1].name,))
+    assert len(list(site.folder.glob("lake/banner_events/*/*"))) == 1
+    monkeypatch.undo()
+    clean = Site(tmp_path / "clean")
+    for number in (0, 2, 3, 4):
+        put(clean, number)
+    clean.run()
+    assert snapshot(site) == snapshot(clean)

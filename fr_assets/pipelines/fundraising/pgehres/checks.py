@@ -27,6 +27,8 @@ views, marks = schema.landingpageimpression_raw, schema.published_files
 
 # The server scans the whole table for a day that holds a tenth of it, so many days share one query.
 DAYS_PER_QUERY = 100
+# A table of up to so many rows is always searched whole for orphans.
+FEW_ROWS = 1000
 
 REMEDY = "`fr-assets verify --repair` writes the day again."
 
@@ -150,7 +152,7 @@ def _orphans(
         for column in columns:
             query = sa.select(column).where(column.is_not(None))
             # Adding rows cannot orphan the others. The sum keeps the server from going through the column's index.
-            if (last_id := publish.ids_before.get(column.table, 0)) > stored.BUSY_DAY_ROWS:
+            if (last_id := publish.ids_before.get(column.table, 0)) > FEW_ROWS:
                 query = query.with_only_columns(column + sa.literal_column("0")).where(column.table.c.id > last_id)
             used.update(connection.scalars(query.distinct()))
         known = (sa.select(parent.c.id).where(parent.c.id.in_(some)) for some in chunks(sorted(used), 999))

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from fr_assets.graph.step import Difference
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.pgehres import schema, stored
-from fr_assets.pipelines.fundraising.pgehres.banners import compute_shares
+from fr_assets.pipelines.fundraising.pgehres.banners import key_shares, spell_shares
 from fr_assets.pipelines.fundraising.pgehres.batch import Batch, published_by_us, sql
 from fr_assets.pipelines.fundraising.pgehres.inherit import COMPLETE, COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.landings import compute_views, compute_winning_clicks
@@ -109,7 +109,8 @@ def _compare_cells(home: Home, batch: Batch, day: date) -> str | None:
     batch.fetch("stored_cells", sa.select(cells), _hours(cells, day))
     ours = sa.select(shares).join_from(cells, shares, shares.c.banner_imp_cell_id == cells.c.id)
     batch.fetch("stored_shares", ours.where(published_by_us(shares.c.file_id)), _hours(cells, day))
-    compute_shares(batch, [midnight + timedelta(minutes=minute) for minute in range(24 * 60)])
+    spell_shares(batch, [midnight + timedelta(minutes=minute) for minute in range(24 * 60)])
+    key_shares(batch)
     parameters = {"adopted": stored.is_adopted(batch.connection)}
     [(wrong, held, wanted)] = duck.execute(batch.cursor, sql("differing_cells").text, parameters).fetchall()
     totals = f", so it has {held:,} impressions and the lake {wanted:,}" if held != wanted else ""
