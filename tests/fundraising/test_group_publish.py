@@ -2,7 +2,7 @@
 
 import pytest
 
-from fr_assets.pipelines.fundraising.pgehres import publish
+from fr_assets.pipelines.fundraising.pgehres import writer
 from fr_assets.resources.database import GROUP_LIMIT
 from tests.events import banner, banner_file, landing, landing_file
 from tests.platform.snapshot import snapshot
@@ -28,7 +28,7 @@ def put(site, hour, count):
 
 @pytest.mark.parametrize("bytes_per_event", [500, 1], ids=["planned", "halved"])
 def test_files_that_are_too_large_together_commit_apart(group, mariadb_url, tmp_path, monkeypatch, bytes_per_event):
-    monkeypatch.setattr(publish, "BYTES_PER_EVENT", bytes_per_event)
+    monkeypatch.setattr(writer, "BYTES_PER_EVENT", bytes_per_event)
     site = Site(tmp_path / "group", mysql_url=group.new_database())
     clean = Site(tmp_path / "clean", mysql_url=mariadb_url)
     for count in (150, 100):

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from fr_assets.ingest import step as ingest
-from fr_assets.pipelines.fundraising.pgehres import publish
+from fr_assets.pipelines.fundraising.pgehres import writer
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.table import Days
 from tests.events import banner, banner_file
@@ -29,20 +29,20 @@ def site(tmp_path, mariadb_url, monkeypatch):
 @pytest.fixture
 def transactions(monkeypatch):
     """The files of each."""
-    seen, write = [], publish.write_banners
-    monkeypatch.setattr(publish, "write_banners", lambda batch: seen.append(batch.incoming) or write(batch))
+    seen, write = [], writer.write_banners
+    monkeypatch.setattr(writer, "write_banners", lambda batch: seen.append(batch.incoming) or write(batch))
     return seen
 
 
 def fail_at_first(monkeypatch, errors):
-    write = publish.write_landings
+    write = writer.write_landings
 
     def fail_or_write(*arguments):
         if errors:
             raise errors.pop()
         return write(*arguments)
 
-    monkeypatch.setattr(publish, "write_landings", fail_or_write)
+    monkeypatch.setattr(writer, "write_landings", fail_or_write)
 
 
 def test_what_was_written_ahead_is_reported_once(site, transactions):

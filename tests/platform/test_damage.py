@@ -14,7 +14,7 @@ from fr_assets import connect
 from fr_assets.graph.checking import compare_store
 from fr_assets.health.verify import verify
 from fr_assets.pipelines.editors.serving import EDITS_PER_EDITOR
-from fr_assets.pipelines.fundraising.pgehres import publish
+from fr_assets.pipelines.fundraising.pgehres import writer
 from fr_assets.resources import folders
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.table import Days
@@ -271,7 +271,7 @@ def test_an_emptied_table_is_not_forgotten_when_filling_it_fails(tmp_path, monke
     site = load(Loader(tmp_path))
     site.execute("DELETE FROM donatewiki_unique")
     with monkeypatch.context() as patched:
-        patched.setattr(publish, "write_landings", Mock(side_effect=StoreError("lost")))
+        patched.setattr(writer, "write_landings", Mock(side_effect=StoreError("lost")))
         site.run(may_fail=True)
     site.run()
     assert site.clicks() == [("7", "a")]

@@ -31,6 +31,7 @@ WRITERS = (
 )
 PUBLISHERS = (
     "pgehres/publish.py",
+    "pgehres/writer.py",
     "pgehres/banners.py",
     "pgehres/landings.py",
     "editors/publish.py",

@@ -67,6 +67,12 @@ def state_of_lists(connection: sa.Connection) -> tuple[object, ...]:
     return sorted(setup.facts(connection).items()), [tuple(connection.execute(query).one()) for query in sizes]
 
 
+def share_rows(connection: sa.Connection) -> int:
+    """A running count, since this table has no days and is too large to count after each file."""
+    known = setup.facts(connection).get(setup.SHARE_ROWS)
+    return int(known) if known else connection.execute(sa.select(sa.func.count()).select_from(shares)).scalar_one()
+
+
 def last_ids(connection: sa.Connection) -> dict[sa.Table, int]:
     tables = (cells, shares, views, clicks, marks)
     highest = sa.select(*(sa.select(sa.func.max(table.c.id)).scalar_subquery() for table in tables))

@@ -1,7 +1,7 @@
 """Deciding what to write to pgehres: which files, and which days must first be cleared of wrong rows."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from fr_assets.graph.built_in_checks import MATCHES_LAKE
 from fr_assets.graph.staleness import EMPTY, stale
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
+from fr_assets.ingest.growth import earlier_versions
 from fr_assets.pipelines.fundraising.pgehres import schema, setup, stored
 from fr_assets.pipelines.fundraising.pgehres.batch import published_by_us
 from fr_assets.pipelines.fundraising.pgehres.differences import files_with_wrong_counts, predecessor_totals
@@ -44,6 +45,17 @@ class Work:
     # Days whose rows have vanished, and all that are to be cleared and written afresh.
     lost: DaysByTable = field(default_factory=dict)
     to_clear: DaysByTable = field(default_factory=dict)
+    # Those of `files` that have only grown since they were written, each with its last line of then.
+    grown: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def only_adds(self) -> bool:
+        return not self.to_clear and self.published.keys() & self.files <= self.grown.keys()
+
+    @property
+    def leaves_foreign_files(self) -> bool:
+        """True if the database holds files that this home never loaded, and they stay."""
+        return bool(self.published.keys() - self.records.keys() - self.files.keys())
 
 
 def find_recent_work(
@@ -58,7 +70,13 @@ def find_recent_work(
     published, inherited = stored.stored_files(connection, changed, only_these=True)
     wanted = {name: fingerprint_of(record) for name, record in changed.items() if name not in inherited}
     files = stale(wanted, {name: value for name, (_, value) in published.items()}, lambda _: False)
-    return Work(files, changed, is_since_checkpoint=True, published=published)
+    grown = {
+        name: last_line
+        for name in files.keys() & published
+        for version, last_line in earlier_versions(home, changed[name]).items()
+        if fingerprint_of(replace(changed[name], version=version)) == published[name][1]
+    }
+    return Work(files, changed, is_since_checkpoint=True, published=published, grown=grown)
 
 
 def find_work(
