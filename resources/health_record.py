@@ -46,6 +46,8 @@ class Topic(StrEnum):
     CHECKPOINTS = "checkpoints"
     # By folder of the lake: the fingerprint of small files that could not be merged.
     UNMERGEABLE = "unmergeable"
+    # By damaged file of the lake: its signature when it was last searched for sound rows.
+    SEARCHED = "searched"
 
 
 @dataclass(frozen=True, slots=True)

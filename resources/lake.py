@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
 from itertools import groupby
@@ -193,7 +193,8 @@ class Lake:
                     (self.root / staged.table.folder).mkdir(mode=0o700, exist_ok=True)
                     staged.file.chmod(0o600)
             for each in change.repacked:
-                shutil.copymode(self.root / each.old[0].path, each.file)
+                with suppress(FileNotFoundError):  # it is made in place of a lost one
+                    shutil.copymode(self.root / each.old[0].path, each.file)
             sync(self.root, [*(each.file for each in change.pieces), *(each.file for each in change.repacked)])
             with self._committing, self._swap_lock.exclusive():
                 self._finish_moves()
@@ -226,7 +227,8 @@ class Lake:
     def _finish_moves(self) -> None:
         """A staged file that is gone was moved already, or was lost: then the target fails its next inspection."""
         moves = self.ledger.select(ledger.moves.select())
-        for move in moves:
+        # Deletions come last, so that a reader without the lock never finds a day empty.
+        for move in sorted(moves, key=lambda move: move.source is None):
             target = self.root / move.target
             if move.source is None:
                 target.unlink(missing_ok=True)

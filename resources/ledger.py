@@ -434,8 +434,10 @@ class Ledger:
         query = partitions.select().where(_in(partitions, table, days)).order_by(partitions.c.partition)
         return {row[1]: Partition(*row) for row in self.select(query)}
 
-    def purges(self, table: Table) -> list[Purge]:
+    def purges(self, table: Table, owners: Iterable[str] | None = None) -> list[Purge]:
         query = purges.select().where(purges.c.table_name == table.name).order_by(purges.c.partition, purges.c.owner)
+        if owners is not None:
+            query = query.where(purges.c.owner.in_(_as_subquery(owners)))
         return [Purge(*row) for row in self.select(query)] if table.private else []
 
     def purged_partitions(self, table: Table, days: Days | None = None) -> set[date]:

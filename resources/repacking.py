@@ -13,11 +13,8 @@ from fr_assets.resources import duck
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.ledger import Piece
 from fr_assets.resources.minutes import DIGEST_RANGE, pack, unpack
-from fr_assets.resources.piece_files import MISSING, is_merged, signature_of
+from fr_assets.resources.piece_files import MISSING, signature_of
 from fr_assets.resources.sql import quote_text
-
-# A merged file was restored from a backup after some of its pieces had been made again.
-HAS_REPLACED_ROWS = "also holds rows that were replaced"
 
 
 class RowsDifferError(StoreError):
@@ -44,6 +41,7 @@ def repack(cursor: duck.Connection, lake: Path, pieces: Sequence[Piece], file: P
     )
     cursor.execute(f"COPY ({rows}) TO {quote_text(file)} ({duck.PARQUET})")
     signature, first_row, new = signature_of(file.stat()), 0, []
+    # The spans of a derived day have no owner, and stay apart.
     for _, same in groupby(pieces, key=lambda piece: piece.owner or piece.part):
         new.append(replace(_joined(list(same)), path=path, first_row=first_row, signature=signature, damage=None))
         first_row += new[-1].rows
@@ -75,7 +73,8 @@ def _join_pieces(pieces: Sequence[Piece], paths: list[str]) -> str:
         "stop": [piece.first_row + piece.rows for piece in pieces],
     }
     listed = ", ".join(f"unnest({quote_text(values)}::BIGINT[]) AS {name}" for name, values in columns.items())
-    return f"ASOF JOIN (SELECT {listed}) AS pieces ON _file = pieces.file AND _row >= pieces.start WHERE _row < stop"
+    nearest = f"ASOF JOIN (SELECT {listed}) AS pieces ON _file = pieces.file AND _row >= pieces.start"
+    return f"{nearest} WHERE _row < pieces.stop"
 
 
 def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], named_columns: bool = False) -> str | None:
@@ -94,7 +93,7 @@ def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], name
             query = f"SELECT sum({row_hash}) FROM {rows}"
         else:
             query = f"SELECT sum(_hash) FROM {hashes} {_join_pieces(pieces, [pieces[0].path])} "
-            query += "GROUP BY number ORDER BY number"
+            query += "GROUP BY pieces.number ORDER BY pieces.number"
         digests = [digest % DIGEST_RANGE for (digest,) in cursor.execute(query).fetchall()]
     except (duckdb.OutOfMemoryException, duckdb.InterruptException):
         raise
@@ -103,6 +102,4 @@ def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], name
     has_pieces = digests == [sum(piece.digests.values()) % DIGEST_RANGE for piece in pieces]
     if count == (recorded := sum(piece.rows for piece in pieces)):
         return None if has_pieces else "has other rows than the ledger recorded"
-    if has_pieces and is_merged(pieces[0].path):
-        return HAS_REPLACED_ROWS
     return f"has {count:,} rows, not the {recorded:,} that the ledger recorded"

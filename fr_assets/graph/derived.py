@@ -174,7 +174,8 @@ class Derived(Step):
     def _make_spans(self, run: Run, day: date, staging: Path, change: Change) -> None:
         """Adds to `change` the spans of a day that are made again, and those that are kept."""
         home, table, days = run.home, self.table, Days(day, day)
-        inputs = spans.DayOfInputs(home.ledger, self.inputs, day, self.rules, self.period_minutes or 1)
+        rules = fingerprint(self.rules, table.time_column)
+        inputs = spans.DayOfInputs(home.ledger, self.inputs, day, rules, self.period_minutes or 1)
         held, old = home.ledger.partitions(table, days).get(day), home.ledger.pieces(table, days)
         afresh = in_days(run.request.days_to_redo(table), table.grain)(day) or any(piece.damage for piece in old)
         kept = inputs.up_to_date(held.spans) if held and held.spans and not afresh else []

@@ -14,7 +14,7 @@ from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import Topic
 from fr_assets.resources.ledger import Piece
 from fr_assets.resources.piece_files import MISSING, is_derived, is_merged, new_merged_path, size_and_time
-from fr_assets.resources.repacking import HAS_REPLACED_ROWS, RowsDifferError, repack
+from fr_assets.resources.repacking import RowsDifferError, repack
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Grain, Table
 
@@ -42,19 +42,13 @@ def merge_small_files(run: Run, tables: Sequence[Table]) -> None:
                 for paths in in_batches(sizes, sizes.__getitem__, MERGED_BYTES, MERGED_FILES):
                     pieces = [piece for piece in home.ledger.pieces_at(paths) if not piece.damage]
                     if len({piece.path for piece in pieces}) > 1:
-                        _rewrite(home, pieces, new_merged_path(table, pieces[0].partition))
-            except (RowsDifferError, duckdb.InvalidInputException, duckdb.ConversionException):
+                        _merge(home, pieces, new_merged_path(table, pieces[0].partition))
+            except (RowsDifferError, duckdb.ProgrammingError, duckdb.DataError):
                 home.health.note(Topic.UNMERGEABLE, {folder: fingerprint(sizes)})
                 run.report.notices.append(f"The small files of {folder} stay apart, since their columns differ.")
 
 
-def drop_replaced_rows(home: Home, tables: Sequence[Table]) -> None:
-    """Mends the merged files that were restored after some of their pieces had been made again."""
-    for path in {piece.path for piece in home.ledger.damaged_pieces(*tables) if piece.damage == HAS_REPLACED_ROWS}:
-        _rewrite(home, home.ledger.pieces_at([path]), path)
-
-
-def _rewrite(home: Home, pieces: Sequence[Piece], path: str) -> None:
+def _merge(home: Home, pieces: Sequence[Piece], path: str) -> None:
     with home.lake.staging() as staging, home.duckdb.cursor() as cursor:
         home.lake.commit(Change(repacked=[repack(cursor, home.lake.root, pieces, staging / "rows.parquet", path)]))
 

@@ -13,8 +13,9 @@ from fr_assets.graph.checking import run_owed_checks, tables_to_check
 from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.inspection import inspect_lake, set_aside_strays, strays
-from fr_assets.graph.merging import drop_replaced_rows, merge_small_files
+from fr_assets.graph.merging import merge_small_files
 from fr_assets.graph.publishing import PublishingThread
+from fr_assets.graph.salvage import salvage, unsearched_files
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.graph.store_counts import count_published, was_never_counted
 from fr_assets.home import Home
@@ -53,6 +54,7 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
     unchecked = tables_to_check(graph, home) | {key for key, t in graph.tables.items() if was_never_counted(t, facts)}
     unfinished = {each.asset for each in home.health.findings(check_name=FAILED_STEP)}
     unfinished |= {each.asset for each in strays(home) if each.check_name == LEFTOVER_FILE or request.repair}
+    unfinished |= {piece.table_name for piece in unsearched_files(home, graph.lake_tables).values()}
     if request.repair:
         unfinished |= {each.asset for each in home.health.findings(check_name=ONE_HOME_WRITES)}
     for step in graph.steps if steps is None else steps:
@@ -77,7 +79,7 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
     selected = list(filter(run.request.selects, graph.lake_tables))
     inspect_lake(run.home, graph.lake_tables, progress=run.progress)
     damaged = {piece.path for piece in run.home.ledger.damaged_pieces(*selected)}
-    drop_replaced_rows(run.home, selected)
+    salvage(run.home, selected)
     if run.request.purge:
         # Tables that are made from private rows are brought up to date before those rows are deleted.
         _run_steps(graph, replace(run, request=replace(run.request, purge=False)), on_bug)
@@ -90,17 +92,19 @@ def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None
     if mended := [path for path in mended if is_merged(path) or (run.home.lake.root / path).exists()]:
         run.report.notices.append(f"Replaced missing or damaged files of the lake: {listed(mended)}.")
     set_aside_strays(run, selected)
-    _keep_house(graph, run)
+    _checkpoint_and_merge(graph, run)
 
 
-def _keep_house(graph: Graph, run: Run) -> None:
+def _checkpoint_and_merge(graph: Graph, run: Run) -> None:
     """This only makes later runs cheaper, so it fails none."""
     try:
         checkpoints = {step.title: step.checkpoint(run.home) for step in graph.steps}
         run.home.health.note(Topic.CHECKPOINTS, {title: value for title, value in checkpoints.items() if value})
         merge_small_files(run, graph.lake_tables)
     except (FrAssetsError, OSError, duckdb.Error) as error:
-        run.report.notices.append(f"{explain_failure(error, 'merged files', [])} The next run tidies up.")
+        run.report.notices.append(
+            f"{explain_failure(error, 'checkpoints or merged files', [])} The next run tidies up."
+        )
 
 
 def _private_and_still_needed(graph: Graph, run: Run) -> set[str]:

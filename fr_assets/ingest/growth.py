@@ -28,7 +28,7 @@ SMALLEST_BYTES = BLOCK_BYTES
 
 
 @dataclass(frozen=True)
-class Loaded:
+class GrowthNote:
     """What was read of a file."""
 
     content: str
@@ -43,10 +43,10 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Beginning:
+class LoadedPrefix:
     """The part of a file that need not be parsed again, if it is unchanged."""
 
-    loaded: Loaded
+    note: GrowthNote
     record: FileRecord
     pieces: list[Piece]
 
@@ -60,35 +60,35 @@ def may_grow(source: Source, path: Path) -> bool:
     return False
 
 
-def beginning_of(home: Home, source: Source, record: FileRecord) -> Beginning | None:
+def loaded_prefix(home: Home, source: Source, record: FileRecord) -> LoadedPrefix | None:
     """None if the file is to be read whole: also if rows of it are damaged, purged, or yet to be read again."""
-    if record.rules != source.rules or record.read_again_at or not (loaded := _read_note(home, record, with_ids=True)):
+    if record.rules != source.rules or record.read_again_at or not (note := _read_note(home, record, with_ids=True)):
         return None
     tables = [*source.outputs, REJECTED_LINES]
     pieces = [piece for table in tables for piece in home.ledger.pieces(table, owners=[record.filename])]
     is_purged = home.ledger.purged_owners(tables, [record.filename])
-    return None if is_purged or any(piece.damage for piece in pieces) else Beginning(loaded, record, pieces)
+    return None if is_purged or any(piece.damage for piece in pieces) else LoadedPrefix(note, record, pieces)
 
 
 def is_longer(home: Home, record: FileRecord | None, path: Path, size: int) -> bool:
     """True if a file is known to have other content than was loaded, without hashing it."""
-    loaded = record and not path.name.endswith(COMPRESSION_SUFFIXES) and _read_note(home, record, with_ids=False)
-    return size > loaded.size if loaded else False
+    note = record and not path.name.endswith(COMPRESSION_SUFFIXES) and _read_note(home, record, with_ids=False)
+    return size > note.size if note else False
 
 
 def earlier_versions(home: Home, record: FileRecord) -> dict[str, int]:
     """The versions that a file has grown from, each with the number of its last line."""
-    loaded = _read_note(home, record, with_ids=False)
-    return loaded.earlier if loaded else {}
+    note = _read_note(home, record, with_ids=False)
+    return note.earlier if note else {}
 
 
-def write_note(home: Home, filename: str, loaded: Loaded) -> None:
-    earlier = dict(list(loaded.earlier.items())[-VERSIONS_KEPT:])
-    facts = json.dumps(asdict(loaded) | {"earlier": earlier, "ids": xxhash.xxh3_128_hexdigest(loaded.ids)}).encode()
+def write_note(home: Home, filename: str, note: GrowthNote) -> None:
+    earlier = dict(list(note.earlier.items())[-VERSIONS_KEPT:])
+    facts = json.dumps(asdict(note) | {"earlier": earlier, "ids": xxhash.xxh3_128_hexdigest(note.ids)}).encode()
     # On a full disk the note is cut short, which its hashes show.
     with suppress(OSError):
         (home.folder / FOLDER).mkdir(mode=0o700, exist_ok=True)
-        _note_of(home, filename).write_bytes(b"\n".join([xxhash.xxh3_128_hexdigest(facts).encode(), facts, loaded.ids]))
+        _note_of(home, filename).write_bytes(b"\n".join([xxhash.xxh3_128_hexdigest(facts).encode(), facts, note.ids]))
 
 
 def remove_old_notes(home: Home) -> None:
@@ -102,16 +102,16 @@ def _note_of(home: Home, filename: str) -> Path:
     return home.folder / FOLDER / fingerprint(filename)
 
 
-def _read_note(home: Home, record: FileRecord, with_ids: bool) -> Loaded | None:
-    with suppress(OSError), _note_of(home, record.filename).open("rb") as note:
-        checksum, facts = note.readline().rstrip(), note.readline().rstrip()
+def _read_note(home: Home, record: FileRecord, with_ids: bool) -> GrowthNote | None:
+    with suppress(OSError), _note_of(home, record.filename).open("rb") as file:
+        checksum, facts = file.readline().rstrip(), file.readline().rstrip()
         if checksum != xxhash.xxh3_128_hexdigest(facts).encode():
             return None
-        fields, ids = json.loads(facts), note.read() if with_ids else b""
+        fields, ids = json.loads(facts), file.read() if with_ids else b""
         fits = record.state == FileState.LOADED and (fields["content"], fields["rules"]) == (
             record.content,
             record.rules,
         )
         if fits and (not with_ids or fields["ids"] == xxhash.xxh3_128_hexdigest(ids)):
-            return Loaded(**fields | {"ids": ids})
+            return GrowthNote(**fields | {"ids": ids})
     return None

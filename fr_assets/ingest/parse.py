@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from fr_assets.ingest.growth import Beginning, Loaded
+from fr_assets.ingest.growth import GrowthNote, LoadedPrefix
 from fr_assets.ingest.raw_file import Refused, open_raw
 from fr_assets.ingest.source import MACROS, NameFacts, Source
 from fr_assets.ingest.tables import REJECTED_LINES
@@ -95,7 +95,7 @@ class ParsedFile:
     facts: NameFacts
     # Whether to keep what it takes to read the file's later lines alone, and what was kept of its earlier ones.
     may_grow: bool = False
-    beginning: Beginning | None = None
+    prefix: LoadedPrefix | None = None
     refusal: str | None = None
     content: str = ""
     lines: int = 0
@@ -105,7 +105,7 @@ class ParsedFile:
     pieces: list[StagedPiece] = field(default_factory=list)
     read_again_at: datetime | None = None
     # For the next time that it grows.
-    loaded: Loaded | None = None
+    note: GrowthNote | None = None
 
     @property
     def digests(self) -> list[tuple[str, list[tuple[str, int]]]]:
@@ -113,7 +113,7 @@ class ParsedFile:
         sums: dict[tuple[str, date], Counter[str]] = defaultdict(Counter)
         for new in self.pieces:
             sums[new.table.name, new.partition].update(new.digests)
-        for old in self.beginning.pieces if self.beginning else ():
+        for old in self.prefix.pieces if self.prefix else ():
             sums[old.table_name, old.partition].update(old.digests)
         return sorted(
             (name, sorted((day, digest % DIGEST_RANGE) for day, digest in by_day.items()))
@@ -184,8 +184,8 @@ def parse(
             pieces[piece.owner].append(piece)
     for each in parsed_files:
         each.pieces = pieces[each.filename]
-        if each.beginning:
-            _add_beginning(each, each.beginning)
+        if each.prefix:
+            _add_prefix(each, each.prefix)
 
 
 def _follow_ids(cursor: duck.Connection, parsed: ParsedFile, parameters: Mapping[str, object]) -> None:
@@ -193,24 +193,24 @@ def _follow_ids(cursor: duck.Connection, parsed: ParsedFile, parameters: Mapping
     import numpy as np
 
     new = np.asarray(duck.execute(cursor, ID_HASHES, parameters).fetchnumpy()["id"], np.uint64)
-    known = np.frombuffer(parsed.beginning.loaded.ids if parsed.beginning else b"", np.uint64)
+    known = np.frombuffer(parsed.prefix.note.ids if parsed.prefix else b"", np.uint64)
     if len(known) and len(new):
         import pyarrow.compute as pc
 
         cursor.register("repeated", pa.table({"id": known[np.asarray(pc.is_in(pa.array(known), pa.array(new)))]}))
         duck.execute(cursor, MARK_EARLIER_IDS, parameters)
-    parsed.loaded = parsed.loaded and replace(parsed.loaded, ids=known.tobytes() + new.tobytes())
+    parsed.note = parsed.note and replace(parsed.note, ids=known.tobytes() + new.tobytes())
 
 
-def _add_beginning(parsed: ParsedFile, beginning: Beginning) -> None:
-    record, last_line = beginning.record, beginning.loaded.lines
+def _add_prefix(parsed: ParsedFile, prefix: LoadedPrefix) -> None:
+    record, last_line = prefix.record, prefix.note.lines
     parsed.lines += record.lines
     parsed.consumed += record.consumed
     parsed.ignored = dict(sorted((Counter(record.ignored) + Counter(parsed.ignored)).items()))
     parsed.invalid = dict(sorted((Counter(record.invalid) + Counter(parsed.invalid)).items()))
     parsed.pieces = [replace(piece, part=last_line + 1) for piece in parsed.pieces]
-    earlier = beginning.loaded.earlier | {record.version: last_line}
-    parsed.loaded = parsed.loaded and replace(parsed.loaded, earlier=earlier)
+    earlier = prefix.note.earlier | {record.version: last_line}
+    parsed.note = parsed.note and replace(parsed.note, earlier=earlier)
 
 
 def _batches(
@@ -219,8 +219,8 @@ def _batches(
     for number, parsed in enumerate(parsed_files):
         try:
             with open_raw(parsed.path) as raw:
-                if (old := parsed.beginning) and not raw.skip(old.loaded.size, old.loaded.content, old.loaded.lines):
-                    parsed.beginning = None
+                if (old := parsed.prefix) and not raw.skip(old.note.size, old.note.content, old.note.lines):
+                    parsed.prefix = None
                 for batch in source.reader.batches(raw):
                     parsed.lines += batch.num_rows
                     progress(f"Reading {parsed.path.name} ({parsed.lines:,} lines)")
@@ -228,7 +228,7 @@ def _batches(
                 parsed.content = raw.content()
                 # Without a line end, the last line may yet become another.
                 if parsed.may_grow and raw.ends_in_line_feed:
-                    parsed.loaded = Loaded(parsed.content, source.rules, raw.size, raw.lines)
+                    parsed.note = GrowthNote(parsed.content, source.rules, raw.size, raw.lines)
         except Refused as refusal:
             parsed.refusal = str(refusal)
         except BaseException as error:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fr_assets.graph.step import Run
-from fr_assets.ingest.growth import beginning_of, may_grow
+from fr_assets.ingest.growth import loaded_prefix, may_grow
 from fr_assets.ingest.inbox import InboxFile
 from fr_assets.ingest.parse import ParsedFile, parse
 from fr_assets.ingest.source import Source
@@ -42,6 +42,11 @@ class ParseJob:
         self._cursor.close()
         return error
 
+    def is_overtaken(self) -> bool:
+        """True if a commit since its start has changed a file that it read only the end of."""
+        started_from = {each.filename: each.prefix.record for each in self.parsed_files if each.prefix}
+        return bool(started_from) and self._run.home.ledger.files_named(started_from) != started_from
+
     def close(self) -> None:
         self._stopping = True
         # Repeated, because an interrupt that falls between two queries has no effect.
@@ -74,5 +79,5 @@ def one_ahead(jobs: Iterator[ParseJob]) -> Generator[ParseJob, None, None]:
 def _to_parse(run: Run, source: Source, file: InboxFile, seen: list[SeenPath]) -> ParsedFile:
     path = Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))
     grows = may_grow(source, path)
-    beginning = beginning_of(run.home, source, file.record) if grows and file.record and not file.redo else None
-    return ParsedFile(file.filename, path, file.facts, grows, beginning)
+    record = run.home.ledger.files_named([file.filename]).get(file.filename) if grows and not file.redo else None
+    return ParsedFile(file.filename, path, file.facts, grows, record and loaded_prefix(run.home, source, record))

@@ -14,7 +14,7 @@ from fr_assets.resources.batching import chunks
 from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import StoredFinding
 from fr_assets.resources.ledger import Piece, Purge
-from fr_assets.resources.piece_files import StagedPiece
+from fr_assets.resources.piece_files import MISSING, StagedPiece
 from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Days, Table
 
@@ -64,6 +64,11 @@ def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> s
                 change.purges.append(Purge(*key, gone + earlier.get(key, 0), fingerprint(exemption)))
                 run.report.purged[table.name] += gone
             touched |= home.lake.commit(change)
+        damaged = {piece.path for piece in home.ledger.damaged_pieces(*selected) if piece.signature != MISSING}
+        run.report.failures += [
+            f"The lake's file {path} is damaged, so purged rows could not be taken out of it: mend or delete it."
+            for path in sorted(damaged & {piece.path for piece in change.removed})
+        ]
     return touched
 
 
@@ -75,8 +80,8 @@ def undeclared_private_folders(home: Home, tables: Sequence[Table]) -> list[Path
 
 def keep_purged(home: Home, tables: Sequence[Table], filenames: set[str], change: Change) -> None:
     """Edits `change` so that re-reading files with unchanged content does not restore their purged rows."""
-    for table in tables:
-        if purges := [each for each in home.ledger.purges(table) if each.owner in filenames]:
+    for table in tables if filenames else ():
+        if purges := home.ledger.purges(table, filenames):
             owners = {each.owner for each in purges}
             change.purges += purges
             change.spared += home.ledger.pieces(table, owners=owners)

@@ -216,6 +216,10 @@ class Ingest(Step):
 
     def _load(self, run: Run, job: ParseJob) -> Iterator[Written]:
         source, error = job.source, job.wait()
+        if job.is_overtaken():
+            with closing(ParseJob(run, source, job.files)) as again:
+                yield from self._load(run, again)
+            return
         if isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
             # A value that the rules did not foresee must not hold up the other files.
             if len(job.files) > 1:
@@ -239,12 +243,12 @@ class Ingest(Step):
         keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
         counting = {record.filename for record in loaded}
         taken = [each for each in job.parsed_files if each.filename in counting]
-        change.spared += [piece for each in taken if each.beginning for piece in each.beginning.pieces]
+        change.spared += [piece for each in taken if each.prefix for piece in each.prefix.pieces]
         refused = _newly_refused(run.home, change.seen_paths)
         touched = run.home.lake.commit(change)
         for parsed in taken:
-            if parsed.loaded:
-                write_note(run.home, parsed.filename, parsed.loaded)
+            if parsed.note:
+                write_note(run.home, parsed.filename, parsed.note)
         run.report.loaded += loaded
         run.report.refused += refused
         yield from self._written(run.home, touched)

@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
 
-from fr_assets.ingest import growth, lines
+from fr_assets.ingest import growth, lines, step
 from tests.events import banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Loader
 
@@ -68,6 +69,17 @@ def test_a_new_line_can_beat_a_click_of_its_own_file(site):
     site.run()
     assert site.clicks() == [("7", "first")]
     assert site.stored("SELECT id FROM landingpageimpression_raw ORDER BY id") == [*views, (2,), (3,)]
+
+
+def test_a_file_keeps_its_first_lines_when_a_copy_of_them_is_loaded_just_before_the_rest(site, monkeypatch):
+    monkeypatch.setattr(step, "BATCH_FILES", 1)
+    copy, grown = banner_file("20251202-001500"), banner_file("20251202-003000")
+    path = site.put(grown, [shown(1, "a"), shown(2, "b")])
+    site.run()
+    shutil.copy(path, site.inbox / copy)
+    append(path, shown(3, "c"))
+    site.run()
+    assert site.rows("SELECT filename, count(*) FROM banner_events GROUP BY 1 ORDER BY 1") == [(copy, 2), (grown, 3)]
 
 
 def edit_the_beginning(site, path):

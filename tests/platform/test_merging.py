@@ -4,11 +4,13 @@ import os
 import shutil
 import stat
 import time
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pyarrow.parquet as pq
 import pytest
 
+from fr_assets import Column, JsonLines, Pipeline, Source, Sql, Table
+from fr_assets.catalog import catalog
 from fr_assets.graph import spans
 from fr_assets.graph.inspection import inspect_lake
 from fr_assets.resources import ledger
@@ -108,9 +110,57 @@ def test_a_merged_file_that_is_restored_after_a_part_was_made_again(merged, tmp_
     merged.run(may_fail=True)
     assert name_of(4) in str(merged.problems("files_match_ledger"))
     shutil.move(tmp_path / "backup", file)
-    assert "rows that were replaced" in str(merged.problems("files_match_ledger"))
+    assert "has 21 rows, not the 7" in str(merged.problems("files_match_ledger"))
     merged.run()
     assert in_folder(merged) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_lost_merged_file_is_mended_from_a_backup_of_before_the_merge(tmp_path):
+    site = Loader(tmp_path / "home")
+    paths = [put(site, number) for number in range(4)]
+    site.run()
+    folder = files(site)[0].parent
+    shutil.copytree(folder, tmp_path / "backup")
+    for path in paths:
+        path.unlink()
+    put(site, 4)
+    site.run()
+    (file,) = files(site)
+    file.unlink()
+    shutil.copytree(tmp_path / "backup", folder, dirs_exist_ok=True)
+    site.run()
+    assert in_folder(site) == [1, 2, 3, 4, 5, 0]
+    assert not site.problems("files_match_ledger")
+
+
+def test_a_merged_file_is_mended_from_a_backup_of_before_a_retraction(merged, tmp_path):
+    (file,) = files(merged)
+    shutil.copy2(file, tmp_path / "backup")
+    for number in range(6):
+        (merged.inbox / name_of(number)).unlink()
+    merged.run(retract=(name_of(1),))
+    file.write_bytes(b"lost")
+    merged.run(may_fail=True)
+    shutil.copy2(tmp_path / "backup", file)
+    merged.run()
+    assert in_folder(merged) == [1, 0, 3, 4, 5, 6]
+    assert not merged.problems("files_match_ledger")
+
+
+def test_a_column_may_have_any_name(tmp_path, monkeypatch):
+    names = ("stop", "start", "number", "part")
+    trips = Table("trips", "", (Column("day", "DATE", ""), *(Column(name, "VARCHAR", "") for name in names)))
+    (rules := tmp_path / "trips.sql").write_text(
+        f"SELECT origin, NULL AS invalid, NULL AS ignored, NULL AS event_id, day, {', '.join(names)} FROM lines"
+    )
+    source = Source("trip_logs", "", r"t-\d", "t-1", JsonLines(("day", *names)), (Sql(rules),), {trips: None})
+    pipelines, load = [Pipeline("trips", date(2025, 1, 1), [source], [], [])], catalog.load_pipelines
+    monkeypatch.setattr(catalog, "load_pipelines", lambda settings, folder, _: load(settings, folder, pipelines))
+    site = Site(tmp_path / "home")
+    for number in range(6):
+        site.put(f"t-{number}", [{"day": "2025-12-02", **dict.fromkeys(names, "x")}])
+    assert not site.run().notices
+    assert len(files(site, "trips")) == 1
 
 
 def test_damage_that_shows_only_when_a_merged_file_is_rewritten_does_not_spread(merged):
@@ -124,15 +174,27 @@ def test_damage_that_shows_only_when_a_merged_file_is_rewritten_does_not_spread(
     assert in_folder(merged) == [0, 2, 3, 4, 5, 6]
 
 
-def test_merged_private_rows_stay_private_and_are_purged_file_by_file(tmp_path):
+@pytest.fixture
+def private(tmp_path):
+    """One merged file of rejected lines, of which all but two are past retention."""
     site = Loader(tmp_path)
     for number in range(64):
         put(site, number, more=[f"secret {number}"])
     site.run()
-    (file,) = files(site, "rejected_lines")
     with site.open() as (home, _), home.ledger.transaction() as connection:
         old = ledger.files.c.filename < name_of(62)
         connection.execute(ledger.files.update().where(old).values(loaded_at=datetime(2020, 1, 1)))
-    assert site.run(load=False, purge=True).purged == {"rejected_lines": 62}
+    return site
+
+
+def test_merged_private_rows_stay_private_and_are_purged_file_by_file(private):
+    (file,) = files(private, "rejected_lines")
+    assert private.run(load=False, purge=True).purged == {"rejected_lines": 62}
     assert pq.read_table(file)["line"].to_pylist() == ["secret 62", "secret 63"]
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_a_purge_fails_if_its_rows_stay_in_a_damaged_file(private):
+    (file,) = files(private, "rejected_lines")
+    file.write_bytes(file.read_bytes()[:-8])
+    assert file.name in str(private.run(load=False, purge=True, may_fail=True).failures)
