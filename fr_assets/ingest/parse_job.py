@@ -80,4 +80,5 @@ def _to_parse(run: Run, source: Source, file: InboxFile, seen: list[SeenPath]) -
     path = Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))
     grows = may_grow(source, path)
     record = run.home.ledger.files_named([file.filename]).get(file.filename) if grows and not file.redo else None
-    return ParsedFile(file.filename, path, file.facts, grows, record and loaded_prefix(run.home, source, record))
+    prefix = loaded_prefix(run.home, source, record) if record else None
+    return ParsedFile(file.filename, path, file.facts, grows, prefix)
