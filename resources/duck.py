@@ -254,6 +254,17 @@ def _staged(table: Table, file: Path, folder: Path, owners: Sequence[str], sums:
     )
 
 
+def hold_same_rows(connection: Connection, table: Table, files: Sequence[Path], others: Sequence[Path]) -> bool:
+    """Leaves out floating-point columns, whose sums depend on the order of rows."""
+    exact = [c.name for c in table.columns if str(duckdb.sqltype(c.type)) not in ("FLOAT", "DOUBLE")]
+    columns = ", ".join(quote_name(name) for name in exact if name != table.partition_column)
+    one, other = (
+        connection.execute(f"SELECT sum(hash(hash({columns}))) FROM {read_files(each)}").fetchall() if each else []
+        for each in (files, others)
+    )
+    return one == other
+
+
 def named_row_hash(columns: Sequence[str]) -> str:
     """The hash of a row of a table whose columns vary. It covers their names, so that renaming one is a change."""
     return f"hash(hash({', '.join(map(quote_name, columns))}), {quote_text(list(columns))})"

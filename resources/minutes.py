@@ -49,6 +49,8 @@ def holding(table: Table, pieces: Iterable[Piece], minutes: Collection[int]) -> 
 
 
 def minutes_in(period: timedelta, subject: str) -> int:
+    if not isinstance(period, timedelta):
+        raise DeclarationError(f"the period of {subject} must be a datetime.timedelta")
     minutes, rest = divmod(period, timedelta(minutes=1))
     if rest or minutes < 1 or MINUTES_IN_DAY % minutes:
         raise DeclarationError(f"the period of {subject} must be a whole number of minutes that divides a day")

@@ -32,7 +32,7 @@ def sql_check(
     others = tuple(each for each in reads if each != table)
     if period and (others or not table.time_column):
         raise DeclarationError(f"the check {sql.name} has a period, so it must read only its table, with a time_column")
-    minutes = minutes_in(period, f"the check {sql.name}") if period else 1
+    minutes = minutes_in(period, f"the check {sql.name}") if period is not None else 1
 
     def ask(cursor: duck.Connection) -> str | None:
         try:

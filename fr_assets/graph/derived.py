@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from fr_assets.graph import spans
-from fr_assets.graph.built_in_checks import FROZEN
+from fr_assets.graph.built_in_checks import FROZEN, MATCHES_LAKE
 from fr_assets.graph.checkpoints import checkpoint, covering, latest_revision, partitions_changed_since
 from fr_assets.graph.staleness import EMPTY, Input, in_days, label, stale, wanted_fingerprints
-from fr_assets.graph.step import Request, Run, Step, Written
+from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
@@ -56,14 +56,14 @@ class Derived(Step):
     ) -> None:
         if period and not table.time_column:
             raise DeclarationError(f"{table.name} has a period, so its table needs a time_column")
-        self.period_minutes = minutes_in(period, table.name) if period else None
+        self.period_minutes = minutes_in(period, table.name) if period is not None else None
         self.table = table
         self.outputs = (table,)
         self.sql = sql
         self.rows_per_query = rows_per_query
         self.inputs = tuple(each if isinstance(each, Input) else Input(each) for each in inputs)
         self.parameters = parameters_used(sql.text, parameters or {})
-        self.rules = fingerprint(sql.logic, self.parameters, table.layout)
+        self.rules = fingerprint(sql.logic, self.parameters, table.layout, *filter(None, [self.period_minutes]))
 
     def parents(self, table: Table) -> list[str]:
         return [each.table.key for each in self.inputs]
@@ -154,6 +154,22 @@ class Derived(Step):
             home.health.replace_findings([each for each in thawing if each.partition in batch], [])
             held = home.ledger.partitions(table, Days(batch[0], batch[-1]))
             yield from (Written(table, partition, held[partition].rows) for partition in batch)
+
+    def differences(self, home: Home, days: Days) -> Iterator[Difference]:
+        """Tries the `period`: makes the latest day that has several spans in one piece, and any that differed."""
+        if not self.period_minutes:
+            return
+        split = {day for day, held in home.ledger.partitions(self.table, days).items() if len(held.spans or ()) > 1}
+        unfit = {*self._out_of_date(home, Request()), *self._lacking_purged_rows(home, split)}
+        unfit |= self._reading(split, home.ledger.damaged_partitions)
+        differed = {each.partition for each in home.health.findings(self.table, MATCHES_LAKE)}
+        yield from (Difference(self.table, day, None) for day in differed & unfit)
+        for day in sorted({*sorted(split - unfit)[-1:], *(differed & split - unfit)}):
+            with home.lake.staging() as staging:
+                whole = [piece.file for piece in self._make_partitions(home, [day], staging / "rows")]
+                if not duck.hold_same_rows(home.duckdb, self.table, whole, home.lake.files_in(self.table, [day])):
+                    message = f"{self.sql.path} gives other rows for the whole day than by periods: remove its period."
+                    yield Difference(self.table, day, message)
 
     def write(
         self,

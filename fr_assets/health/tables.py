@@ -108,6 +108,8 @@ def _from_findings(home: Home, graph: Graph, findings: list[StoredFinding]) -> I
             subject = f"frozen {subject} {each.subject}".rstrip()
         elif name == checks.ONE_HOME_WRITES:
             severity, subject = Severity.WARNING, each.subject
+        elif name == checks.MATCHES_LAKE and table.store == "lake":
+            name = checks.NOT_BEHIND
         elif name != checks.MATCHES_LAKE:
             continue  # a failed step is shown above, and a check may have been removed
         yield Problem(

@@ -74,6 +74,8 @@ class Source:
     other_rules: object = field(default=None, metadata=INTERNAL)
     exemption: Exemption | None = field(default=None, metadata=INTERNAL)
     line_by_line: bool = False
+    # True where tests show that `line_by_line` changes no row, so that it need not be in the fingerprint.
+    is_proven_by_line: bool = field(default=False, metadata=INTERNAL)
 
     @property
     def rule_files(self) -> list[Path]:
@@ -94,7 +96,9 @@ class Source:
         logic = [each.logic for each in (MACROS, *self.sql, *self.outputs.values()) if each]
         parameters = parameters_used(" ".join(logic), self.parameters)
         layouts = [table.layout for table in self.outputs]
-        return fingerprint(logic, parameters, layouts, self.pattern, self.reader, self.kept_reasons, self.other_rules)
+        rules = (logic, parameters, layouts, self.pattern, self.reader, self.kept_reasons, self.other_rules)
+        # Taking back a wrong `line_by_line` must have the files read again.
+        return fingerprint(*rules, *(["line by line"] if self.line_by_line and not self.is_proven_by_line else []))
 
     @cached_property
     def has_dated_lines(self) -> bool:

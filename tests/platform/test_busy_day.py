@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from fr_assets import Column, Derived, JsonLines, Pipeline, Source, Table, sql_check
 from fr_assets.catalog import catalog
 from fr_assets.graph import derived, spans
+from fr_assets.health.verify import verify
 from fr_assets.resources import ledger
 from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.sql import Sql
@@ -146,6 +148,42 @@ def test_a_step_looks_only_at_the_days_that_changed_since_its_checkpoint(site, d
     declare(BY_HOUR.replace("count(*)", "10 * count(*)"))
     site.run()
     assert counts(site) == {"01 01": 10, "02 02": 10}
+
+
+def test_verify_finds_a_query_that_crosses_periods_and_taking_the_period_back_mends_it(site, declare):
+    running_total = f"SELECT day, moment, sum(ticks) OVER (ORDER BY moment) AS ticks FROM ({BY_HOUR})"
+    declare()
+    put(site, 1, "01:00", "01:30", "05:00", "05:59")
+    site.run()
+    assert len(files_of(site)) == 2
+    assert verified(site) == {}
+    declare(running_total)
+    site.run()
+    put(site, 2, "05:30")
+    site.run()
+    assert "remove its period" in verified(site)["counts 2025-12-02"]
+    declare(running_total, period=None)
+    site.run()
+    assert counts(site) == {"02 01": 2, "02 05": 5}
+    assert site.problems() == {}
+
+
+def verified(site):
+    with site.open() as (home, graph):
+        assert verify(home, graph, [COUNTS], Days(), lambda _: None) == []
+    return site.problems()
+
+
+@pytest.mark.parametrize("period", ["1h", timedelta()])
+def test_a_period_that_is_no_length_of_time_is_refused(declare, period):
+    with pytest.raises(DeclarationError, match="the period of counts must be a"):
+        declare(period=period)
+
+
+def test_taking_line_by_line_back_changes_the_rules(tmp_path):
+    (tmp_path / "rules.sql").write_text("FROM lines")
+    source = Source("logs", "", "a", "a", JsonLines(("day",)), (Sql(tmp_path / "rules.sql"),), {TICKS: None})
+    assert replace(source, line_by_line=True).rules != source.rules
 
 
 def _lines(rng, name):

@@ -62,8 +62,6 @@ def pipeline(settings: Settings) -> Pipeline:
         sql=(sql("events"),),
         parameters={"first_day": settings.first_day},
         outputs={EVENTS: None},
-        # The SQL judges each line by itself, so of a file that grows only the new lines are parsed.
-        line_by_line=True,
     )
     return Pipeline(
         name="my_pipeline",

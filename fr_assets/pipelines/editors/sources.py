@@ -31,6 +31,7 @@ PAGE_CHANGES = Source(
     parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID},
     outputs={EDIT_EVENTS: None},
     line_by_line=True,
+    is_proven_by_line=True,
 )
 
 EDIT_HISTORY = Source(

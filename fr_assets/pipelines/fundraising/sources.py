@@ -56,6 +56,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             kept_reasons=("banner not shown",),
             outputs={BANNER_EVENTS: None},
             line_by_line=True,
+            is_proven_by_line=True,
         ),
         Source(
             name="landing_event_logs",
@@ -69,6 +70,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             parameters=rules,
             outputs={LANDING_EVENTS: None},
             line_by_line=True,
+            is_proven_by_line=True,
         ),
         Source(
             name="beacon_request_logs",
@@ -84,6 +86,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             outputs={BANNER_EVENTS: None},
             # The cap counts an address's lines in the whole file.
             line_by_line=not cap,
+            is_proven_by_line=True,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),
@@ -99,6 +102,7 @@ def impression_sources(settings: Settings) -> list[Source]:
             parameters=rules,
             outputs={LANDING_EVENTS: None},
             line_by_line=True,
+            is_proven_by_line=True,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),

@@ -68,6 +68,7 @@ def request_logs(settings: Settings) -> list[Source]:
         },
         "slot": timedelta(days=1),
         "line_by_line": True,
+        "is_proven_by_line": True,
         "prepare": partial(look_ups.prepare, countries),
         "other_rules": (look_ups.rules(), countries and [countries.version]),
     }
