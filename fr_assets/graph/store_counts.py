@@ -28,7 +28,7 @@ def count_published(graph: Graph, home: Home, step: Step, written: Collection[Wr
                 for s in home.health.states(parent, states.c.unreported)
             }
         done = {each.partition for each in written if each.table == table}
-        _correct(step, home, table, set(map(table.grain.partition_of, new)) - done)
+        correct_counts(step, home, table, set(map(table.grain.partition_of, new)) - done)
         if was_never_counted(table, facts):
             home.health.note(Topic.LEDGER, {f"counted {table.key}": ""})
 
@@ -42,7 +42,7 @@ def _parents(graph: Graph, table: Table) -> Iterable[Table]:
     return (graph.tables[key] for key in graph.parents[table.key])
 
 
-def _correct(step: Step, home: Home, table: Table, partitions: Collection[date]) -> None:
+def correct_counts(step: Step, home: Home, table: Table, partitions: Collection[date]) -> None:
     if partitions:
         known = {
             each.partition: each.rows for each in home.health.states(table, days=Days(min(partitions), max(partitions)))

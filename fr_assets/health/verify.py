@@ -7,6 +7,7 @@ from fr_assets.graph.checking import checkable, compare_store, run_check
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.inspection import inspect_lake
 from fr_assets.graph.step import Request
+from fr_assets.graph.store_counts import correct_counts
 from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
 from fr_assets.resources.database import ANSWER_SECONDS
@@ -32,6 +33,9 @@ def verify(
                 compare_store(home, step, days)
                 # The checks of a store that is behind would find only that.
                 for table in () if step.outputs[0].store != "lake" and step.stale(home, Request()) else chosen:
+                    if table.store != "lake":
+                        # Runs add to a busy day's count, which a row that was edited by hand puts off.
+                        correct_counts(step, home, table, [s.partition for s in home.health.states(table, days=days)])
                     for check in graph.checks_of(table):
                         run_check(home, check, checkable(home, check, days))
         except FrAssetsError as error:

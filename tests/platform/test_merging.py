@@ -9,11 +9,12 @@ from datetime import UTC, date, datetime
 import pyarrow.parquet as pq
 import pytest
 
-from fr_assets import Column, JsonLines, Pipeline, Source, Sql, Table
+from fr_assets import Column, JsonLines, Pipeline, Source, Table
 from fr_assets.catalog import catalog
 from fr_assets.graph import spans
 from fr_assets.graph.inspection import inspect_lake
 from fr_assets.resources import ledger
+from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import Loader

@@ -92,5 +92,7 @@ def test_a_pipeline_its_page_and_downstream_assets_run_when_a_file_arrives(insta
         eventually(lambda: facts("events_of_the_day"), {"events": 2})
         code = str(installed / "fr_assets/__init__.py")
         eventually(lambda: facts("elsewhere"), {"pledges": 1, "code": code, "own": "mine"})
-        eventually(lambda: httpx.get(f"{site.pages}/pledges/banners.csv").text.splitlines()[1:], ["B1,20,20"])
+        eventually(
+            lambda: httpx.get(f"{site.pages}/pledges/banners.csv", timeout=60).text.splitlines()[1:], ["B1,20,20"]
+        )
     assert workspace.read_text() == mine
