@@ -91,6 +91,11 @@ def read_files(files: Sequence[Path]) -> str:
     return f"read_parquet({_listed(files)}, hive_partitioning = false)"
 
 
+def rows_by_file(connection: Connection, files: Sequence[Path]) -> dict[Path, int]:
+    counts = connection.execute(f"SELECT file_name, num_rows FROM parquet_file_metadata({_listed(files)})")
+    return {Path(name): rows for name, rows in counts.fetchall()}
+
+
 def scan_folder(table: Table, lake: Path) -> str:
     """A query for the rows of whichever files the table's folder holds when it runs, which may be none."""
     files = f"read_parquet({quote_text(folder_pattern(table, lake))}, {_hive_options(table)}, allow_empty = true)"

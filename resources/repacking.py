@@ -1,7 +1,7 @@
 """Reading pieces out of their files by row number: to check them, and to put them into another file."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -33,21 +33,36 @@ class Repacked:
 def repack(cursor: duck.Connection, lake: Path, pieces: Sequence[Piece], file: Path, path: str) -> Repacked:
     """Writes pieces of one partition into one file. The parts that a raw file grew by become one piece."""
     pieces = sorted(pieces, key=lambda piece: (piece.owner, piece.part))
-    paths = list(dict.fromkeys(piece.path for piece in pieces))
-    rows = (
-        f"SELECT stored.* EXCLUDE (_file, _row) FROM ("
-        f"SELECT *, file_index AS _file, file_row_number AS _row FROM {duck.read_files([lake / p for p in paths])}"
-        f") AS stored {_join_pieces(pieces, paths)} ORDER BY pieces.number, _row"
-    )
-    cursor.execute(f"COPY ({rows}) TO {quote_text(file)} ({duck.PARQUET})")
+    rows = " UNION ALL BY NAME ".join(_scans(cursor, lake, pieces))
+    cursor.execute(f"COPY ({rows}) TO {quote_text(file)} ({duck.PARQUET}, PRESERVE_ORDER true)")
     signature, first_row, new = signature_of(file.stat()), 0, []
     # The spans of a derived day have no owner, and stay apart.
     for _, same in groupby(pieces, key=lambda piece: piece.owner or piece.part):
         new.append(replace(_joined(list(same)), path=path, first_row=first_row, signature=signature, damage=None))
         first_row += new[-1].rows
     if damage_of(cursor, file, new):
-        raise RowsDifferError(f"The rows of {paths[0]} and the files beside it changed as they were copied.")
+        raise RowsDifferError(f"The rows of {pieces[0].path} and the files beside it changed as they were copied.")
     return Repacked(file, pieces, new)
+
+
+def _scans(cursor: duck.Connection, lake: Path, pieces: Sequence[Piece]) -> Iterator[str]:
+    """Queries that give the pieces' rows in order, which a sort would have to hold in memory."""
+    stretches: list[Piece] = []
+    for piece in pieces:
+        last = stretches[-1] if stretches else None
+        if last and (last.path, last.first_row + last.rows) == (piece.path, piece.first_row):
+            stretches[-1] = replace(last, rows=last.rows + piece.rows)
+        else:
+            stretches.append(piece)
+    held = duck.rows_by_file(cursor, list({lake / each.path for each in pieces}))
+    # Whole files share a scan, since each scan costs milliseconds to plan.
+    for is_whole, same in groupby(stretches, key=lambda each: each.rows == held[lake / each.path]):
+        if is_whole:
+            yield f"FROM {duck.read_files([lake / each.path for each in same])}"
+            continue
+        for each in same:
+            numbers = f"{each.first_row} AND {each.first_row + each.rows - 1}"
+            yield f"FROM {duck.read_files([lake / each.path])} WHERE file_row_number BETWEEN {numbers}"
 
 
 def _joined(parts: list[Piece]) -> Piece:
@@ -63,18 +78,15 @@ def _joined(parts: list[Piece]) -> Piece:
     )
 
 
-def _join_pieces(pieces: Sequence[Piece], paths: list[str]) -> str:
-    """Keeps the rows, numbered as `_file` and `_row`, that belong to one of the pieces, and adds its `number`."""
-    files = {path: number for number, path in enumerate(paths)}
+def _join_pieces(pieces: Sequence[Piece]) -> str:
+    """Keeps the rows, numbered as `_row`, that belong to one of a file's pieces, and adds its `number`."""
     columns = {
         "number": list(range(len(pieces))),
-        "file": [files[piece.path] for piece in pieces],
         "start": [piece.first_row for piece in pieces],
         "stop": [piece.first_row + piece.rows for piece in pieces],
     }
     listed = ", ".join(f"unnest({quote_text(values)}::BIGINT[]) AS {name}" for name, values in columns.items())
-    nearest = f"ASOF JOIN (SELECT {listed}) AS pieces ON _file = pieces.file AND _row >= pieces.start"
-    return f"{nearest} WHERE _row < pieces.stop"
+    return f"ASOF JOIN (SELECT {listed}) AS pieces ON _row >= pieces.start WHERE _row < pieces.stop"
 
 
 def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], named_columns: bool = False) -> str | None:
@@ -88,11 +100,11 @@ def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], name
     try:
         row_hash = duck.named_row_hash(cursor.sql(f"FROM {rows}").columns) if named_columns else duck.ROW_HASH
         [(count,)] = cursor.execute(f"SELECT count(*) FROM {rows}").fetchall()
-        hashes = f"(SELECT {row_hash} AS _hash, 0 AS _file, file_row_number AS _row FROM {rows})"
+        hashes = f"(SELECT {row_hash} AS _hash, file_row_number AS _row FROM {rows})"
         if len(pieces) == 1 and count == pieces[0].rows:
             query = f"SELECT sum({row_hash}) FROM {rows}"
         else:
-            query = f"SELECT sum(_hash) FROM {hashes} {_join_pieces(pieces, [pieces[0].path])} "
+            query = f"SELECT sum(_hash) FROM {hashes} {_join_pieces(pieces)} "
             query += "GROUP BY pieces.number ORDER BY pieces.number"
         digests = [digest % DIGEST_RANGE for (digest,) in cursor.execute(query).fetchall()]
     except (duckdb.OutOfMemoryException, duckdb.InterruptException):

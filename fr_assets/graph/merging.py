@@ -22,9 +22,10 @@ SMALL_BYTES = 1 << 20
 # These bound what replacing one piece of a merged file costs.
 MERGED_BYTES = 16 << 20
 MERGED_FILES = 500
-# How many small files it takes. More of them while a partition is open, since more are on their way.
+# How many small files it takes. Fewer will do once no more are on their way, if there is little to copy.
+FEWEST = 64
 FEWEST_WHEN_CLOSED = 5
-FEWEST_WHEN_OPEN = 64
+LITTLE_BYTES = 2 << 20
 # A partition is closed this long after its end. Derived files are left for as long after they were last made.
 QUIET = timedelta(days=1)
 
@@ -62,7 +63,8 @@ def _crowded_folders(table: Table, signatures: Mapping[str, str | None]) -> Iter
     for folder, files in by_folder.items():
         if len(files) >= FEWEST_WHEN_CLOSED:
             sizes = {path: size for path, signature in sorted(files) if (size := _size_if_due(table, path, signature))}
-            if len(sizes) >= (FEWEST_WHEN_CLOSED if _is_closed(table, folder) else FEWEST_WHEN_OPEN):
+            is_cheap = sum(sizes.values()) <= LITTLE_BYTES and _is_closed(table, folder)
+            if len(sizes) >= (FEWEST_WHEN_CLOSED if is_cheap else FEWEST):
                 yield folder, sizes
 
 

@@ -11,7 +11,7 @@ VARIABLE = "TEST_AS_IF_BUSY"
 LIMITS = (
     (spans, "ROWS_PER_SPAN", 2),
     (merging, "FEWEST_WHEN_CLOSED", 2),
-    (merging, "FEWEST_WHEN_OPEN", 2),
+    (merging, "FEWEST", 2),
     (merging, "QUIET", timedelta()),
     (growth, "SMALLEST_BYTES", 0),
     (banners, "FEWEST_SHARES_PER_PLACE", 0),

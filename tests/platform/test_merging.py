@@ -11,7 +11,7 @@ import pytest
 
 from fr_assets import Column, JsonLines, Pipeline, Source, Table
 from fr_assets.catalog import catalog
-from fr_assets.graph import spans
+from fr_assets.graph import merging, spans
 from fr_assets.graph.inspection import inspect_lake
 from fr_assets.resources import ledger
 from fr_assets.resources.sql import Sql
@@ -75,6 +75,15 @@ def test_an_open_day_is_merged_only_when_its_files_are_many(tmp_path):
     put(site, 63, today)
     site.run()
     assert len(files(site)) == 1
+
+
+def test_a_few_files_are_not_worth_copying_many_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(merging, "LITTLE_BYTES", 1000)
+    site = Loader(tmp_path)
+    for number in range(6):
+        put(site, number)
+    site.run()
+    assert len(files(site)) == 6
 
 
 def test_the_spans_of_a_derived_day_are_merged_once_it_is_quiet(tmp_path, monkeypatch):
