@@ -36,6 +36,8 @@ class Request:
     purge: bool = False
     # Leave files alone that have only just been written.
     settled_only: bool = False
+    # For a look before a run: the seconds that the run takes to start, which count toward a file's rest.
+    head_start: float = 0
 
     def selects(self, table: Table) -> bool:
         return self.selection is None or table.key in self.selection

@@ -148,7 +148,7 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing:
             continue
         if not _needs_reading(file, seen, given=bool(request.paths)):
             result.unchanged += seen
-        elif not request.settled_only or _has_settled(file, home.settings.settle_seconds):
+        elif not request.settled_only or _has_settled(file, home.settings.settle_seconds, request.head_start):
             result.pending.append(file)
     return result
 
@@ -225,6 +225,8 @@ def _may_have_events_in(file: InboxFile, days: Days) -> bool:
     return file.record is None and (stamp is None or stamp.date() - timedelta(days=1) in days)
 
 
-def _has_settled(file: InboxFile, seconds: float) -> bool:
+def _has_settled(file: InboxFile, rest: float, head_start: float) -> bool:
+    # Some of the rest is always asked for, or a file that is still being copied would start run after run.
+    seconds = max(rest - head_start, rest / 4)
     # Use the earlier time: a file copied from a machine whose clock is ahead has an mtime in the future.
     return all(time.time() - min(each.st_mtime, each.st_ctime) >= seconds for each in file.copies.values())

@@ -30,6 +30,8 @@ from fr_assets.text.sentences import listed
 WorkFinder = Callable[..., Work]
 # A tick has 60 seconds.
 EVENTS_PER_TICK = 300
+# The least time from a tick until its run looks at the inbox. A file that has not settled by then waits for the next.
+RUN_START_SECONDS = 1.5
 
 
 def find_work(
@@ -57,7 +59,7 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
     new_files = work_sensor(
         "new_files",
         "Loads new and changed files from the inbox once they have settled, and updates all that depends on them.",
-        partial(find, Request(settled_only=True), ingest_only=True),
+        partial(find, Request(settled_only=True, head_start=RUN_START_SECONDS), ingest_only=True),
         tables,
         settings.sensor_seconds,
         retries,

@@ -59,7 +59,9 @@ class Settings(BaseSettings):
         "1GiB", pattern=r"^[1-9]\d*(\.\d+)? ?[MGT]i?B$", description="DuckDB's memory, beyond which it spills to disk."
     )
     settle_seconds: float = Field(2, ge=0, description="How long a file must rest before the sensor takes it.")
-    sensor_seconds: int = Field(2, ge=1, description="The pause between two looks at the inbox.")
+    sensor_seconds: int = Field(
+        2, ge=1, description="The pause between two looks at the inbox. Dagster rounds it up to 5."
+    )
     attempts: int = Field(3, ge=1, description="How often a sensor tries the same work before it shows it as failed.")
     retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
     alert_command: list[str] = Field(

@@ -4,6 +4,8 @@ import bz2
 import gzip
 import json
 import lzma
+import os
+import time
 from itertools import count
 from pathlib import Path
 from unittest.mock import Mock
@@ -136,6 +138,15 @@ def test_only_the_sensor_waits_for_a_file_to_settle(site):
     site.put(NAME, content(1))
     assert not site.run(settled_only=True).loaded
     assert site.run().loaded
+
+
+def test_the_start_of_a_run_counts_toward_the_rest_but_not_for_all_of_it(site):
+    site.settings["settle_seconds"] = 3600
+    path = site.put(NAME, content(1))
+    assert not site.run(settled_only=True, head_start=3600).loaded
+    os.utime(path, (time.time() - 1000,) * 2)
+    assert not site.run(settled_only=True, head_start=2000).loaded
+    assert site.run(settled_only=True, head_start=3000).loaded
 
 
 def test_a_gap_between_files_is_reported(site):
