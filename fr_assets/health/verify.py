@@ -33,11 +33,12 @@ def verify(
                 compare_store(home, step, days)
                 # The checks of a store that is behind would find only that.
                 for table in () if step.outputs[0].store != "lake" and step.stale(home, Request()) else chosen:
-                    if table.store != "lake":
-                        # Runs add to a busy day's count, which a row that was edited by hand puts off.
-                        correct_counts(step, home, table, [s.partition for s in home.health.states(table, days=days)])
                     for check in graph.checks_of(table):
                         run_check(home, check, checkable(home, check, days))
+                    if table.store != "lake":
+                        # Runs add to a busy day's count, which a row that was edited by hand puts off.
+                        # This comes last, since the checks pass over a day that is counted as empty.
+                        correct_counts(step, home, table, [s.partition for s in home.health.states(table, days=days)])
         except FrAssetsError as error:
             failures.append(str(error))
     return list(dict.fromkeys(failures))
