@@ -1,5 +1,6 @@
 """The life of one server process: its port, its temporary folder, starting and stopping."""
 
+import os
 import shutil
 import signal
 import socket
@@ -87,6 +88,8 @@ class Server(ABC):
         """Suspend the process for the length of the block. The system still accepts connections for it."""
         assert self._process, "The server was not started."
         self._process.send_signal(signal.SIGSTOP)
+        # Its threads may answer one more request before the signal has reached them all.
+        os.waitpid(self._process.pid, os.WUNTRACED)
         try:
             yield
         finally:
