@@ -2,17 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint servers bench faults kills cluster lowest docs
+.PHONY: help demo test lint servers bench faults kills cluster conformance lowest docs
 
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
-	@echo "make test     run the tests, on real MariaDB, MySQL and Cassandra"
+	@echo "make test     run the tests, on real MariaDB, MySQL, Cassandra, Kafka and Druid"
 	@echo "make lint     check style and types"
-	@echo "make servers  start a throwaway MySQL and Cassandra, and print their URLs"
+	@echo "make servers  start throwaway servers, and print their settings: SERVERS='mysql cassandra kafka druid'"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
 	@echo "make faults   mix 1,000 kills, outages and damage, which takes most of an hour"
 	@echo "make kills    kill a run at 100 lines of the code that writes"
 	@echo "make cluster  publish to three Cassandra nodes, and stop one meanwhile"
+	@echo "make conformance  have Trino read the Iceberg tables, and write them to an S3 server"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
 
@@ -29,7 +30,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 servers: .venv/installed-dev
-	@exec $(BIN)/python -m tests.servers
+	@exec $(BIN)/python -m tests.servers $(SERVERS)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(BENCH)
@@ -44,11 +45,14 @@ kills: .venv/installed-dev
 cluster: .venv/installed-dev
 	$(BIN)/pytest tests/platform/three_nodes.py
 
+conformance: .venv/installed-dev
+	$(BIN)/pytest tests/conformance/*.py
+
 # The test tools have no bounds, so they are installed afterwards, without moving what is there.
 lowest: .venv/installed-dev
 	$(INSTALL) uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
-	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct -e '.[spark]'
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct -e '.[spark,kafka,iceberg]'
 	$(BIN)/uv pip install --quiet --python .venv-lowest -e '.[dev]'
 	.venv-lowest/bin/pytest -n 2 --dist loadgroup
 

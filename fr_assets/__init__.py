@@ -8,8 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fr_assets.connectors.druid.publish import ToDruid as ToDruid
     from fr_assets.graph.checks import sql_check as sql_check
     from fr_assets.graph.derived import Derived as Derived
+    from fr_assets.graph.publisher import PeriodRows as PeriodRows
+    from fr_assets.graph.publisher import Publisher as Publisher
     from fr_assets.graph.staleness import Input as Input
     from fr_assets.graph.step import Check as Check
     from fr_assets.ingest.columns import DelimitedColumns as DelimitedColumns
@@ -64,6 +67,8 @@ else:
         "graph.staleness": "Input",
         "graph.step": "Check",
         "graph.checks": "sql_check",
+        "graph.publisher": "Publisher PeriodRows",
+        "connectors.druid.publish": "ToDruid",
         "settings": "Settings",
         "settings.sections": "SettingsSection",
         "web.page": "Page Section Field Choice values_of Period Figure Notice View",

@@ -1,9 +1,10 @@
 """The home: one folder with the settings, the inbox and all state, and the stores opened from it."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from pydantic import ByteSize, TypeAdapter
 
@@ -23,6 +24,8 @@ from fr_assets.settings.sections import settings_template
 
 LEDGER_FILE = "ledger.sqlite"
 
+Client = TypeVar("Client")
+
 
 class Home:
     """Each store opens on first use, and closes with the home."""
@@ -34,6 +37,7 @@ class Home:
         self.settings = settings or load_settings(self.folder)
         self.inbox = (self.folder / self.settings.inbox.expanduser()).resolve()
         self._opened = ExitStack()
+        self._clients: dict[object, Any] = {}
         try:
             self._create()
         except OSError as error:
@@ -53,6 +57,14 @@ class Home:
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+
+    def client(self, kind: Callable[[Settings], Client]) -> Client:
+        """The home's one client of another system, made from the settings."""
+        if kind not in self._clients:
+            self._clients[kind] = kind(self.settings)
+            self._opened.callback(self._clients.pop, kind)
+        client: Client = self._clients[kind]
+        return client
 
     @cached_property
     def ledger(self) -> Ledger:

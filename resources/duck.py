@@ -2,7 +2,7 @@
 
 import glob
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -71,6 +71,14 @@ def raise_if_interrupted(error: Exception) -> None:
 def batches(connection: Connection, query: str, size: int) -> Iterator[Any]:
     """A query's rows as Arrow record batches."""
     yield from connection.sql(query).to_arrow_reader(size)
+
+
+def collect_batches(connection: Connection, name: str, table: Table, record_batches: Iterable[Any]) -> None:
+    """Copies Arrow record batches into a temporary table that has the columns of `table`."""
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {scan(table, [])}")
+    for batch in record_batches:
+        connection.register("batch", batch)
+        connection.execute(f"INSERT INTO {name} SELECT {_columns(table)} FROM batch")
 
 
 def scan(table: Table, files: Sequence[Path]) -> str:

@@ -48,6 +48,14 @@ class Topic(StrEnum):
     UNMERGEABLE = "unmergeable"
     # By damaged file of the lake: its signature when it was last searched for sound rows.
     SEARCHED = "searched"
+    # By slow step: the time before which no sensor starts it again.
+    RESTING = "resting"
+    # By step and period: the fingerprint of lake rows from which its query gives no row.
+    NOTHING_TO_PUBLISH = "nothing to publish"
+    # By asset of a store: where it has put private rows.
+    PRIVATE_COPIES = "private copies"
+    # What a feed keeps, under names of its own, beside its raw files.
+    FEEDS = "feeds"
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from itertools import groupby
 from pathlib import Path
 
 import duckdb
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.change import Change, Place, key_of, leaving_pieces, record
@@ -31,12 +31,14 @@ from fr_assets.resources.table import Days, Table
 
 # A migration that changes a table's columns rewrites its pieces through `commit`.
 LAKE_FORMAT: Format["Lake"] = Format()
+WRITER_LOCK, PUBLISHER_LOCK = ".writer.lock", ".publisher.lock"
 
 
 class Lake:
     def __init__(self, root: Path, its_ledger: Ledger, new_cursor: Callable[[], duck.Connection]) -> None:
         self.root = root
         self.ledger = its_ledger
+        self.is_writer = False
         self._new_cursor = new_cursor
         self._staging = root / ".staging"
         self._pins = root / ".pins"
@@ -141,13 +143,21 @@ class Lake:
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[None]:
         """Takes the writer lock, and cleans up after a crash. Raises `filelock.Timeout` if it is not to wait."""
-        with FileLock(self.root / ".writer.lock", blocking=wait):
+        with FileLock(self.root / WRITER_LOCK, blocking=wait):
             if self._has_moves():
                 with self._swap_lock.exclusive():
                     self._finish_moves()
             shutil.rmtree(self._staging, ignore_errors=True)
             remove_abandoned(self._pins)
-            yield
+            self.is_writer = True
+            try:
+                yield
+            finally:
+                self.is_writer = False
+
+    def publishing(self) -> BaseFileLock:
+        """The lock of whoever writes to slow stores. Take it before the writer lock, or without it."""
+        return FileLock(self.root / PUBLISHER_LOCK)
 
     @contextmanager
     def blocking_commits(self) -> Iterator[None]:
@@ -166,11 +176,10 @@ class Lake:
         return [each for each in sorted(self.root.glob("[!._]*")) if _is_owner_only(each) and any(each.glob("*"))]
 
     def has_writer(self) -> bool:
-        try:
-            with FileLock(self.root / ".writer.lock", blocking=False):
-                return False
-        except Timeout:
-            return True
+        return _is_held(self.root / WRITER_LOCK)
+
+    def has_publisher(self) -> bool:
+        return _is_held(self.root / PUBLISHER_LOCK)
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -241,6 +250,14 @@ class Lake:
             sync(self.root, ((self.root / move.target).parent for move in moves))
             with self.ledger.transaction() as connection:
                 connection.execute(ledger.moves.delete())
+
+
+def _is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def _damaged(path: str, damage: str) -> DamageError:

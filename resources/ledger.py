@@ -1,6 +1,7 @@
 """The ledger: which files were seen and loaded, and what each partition of the lake holds and was made from."""
 
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -466,6 +467,11 @@ def _in(rows: sa.Table, table: Table, days: Days | None) -> sa.ColumnElement[boo
 def _as_subquery(texts: Iterable[str]) -> "sa.Select[Any]":
     """A subquery over the values, bound as one JSON parameter so that there can be any number of them."""
     return sa.select(sa.func.json_each(json.dumps(list(texts))).table_valued("value").c.value)
+
+
+def starting_with(column: "sa.ColumnElement[str]", start: str) -> sa.ColumnElement[bool]:
+    """Unlike LIKE, this uses the column's index."""
+    return (column >= start) & (column < start + chr(sys.maxunicode))
 
 
 def put(connection: sa.Connection, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:

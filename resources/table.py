@@ -45,11 +45,15 @@ class Days:
 
 @dataclass(frozen=True)
 class Column:
-    """`type` is one of DuckDB's, such as `VARCHAR`, `BIGINT` or `DECIMAL(18, 2)`."""
+    """`type` is one of DuckDB's, such as `VARCHAR`, `BIGINT` or `DECIMAL(18, 2)`.
+
+    - `personal`: it identifies a person. Iceberg gets it only if the settings ask for it by name.
+    """
 
     name: str
     type: str
     description: str
+    personal: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

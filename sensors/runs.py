@@ -1,7 +1,7 @@
 """Looking up earlier runs in the Dagster instance, including those that were killed and never marked as failed."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
@@ -21,22 +21,20 @@ _QUEUED = dg.DagsterRunStatus.QUEUED
 _NOT_QUEUED = [status for status in dg.DagsterRunStatus if status != _QUEUED]
 
 
-def is_queued(instance: dg.DagsterInstance) -> bool:
-    """True if a sensor's run waits in the queue. A run left in a queue that is now switched off will never start."""
+def is_queued(instance: dg.DagsterInstance, sensors: Sequence[str]) -> bool:
+    """True if a run of one of them waits in the queue. One left in a queue that is now switched off never starts."""
     if not isinstance(instance.run_coordinator, dg.QueuedRunCoordinator):
         return False
     # Filters in the database, since a backfill can queue thousands of other runs.
-    sensors = [name for _, names in instance.get_run_tags([AUTOMATIC_TAG]) for name in names]
-    return bool(
-        sensors and instance.get_run_ids(dg.RunsFilter(statuses=[_QUEUED], tags={AUTOMATIC_TAG: sensors}), limit=1)
-    )
+    return bool(instance.get_run_ids(dg.RunsFilter(statuses=[_QUEUED], tags={AUTOMATIC_TAG: sensors}), limit=1))
 
 
-def is_launching(instance: dg.DagsterInstance) -> bool:
+def is_launching(instance: dg.DagsterInstance, sensors: Sequence[str]) -> bool:
     # By status alone: a filter on the tag has the database go through every run that a sensor ever started.
     unfinished = instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *IN_PROGRESS]))
     return any(
-        AUTOMATIC_TAG in record.dagster_run.tags and time.time() - record.update_timestamp.timestamp() < LAUNCH_SECONDS
+        record.dagster_run.tags.get(AUTOMATIC_TAG) in sensors
+        and time.time() - record.update_timestamp.timestamp() < LAUNCH_SECONDS
         for record in unfinished
     )
 
@@ -51,7 +49,7 @@ def failed_attempts(instance: dg.DagsterInstance, sensor: str, signature: str, m
 
 @contextmanager
 def mark_lock_holder(instance: dg.DagsterInstance, run: dg.DagsterRun, file: Path) -> Iterator[None]:
-    """Writes the id of the run that holds the lake's lock to a file. An id left there is a dead run's: it is failed."""
+    """Writes the id of the run that holds a lock to a file. An id left there is a dead run's: it is failed."""
     previous = instance.get_run_by_id(file.read_text()) if file.exists() else None
     if previous and not previous.is_finished:
         instance.report_run_failed(previous, "Its process died. The next run finishes its work.")

@@ -37,7 +37,11 @@ def work_sensor(
     target: dg.AssetsDefinition,
     interval_seconds: int,
     retries: Retries,
+    takes_turns_with: Sequence[str] = (),
 ) -> dg.SensorDefinition:
+    """It starts no run while one of its own, or of the sensors that it takes turns with, is on its way."""
+    rivals = [name, *takes_turns_with]
+
     @dg.sensor(
         name=name,
         description=description,
@@ -47,11 +51,11 @@ def work_sensor(
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         # The queue comes first: in the other order, a run that left it between the two looks would be missed.
-        if is_queued(context.instance):
+        if is_queued(context.instance, rivals):
             # A dead run would keep its slot, and the queue might never move.
             end_orphaned_runs(context.instance)
             return dg.SkipReason("A run is waiting in the queue.")
-        if is_launching(context.instance):
+        if is_launching(context.instance, rivals):
             return dg.SkipReason("A run is in progress.")
         try:
             work = find_work()

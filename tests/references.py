@@ -19,7 +19,7 @@ from fr_assets.settings.sections import described
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 NOTICE = "<!-- Written by `make docs`: change the code, not this page. -->"
-PUBLIC_METHODS = ("query", "connect", "section")
+PUBLIC_METHODS = ("query", "connect", "section", "fingerprints", "replace", "read", "batches")
 
 
 def markdown_table(header, rows):
@@ -53,11 +53,17 @@ def describe(name, thing):
         yield f"{inspect.getdoc(thing)} One of {', '.join(f'`{name}.{each.name}`' for each in thing)}."
     elif inspect.isclass(thing) and issubclass(thing, BaseModel | Exception | fr_assets.View):
         yield inspect.getdoc(thing)
-        if methods := [member(each, vars(thing)[each]) for each in PUBLIC_METHODS if each in vars(thing)]:
-            yield "\n".join(methods)
+        yield from methods_of(thing)
     else:
         yield f"`{signature(name, thing)}`"
         yield inspect.getdoc(thing)
+        if thing in (fr_assets.Publisher, fr_assets.PeriodRows):
+            yield from methods_of(thing)
+
+
+def methods_of(kind):
+    if methods := [member(each, vars(kind)[each]) for each in PUBLIC_METHODS if callable(vars(kind).get(each))]:
+        yield "\n".join(methods)
 
 
 def member(name, function):
@@ -100,6 +106,8 @@ def sources(catalog):
     ]
     yield markdown_table(["Source", "Example", "Holds", "Tables"], rows)
     growing = ", ".join(f"`{each.name}`" for each in catalog.sources if each.line_by_line)
+    fed = ", ".join(f"`{each.name}`" for each in catalog.sources if each.can_be_fed)
+    yield f"A [Kafka topic](../kafka.md) can feed {fed}."
     yield f"These are read line by line, so a file of theirs that [grows](../loading.md#files) is cheap: {growing}."
 
 
@@ -112,6 +120,8 @@ def tables(catalog):
         facts += [] if table.grain is Grain.WHOLE else [f"Partitioned by {table.grain.value}."]
         facts += [f"Its folder is `{table.folder}`."] if table.location else []
         facts += ["**Private.**"] if table.private else []
+        if personal := [f"`{each.name}`" for each in table.columns if each.personal]:
+            facts.append(f"[Personal](../iceberg.md#personal-data): {', '.join(personal)}.")
         yield f"## {key}"
         yield " ".join([table.description, *facts])
         if table.store != "cassandra":
@@ -124,7 +134,7 @@ def tables(catalog):
 
 def pages():
     with tempfile.TemporaryDirectory() as empty_home:
-        catalog = Catalog(Settings(), Path(empty_home))
+        catalog = Catalog(Settings(druid_url="http://druid"), Path(empty_home))
         parts = {"commands": commands(), "settings": settings(), "sources": sources(catalog), "tables": tables(catalog)}
         parts["python"] = python()
         return {f"{name}.md": "\n\n".join([f"# {name.title()}", NOTICE, *body]) + "\n" for name, body in parts.items()}

@@ -12,6 +12,7 @@ import pytest
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.built_in_checks import FAILED_STEP, FROZEN, ONE_HOME_WRITES
 from fr_assets.graph.refresh import refresh
+from fr_assets.graph.slow_steps import run_slow_steps
 from fr_assets.graph.step import Request, Run
 from fr_assets.health.status import status_of
 from fr_assets.home import Home
@@ -50,9 +51,12 @@ class Site:
 
     def run(self, may_fail=False, **request):
         """Returns the report. A failure, or a failed check that is no mere warning, fails the test."""
-        with self.open() as (home, catalog), home.lake.writing():
-            run = Run(home, Request(**request))
-            refresh(catalog, run, on_bug=(lambda _: None) if may_fail else _raise)
+        with self.open() as (home, catalog):
+            run, on_bug = Run(home, Request(**request)), (lambda _: None) if may_fail else _raise
+            with home.lake.writing():
+                refresh(catalog, run, on_bug)
+            with home.lake.publishing():
+                run_slow_steps(catalog, run, on_bug)
             warnings = {check.name for check in catalog.checks if check.warning} | NOT_WRONG
             wrong = [each for each in home.health.findings() if each.check_name not in warnings]
             wrong += home.ledger.damaged_pieces(*catalog.lake_tables)

@@ -120,6 +120,7 @@ def _check_name(kind: str, name: str) -> None:
 
 def _check_table(table: Table) -> None:
     _check_name("table", table.name)
+    _check_name("store", table.store)
     names = [name.lower() for name in table.column_names]
     if not names or len(set(names)) < len(names):
         raise DeclarationError(f"the table {table.name} needs columns, each with a name of its own")

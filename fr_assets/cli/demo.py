@@ -22,8 +22,10 @@ from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.query.statements import query_frames
 from fr_assets.resources.errors import UsageError
 from fr_assets.settings import load_settings
+from fr_assets.settings.iceberg import IcebergSettings
+from fr_assets.settings.kafka import KafkaSettings
 
-SERVERS = ("mysql_url", "cassandra_url", "dagster_mysql_url")
+SERVERS = ("mysql_url", "cassandra_url", "dagster_mysql_url", "kafka_url", "druid_url")
 # The hashes of the sample files in this home, so that they can be told from real ones of the same names.
 MANIFEST = "demo-files.txt"
 
@@ -31,7 +33,8 @@ MANIFEST = "demo-files.txt"
 def run_demo() -> int:
     folder = home_folder()
     configured = load_settings(folder)
-    embedded = configured.model_copy(update=dict.fromkeys(SERVERS) | {"engine": "duckdb"})
+    alone = {"engine": "duckdb", "kafka": KafkaSettings(), "iceberg": IcebergSettings()}
+    embedded = configured.model_copy(update=dict.fromkeys(SERVERS) | alone)
     with Session(Home(folder, embedded)) as session:
         home = session.home
         own_folders = [name for hooks in session.catalog.hooks for name in hooks.folders]
@@ -51,7 +54,7 @@ def run_demo() -> int:
             _show(showcase.title, pd.concat(query_frames(home, catalog, showcase.query, showcase.database)))
         say()
         say(f"These come from {len(home.ledger.files()):,} made-up log files in {_shortest(home.inbox)}.")
-    _suggest_next(uses_servers=any(getattr(configured, name) for name in SERVERS))
+    _suggest_next(uses_servers=any([configured.iceberg.catalog, *(getattr(configured, name) for name in SERVERS)]))
     return 0
 
 

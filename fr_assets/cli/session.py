@@ -105,7 +105,7 @@ class Session:
             known = self.home.health.notes(Topic.FIRST_SEEN)
             report, health = self.execute(request, command)
         summary.show_work(report)
-        seen_paths = [each for _, each in sorted(self.home.ledger.seen_at(paths).items())]
+        seen_paths = [each for _, each in sorted(self.home.ledger.seen_at({*paths, *report.refused}).items())]
         refused = summary.show_files_left_out(self.home, seen_paths, request)
         failed = summary.show_failures(report) | summary.show_problems(health, report, request, known)
         if not report.failures and (report.written or report.notices):

@@ -15,6 +15,8 @@ class Graph:
         self.writers = {table.key: step for step in steps for table in step.outputs}
         self.steps = self._in_order(steps)
         self.lake_tables = [table for table in self.tables.values() if table.store == "lake"]
+        self.slow_steps = [step for step in self.steps if step.is_slow]
+        self.slow_keys = {table.key for step in self.slow_steps for table in step.outputs}
         self.checks = list(checks)
 
     def _in_order(self, steps: Sequence[Step]) -> list[Step]:

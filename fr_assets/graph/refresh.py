@@ -14,7 +14,7 @@ from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.inspection import inspect_lake, set_aside_strays, strays
 from fr_assets.graph.merging import merge_small_files
-from fr_assets.graph.publishing import PublishingThread
+from fr_assets.graph.publishing_thread import PublishingThread
 from fr_assets.graph.salvage import salvage, unsearched_files
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.graph.store_counts import count_published, was_never_counted
@@ -74,7 +74,10 @@ def plan(graph: Graph, home: Home, request: Request, steps: Iterable[Step] | Non
 
 
 def refresh(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> None:
-    """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables."""
+    """Runs the selected steps in order, as the lake's writer. A failure holds up only what is made from its tables.
+
+    The slow steps are left to `slow_steps.py`.
+    """
     run.report.load_errors = graph.load_errors
     selected = list(filter(run.request.selects, graph.lake_tables))
     inspect_lake(run.home, graph.lake_tables, progress=run.progress)
@@ -124,19 +127,19 @@ def _run_steps(graph: Graph, run: Run, on_bug: Callable[[Exception], None]) -> N
     with PublishingThread(graph.steps, run) as thread:
         publishing = []
         for step in graph.steps:
-            if not step.is_due(run):
+            if step.is_slow or not step.is_due(run):
                 continue
             if step.outputs[0].store == "lake":
-                _run_step(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
+                run_step(graph, step, replace(run, publish_ahead=thread.publish_ahead), on_bug)
             else:
-                publishing.append(thread.submit(partial(_run_step, graph, step, thread.stoppable_run, on_bug)))
+                publishing.append(thread.submit(partial(run_step, graph, step, thread.stoppable_run, on_bug)))
         for each in publishing:
             each.result()
     for bug in thread.bugs:
         on_bug(bug)
 
 
-def _run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> None:
+def run_step(graph: Graph, step: Step, run: Run, on_bug: Callable[[Exception], None]) -> None:
     home, written = run.home, dict[tuple[Table, date], Written]()
     selected = list(filter(run.request.selects, step.outputs))
     failures = []

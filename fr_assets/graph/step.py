@@ -13,6 +13,7 @@ from fr_assets.resources.ledger import FileRecord
 from fr_assets.resources.minutes import Span
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import INTERNAL, Days, Table
+from fr_assets.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ class Step(ABC):
     failure_blocks_downstream = True
     # True if this step must run before ingest, because its result decides which files are read.
     precedes_ingest = False
+    # True for a store that is written after the lake's lock is given up, and under `up` in runs of its own.
+    is_slow = False
 
     @abstractmethod
     def parents(self, table: Table) -> list[str]:
@@ -137,7 +140,7 @@ class Step(ABC):
 
     @abstractmethod
     def run(self, run: Run) -> Iterator[Written]:
-        """Does that work, as the only writer of the lake. Stopped at any point, it leaves the rest stale."""
+        """Does that work, as the lake's writer unless it is slow. Stopped at any point, it leaves the rest stale."""
 
     def publish_ahead(self, run: Run) -> None:  # noqa: B027
         """May copy to a store what the lake holds so far. `run` follows, and reports and checks this work too."""
@@ -161,6 +164,10 @@ class Step(ABC):
     def surplus(self, home: Home) -> tuple[Table, str] | None:
         """A quick look for what a store holds and this home never wrote: one of the outputs, and a phrase."""
         return None
+
+    def is_set_up(self, settings: Settings) -> bool:
+        """False if the settings name no server for it. It is then left out, and has no asset."""
+        return True
 
     def with_inputs_from(self, tables: Mapping[str, Table]) -> Self:
         """The step with the declarations, by key, of the inputs that it only named."""

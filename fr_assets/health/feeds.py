@@ -1,15 +1,19 @@
-"""Problems of a source whose files are due at fixed times: gaps, silence, and files that are all empty."""
+"""Problems of delivery: of a feed, and the gaps, silence and empty files of a source that is due at fixed times."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from fr_assets.graph.built_in_checks import FEED_DELIVERS, NO_MISSING_SLOTS, of_source
+from fr_assets.catalog.catalog import Catalog
+from fr_assets.graph.built_in_checks import FEED_DELIVERS, NO_MISSING_SLOTS, NOT_BEHIND, CheckKey, of_source
 from fr_assets.health.problem import Problem, Severity
+from fr_assets.health.tables import behind
 from fr_assets.home import Home
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.source import Source
+from fr_assets.resources.errors import StoreError
 from fr_assets.resources.ledger import DELAY_DAYS, NOT_INHERITED, Ledger, files, slot_gaps, slot_lengths
 from fr_assets.resources.slot_gaps import gaps_between
 
@@ -34,7 +38,24 @@ def missing_slots(source: Source, ledger: Ledger) -> list[tuple[datetime, dateti
     return [(datetime.min + first * slot, datetime.min + last * slot, last - first + 1) for first, last in gaps]
 
 
-def feed_problems(home: Home, sources: Sequence[Source], inbox: InboxScan, now: datetime) -> Iterator[Problem]:
+def fetching_problems(home: Home, catalog: Catalog) -> Iterator[Problem]:
+    for feed in catalog.feeds:
+        its_tables = behind(catalog, [feed.source.key])
+        try:
+            for problem in feed.problems(home):
+                yield replace(
+                    problem, shown_on=(*problem.shown_on, *(its_tables if problem.check == NOT_BEHIND else ()))
+                )
+        except StoreError as error:
+            yield Problem(
+                Severity.ERROR, NOT_BEHIND, feed.key, str(error), (CheckKey(feed.key, NOT_BEHIND), *its_tables)
+            )
+
+
+def feed_problems(
+    home: Home, sources: Sequence[Source], inbox: InboxScan, now: datetime, fed: Collection[Source] = ()
+) -> Iterator[Problem]:
+    """The files of a source that is now `fed` are expected to stop."""
     for source in sources:
         for first, last, count in missing_slots(source, home.ledger):
             slots = (
@@ -42,7 +63,11 @@ def feed_problems(home: Home, sources: Sequence[Source], inbox: InboxScan, now: 
             )
             subject, message = f"{source.name} {first:%Y-%m-%d %H:%M}", f"{slots} no file."
             yield Problem(Severity.WARNING, NO_MISSING_SLOTS, subject, message, of_source(source, NO_MISSING_SLOTS))
-        if source.slot and (stopped := _why_stopped(home.ledger, source, source.slot, inbox, now)):
+        if (
+            source.slot
+            and source not in fed
+            and (stopped := _why_stopped(home.ledger, source, source.slot, inbox, now))
+        ):
             yield Problem(
                 Severity.WARNING, FEED_DELIVERS, f"feed {source.name}", stopped, of_source(source, FEED_DELIVERS)
             )

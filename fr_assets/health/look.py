@@ -11,7 +11,7 @@ from fr_assets.graph.inspection import inspect_lake
 from fr_assets.graph.refresh import Plan, plan
 from fr_assets.graph.step import Request
 from fr_assets.health.broken_defs import broken_defs
-from fr_assets.health.feeds import feed_problems
+from fr_assets.health.feeds import feed_problems, fetching_problems
 from fr_assets.health.files import file_problems
 from fr_assets.health.problem import ALERTS_FAIL, BROKEN_CODE, UNUSABLE_HOME, Problem, Severity
 from fr_assets.health.tables import table_problems
@@ -86,7 +86,9 @@ def _problems(home: Home, catalog: Catalog, health: Health) -> Iterator[Problem]
     health.behind |= {table.key for file in health.inbox.pending if file.source for table in file.source.outputs}
     yield from table_problems(home, catalog, work)
     yield from file_problems(home, catalog, health.inbox)
-    yield from feed_problems(home, catalog.sources, health.inbox, datetime.now(UTC).replace(tzinfo=None))
+    now, fed = datetime.now(UTC).replace(tzinfo=None), [feed.source for feed in catalog.feeds]
+    yield from feed_problems(home, catalog.sources, health.inbox, now, fed)
+    yield from fetching_problems(home, catalog)
     yield from (Problem(Severity.WARNING, BROKEN_CODE, _first_words(error), error) for error in broken_defs(home))
     if home.settings.alert_command:
         for message in home.health.notes(Topic.ALERT_FAILURE):

@@ -10,6 +10,7 @@ from fr_assets.resources.table import Days
 BROKEN_CODE = "code_loads"
 UNUSABLE_HOME = "home_is_usable"
 ALERTS_FAIL = "alerts_are_sent"
+PRIVATE_COPY = "purging_reaches_copies"
 # Starts the message of a step's failure whose cause may have gone.
 AFTER_FAILURE = "The last attempt failed. "
 

@@ -6,6 +6,8 @@ from fr_assets.health.problem import Problem
 from fr_assets.home import Home
 
 SERVER = re.compile(r"\b(MySQL|Cassandra) at \S+?/\w+( \(.*\)(?=: ))?")
+# What these servers or their clients say may have addresses anywhere.
+QUOTING_SERVER = re.compile(r"\b(Kafka|Druid|Iceberg) says: .*", re.DOTALL)
 
 
 def public_message(home: Home, problem: Problem) -> str:
@@ -18,4 +20,4 @@ def without_places(home: Home, text: str) -> str:
     """Without the home's folder, and without a server's address, which a driver's words may repeat."""
     for folder in (home.inbox, home.folder):
         text = text.replace(f"{folder}/", "")
-    return SERVER.sub(r"\1", text)
+    return QUOTING_SERVER.sub(r"`fr-assets status` has the cause.", SERVER.sub(r"\1", text))

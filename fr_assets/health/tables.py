@@ -10,15 +10,15 @@ from fr_assets.graph.graph import Graph
 from fr_assets.graph.refresh import Plan
 from fr_assets.graph.staleness import LOST_ROWS, label
 from fr_assets.graph.step import Step
-from fr_assets.health.problem import AFTER_FAILURE, Problem, Severity
+from fr_assets.health.problem import AFTER_FAILURE, PRIVATE_COPY, Problem, Severity
 from fr_assets.home import Home
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.health_record import StoredFinding
+from fr_assets.resources.health_record import StoredFinding, Topic
 from fr_assets.resources.ledger import FileState, Piece
 from fr_assets.resources.table import Days, Grain, Table
 from fr_assets.text.sentences import listed
 
-STORE_NAMES = {"pgehres": "MySQL", "cassandra": "Cassandra"}
+STORE_NAMES = {"pgehres": "MySQL", "cassandra": "Cassandra", "druid": "Druid", "iceberg": "Iceberg"}
 
 
 def table_problems(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
@@ -28,8 +28,9 @@ def table_problems(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
     yield from _from_findings(home, graph, findings)
     # In a new home, the only work is to set up the stores.
     if home.health.assets():
-        yield from _stale(graph, work)
+        yield from _stale(home, graph, work)
     yield from _surplus(home, graph, work)
+    yield from _forgotten_private_copies(home, graph)
 
 
 def _subject(table: Table, partition: date) -> str:
@@ -131,7 +132,8 @@ def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:
     return is_out and finding.partition in home.ledger.purged_partitions(table)
 
 
-def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:
+def _stale(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
+    last_turns = home.health.notes(Topic.RESTING)
     for step, units in work.work.items():
         shown_on = behind(graph, (table.key for table in step.tables_for(units)))
         if lost := [unit for unit, value in units.items() if value == LOST_ROWS]:
@@ -139,9 +141,9 @@ def _stale(graph: Graph, work: Plan) -> Iterator[Problem]:
             yield Problem(Severity.ERROR, checks.NOT_BEHIND, step.title, message, shown_on)
             continue
         message = f"It is behind until a run writes {listed(list(units))}."
-        yield Problem(
-            Severity.WARNING, checks.NOT_BEHIND, step.title, message, shown_on, next(iter(units)), is_stale=True
-        )
+        # A slow store may always trail its open day. That wait starts afresh each time that it is written.
+        waiting_for = f"{next(iter(units))} {last_turns.get(step.title, '')}".rstrip()
+        yield Problem(Severity.WARNING, checks.NOT_BEHIND, step.title, message, shown_on, waiting_for, is_stale=True)
     if unchecked := sorted(work.unchecked - work.stale):
         message = f"A run has yet to check {listed(unchecked)}."
         shown_on = tuple(CheckKey(key, checks.NOT_BEHIND) for key in unchecked)
@@ -168,3 +170,13 @@ def _surplus(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
             )
             shown_on = tuple(CheckKey(each.key, checks.ONE_HOME_WRITES) for each in step.outputs)
             yield Problem(Severity.WARNING, checks.ONE_HOME_WRITES, table.key, message, shown_on)
+
+
+def _forgotten_private_copies(home: Home, graph: Graph) -> Iterator[Problem]:
+    for key, place in home.health.notes(Topic.PRIVATE_COPIES).items():
+        if key not in graph.tables:
+            message = (
+                f"{place} got personal data, and is no longer kept up, so purging does not reach it. "
+                "Drop it with its files, and then add this subject to ignore_problems."
+            )
+            yield Problem(Severity.WARNING, PRIVATE_COPY, key, message)

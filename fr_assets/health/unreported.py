@@ -39,6 +39,7 @@ def unreported_checks(
     # Nothing passes for a table or a source that has never had data.
     with_data = home.health.assets(states.c.reported_code.is_not(None))
     with_data |= {source.key for source in catalog.sources if next(iter(source.outputs)).key in with_data}
+    with_data |= {feed.key for feed in catalog.feeds if feed.source.key in with_data}
     due = {}
     for key in catalog.described_checks:
         can_pass = key.asset not in unchecked and (key.asset in with_data or str(key) in shown)

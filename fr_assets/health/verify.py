@@ -18,7 +18,7 @@ from fr_assets.resources.table import Days, Table
 def verify(
     home: Home, graph: Graph, tables: Collection[Table], days: Days, progress: Callable[[str], None]
 ) -> list[str]:
-    """Returns why something could not be compared. It takes the writer lock for one step at a time."""
+    """Returns why something could not be compared. It takes a lock for one step at a time."""
     inspect_lake(home, graph.lake_tables, progress=progress)
     inspect_lake(home, [table for table in tables if table.store == "lake"], days, progress)
     home.pgehres.set_answer_seconds(ANSWER_SECONDS)
@@ -28,7 +28,7 @@ def verify(
             continue
         progress(f"Waiting to verify {step.title}")
         try:
-            with home.lake.writing():
+            with home.lake.publishing() if step.is_slow else home.lake.writing():
                 progress(f"Verifying {step.title}")
                 compare_store(home, step, days)
                 # The checks of a store that is behind would find only that.

@@ -12,7 +12,15 @@ from pathlib import Path
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
 from fr_assets.ingest.listing import Listing, Walk
-from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, UNREADABLE, USUAL_EXPANSION, Refused, filename_of, state_of
+from fr_assets.ingest.raw_file import (
+    COMPRESSION_SUFFIXES,
+    UNREADABLE,
+    USUAL_EXPANSION,
+    Refused,
+    filename_of,
+    is_from_feed,
+    state_of,
+)
 from fr_assets.ingest.rereading import to_read_again, with_events_to_redo, with_rows_missing
 from fr_assets.ingest.source import NameFacts, Source
 from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
@@ -226,6 +234,8 @@ def _may_have_events_in(file: InboxFile, days: Days) -> bool:
 
 
 def _has_settled(file: InboxFile, rest: float, head_start: float) -> bool:
+    if is_from_feed(file.filename):
+        return True
     # Some of the rest is always asked for, or a file that is still being copied would start run after run.
     seconds = max(rest - head_start, rest / 4)
     # Use the earlier time: a file copied from a machine whose clock is ahead has an mtime in the future.

@@ -6,7 +6,8 @@ from typing import ClassVar, Protocol
 
 import pyarrow as pa
 
-from fr_assets.ingest.raw_file import RawFile, Refused
+from fr_assets.ingest.raw_file import RawFile, Refused, filename_of, is_from_feed
+from fr_assets.ingest.stand_ins import STAND_IN, read_stand_in
 
 MAX_LINE_BYTES = 1 << 20
 # How much of a line that is too long or too deep goes to `rejected_lines`.
@@ -67,7 +68,8 @@ class TextLines:
                     number = first_number + len(lines) - 1
                     raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
             raw.count_against_limit(len(lines) * LINE_OVERHEAD_BYTES)
-            if first_number == 1:
+            # In a feed, a wrong record is one rejected line, even if it comes first.
+            if first_number == 1 and not is_from_feed(filename_of(str(raw.path))):
                 self.inspect(lines[:INSPECTED_LINES].to_pylist())
             yield self._batch(lines, first_number)
             raw.lines += len(lines)
@@ -85,6 +87,9 @@ class TextLines:
         blank = pc.or_(pc.equal(sizes, 0), pc.utf8_is_space(lines))
         if problems.null_count < len(lines):
             lines = pc.if_else(problems.is_valid(), pc.utf8_slice_codeunits(lines, 0, KEPT_CHARACTERS), lines)
+        if pc.starts_with(lines, STAND_IN).true_count:
+            records, reasons = zip(*map(read_stand_in, lines.to_pylist()), strict=True)
+            lines, problems = pa.array(records, pa.string()), pc.coalesce(problems, pa.array(reasons, pa.string()))
         batch = pa.record_batch([numbers, lines, problems], schema=LINES)
         return batch.filter(pc.invert(blank)) if blank.true_count else batch
 

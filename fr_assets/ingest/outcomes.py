@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from fr_assets.ingest.inbox import signature_to_record
 from fr_assets.ingest.parse import ParsedFile
+from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
 from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
@@ -15,9 +16,13 @@ PAUSE_BETWEEN_READINGS = timedelta(minutes=15)
 
 def refuse_if_it_erases(parsed: ParsedFile, earlier: FileRecord | None) -> None:
     """A failed download or a wrong encoding must not take the place of a good version."""
-    if parsed.refusal or parsed.has_valid_line or not earlier or earlier.state != FileState.LOADED:
+    if parsed.refusal or not earlier or earlier.state != FileState.LOADED:
         return
-    if earlier.content != parsed.content and (earlier.consumed or earlier.ignored):
+    if is_from_feed(parsed.filename) and parsed.lines < earlier.lines:
+        parsed.refusal = (
+            "it has fewer lines than its loaded version, which stays; remove this copy, or retract the loaded one"
+        )
+    elif not parsed.has_valid_line and earlier.content != parsed.content and (earlier.consumed or earlier.ignored):
         cause = f"mostly: {max(parsed.invalid, key=parsed.invalid.__getitem__)}" if parsed.invalid else "it is empty"
         parsed.refusal = (
             f"it has no valid line ({cause}), so its loaded version stays; "
@@ -44,7 +49,8 @@ def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, cl
         source=source.name,
         state=FileState.LOADED,
         path=str(parsed.path),
-        stamp=parsed.facts.stamp,
+        # A feed's files fill no time slots.
+        stamp=None if is_from_feed(parsed.filename) else parsed.facts.stamp,
         sample_rate=parsed.facts.sample_rate,
         content=parsed.content,
         rules=source.rules,

@@ -24,6 +24,8 @@ FREE_EXPANSION_BYTES = 1 << 30
 PARALLEL_BZIP2_BYTES = 1 << 20
 # Starts the cause of a refusal that may be temporary, and so is retried.
 UNREADABLE = "it cannot be read"
+# The name of a file that a feed wrote, for any source whose records are lines.
+FEED_NAME = re.compile(r"(?P<prefix>\w+)@.+\.(?P<stamp>\d{8})(?:\.sampled(?P<rate>\d+))?\.feed")
 
 
 class Refused(Exception):
@@ -34,6 +36,10 @@ def filename_of(path: str) -> str:
     """The name that identifies a raw file: without its folder and compression suffix."""
     name = os.path.basename(path)  # noqa: PTH119 (Path is several times slower, over a whole inbox)
     return name.rpartition(".")[0] if name.endswith(COMPRESSION_SUFFIXES) else name
+
+
+def is_from_feed(filename: str) -> bool:
+    return filename.endswith(".feed") and bool(FEED_NAME.fullmatch(filename))
 
 
 def state_of(status: os.stat_result) -> tuple[int, ...]:

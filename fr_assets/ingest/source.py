@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from fr_assets.ingest.lines import Reader
-from fr_assets.ingest.raw_file import Refused
+from fr_assets.ingest.lines import Reader, TextLines
+from fr_assets.ingest.raw_file import FEED_NAME, Refused, is_from_feed
 from fr_assets.resources import duck
 from fr_assets.resources.sql import Sql, fingerprint, parameters_used, sql_beside
 from fr_assets.resources.table import INTERNAL, Column, Grain, Table
@@ -76,6 +76,12 @@ class Source:
     line_by_line: bool = False
     # True where tests show that `line_by_line` changes no row, so that it need not be in the fingerprint.
     is_proven_by_line: bool = field(default=False, metadata=INTERNAL)
+    # How the names of a feed's files start, if not with the source's name.
+    feed_prefix: str | None = field(default=None, metadata=INTERNAL)
+    # True if its lines mean something only as a whole file, such as a dump's, so that no feed can bring them.
+    is_whole_files: bool = field(default=False, metadata=INTERNAL)
+    # True if the tables that are made from its outputs count a record once, however many files have it.
+    allows_overlap: bool = field(default=False, metadata=INTERNAL)
 
     @property
     def rule_files(self) -> list[Path]:
@@ -84,6 +90,14 @@ class Source:
     @property
     def key(self) -> str:
         return f"raw/{self.name}"
+
+    @property
+    def start_of_feed_names(self) -> str:
+        return f"{self.feed_prefix or self.name}@"
+
+    @property
+    def can_be_fed(self) -> bool:
+        return isinstance(self.reader, TextLines) and not self.is_whole_files
 
     @cached_property
     def query(self) -> str:
@@ -114,7 +128,11 @@ class Source:
 
     def read_name(self, filename: str) -> NameFacts | None:
         """What a name says, or None if it is not this source's. Raises `Refused` if it is, and is unusable."""
-        match = self._pattern.fullmatch(filename)
+        if is_from_feed(filename):
+            is_own = self.can_be_fed and filename.startswith(self.start_of_feed_names)
+            match = FEED_NAME.fullmatch(filename) if is_own else None
+        else:
+            match = self._pattern.fullmatch(filename)
         if not match:
             return None
         if len(filename) > MAX_NAME_LENGTH or not filename.isprintable():

@@ -13,6 +13,7 @@ from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.ingest.copies import compare_copies, must_parse
 from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_longer_duplicates
+from fr_assets.ingest.feed import Feed
 from fr_assets.ingest.growth import remove_old_notes, write_note
 from fr_assets.ingest.inbox import InboxScan, scan_inbox
 from fr_assets.ingest.listing import Listing
@@ -27,7 +28,7 @@ from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.change import Change
-from fr_assets.resources.errors import FrAssetsError, UsageError
+from fr_assets.resources.errors import FrAssetsError, StoreError, UsageError
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Table
@@ -45,7 +46,8 @@ class Ingest(Step):
     # Each file loads whole or not at all, so tables can still be made from the files that did load.
     failure_blocks_downstream = False
 
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[Source], feeds: Sequence[Feed] = ()) -> None:
+        self.feeds = feeds
         self.sources = {source.name: source for source in sources}
         self.outputs = (*dict.fromkeys(table for source in sources for table in source.outputs), REJECTED_LINES)
         # By inbox, while `one_listing` lasts.
@@ -92,11 +94,20 @@ class Ingest(Step):
         work |= {f"{records[filename].source}/{filename}": "retract" for filename in request.retract}
         for source, contents in counted_twice(home.ledger, self._selected(request)).items():
             work |= {f"{source.name}/{content}": "twice" for content in contents}
+        for feed, pending in self._feeds_with_news(home, request):
+            work |= {f"{feed.source.name}/{part}": value for part, value in pending.items()}
         if request.purge:
             due = home.ledger.files_named(piece.owner for _, piece, _ in expired(home, self.sources, self.outputs))
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
         # A run forgets a refused file that was removed.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
+
+    def _feeds_with_news(self, home: Home, request: Request) -> Iterator[tuple[Feed, Mapping[str, str]]]:
+        if request.load and not (request.paths or request.retract or request.redo) and home.inbox.is_dir():
+            for feed in (feed for feed in self.feeds if feed.source in self._selected(request)):
+                with suppress(StoreError):  # the health record shows it, and the files need not wait
+                    if pending := feed.pending(home):
+                        yield feed, pending
 
     def _selected(self, request: Request) -> list[Source]:
         return [source for source in self.sources.values() if any(map(request.selects, source.outputs))]
@@ -109,12 +120,22 @@ class Ingest(Step):
         ]
 
     def run(self, run: Run) -> Iterator[Written]:
+        failures = []
+        for feed, _ in list(self._feeds_with_news(run.home, run.request)):
+            try:
+                feed.fetch(run)
+            except StoreError as error:
+                failures.append(error)
+            if self._listings:
+                self._listings.clear()  # it would miss a file that has grown
         with self.one_listing():
             yield from self._run(run)
             # Marks the files that were just read, and those of the sources that this run did not select.
             with suppress(FrAssetsError):  # the look that ends the run says what is wrong
                 everything = replace(run.request, selection=None, redo=None)
                 self._save_shortcuts(run.home, self.scan_inbox(run.home, everything))
+        if failures:
+            raise failures[0]
 
     def _save_shortcuts(self, home: Home, found: InboxScan) -> None:
         save_shortcuts(home.ledger, self.sources.values(), found)

@@ -5,7 +5,8 @@ stretch of days and each change of grain, at seconds apiece. So a run without pa
 and reports each partition by itself. A run with partitions, which is a backfill, also redoes those.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import date
 from graphlib import TopologicalSorter
@@ -16,6 +17,7 @@ import dagster as dg
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph.built_in_checks import CheckKey
 from fr_assets.graph.refresh import refresh
+from fr_assets.graph.slow_steps import due_slow_steps, run_slow_steps
 from fr_assets.graph.step import Report, Request, Run
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import Health, look
@@ -28,7 +30,7 @@ from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partit
 from fr_assets.orchestration.partitions import Spans
 from fr_assets.orchestration.pruning import prune_or_warn
 from fr_assets.orchestration.specs import asset_key, check_specs, table_specs
-from fr_assets.orchestration.tags import PURGE_TAG
+from fr_assets.orchestration.tags import PURGE_TAG, SLOW_SENSOR
 from fr_assets.query.views import update_outside_access
 from fr_assets.resources.database import ANSWER_SECONDS
 from fr_assets.resources.errors import FrAssetsError
@@ -74,20 +76,10 @@ def table_assets(catalog: Catalog, spans: Spans) -> dg.AssetsDefinition:
                 # Execute, on checks alone.
                 checked = [catalog.tables[key.asset] for key in _selected_checks(context)]
                 report.failures += verify(home, catalog, checked, Days(), run_request.progress)
-            with home.lake.writing(), mark_lock_holder(context.instance, context.run, home.folder / ".writer"):
-                run = Run(home, request, report, run_request.progress)
-                try:
-                    _owe_what_is_planned(context, catalog, home)
-                    refresh(catalog, run, on_bug=lambda error: context.log.error(error, exc_info=error))
-                except FrAssetsError as error:
-                    report.failures.append(str(error))
-                    report.held_up.update(catalog.tables)
-                report.failures += update_outside_access(home, catalog)
-                health = run_request.health = look(home, catalog, report.failures, inspect=False)
-                report.notices += filter(None, [send_alerts(home, health)])
-                if health.is_complete:
-                    yield from _events(context, catalog, run, health, by_hand=not run_request.request)
-                report.notices += prune_or_warn(context.instance, home.settings.keep_runs)
+            health = yield from _refresh_and_report(
+                context, catalog, Run(home, request, report, run_request.progress), by_hand=not run_request.request
+            )
+            run_request.health = health
         _log_summary(context, report, health)
         if failures := [*report.failures, *([f"Refused {listed(report.refused)}."] if report.refused else [])]:
             raise dg.Failure(" ".join(failures))
@@ -96,11 +88,49 @@ def table_assets(catalog: Catalog, spans: Spans) -> dg.AssetsDefinition:
     return tables
 
 
+def _refresh_and_report(
+    context: dg.AssetExecutionContext, catalog: Catalog, run: Run, by_hand: bool
+) -> Generator[Any, None, Health]:
+    home, report = run.home, run.report
+
+    def on_bug(error: Exception) -> None:
+        context.log.error(error, exc_info=error)
+
+    with ExitStack() as locks:
+
+        def hold(lock: AbstractContextManager[object], holder_file: str) -> None:
+            locks.enter_context(lock)
+            locks.enter_context(mark_lock_holder(context.instance, context.run, home.folder / holder_file))
+
+        try:
+            if context.run.tags.get(AUTOMATIC_TAG) != SLOW_SENSOR:
+                hold(home.lake.writing(), ".writer")
+                _owe_what_is_planned(context, catalog, home)
+                refresh(catalog, run, on_bug)
+                report.failures += update_outside_access(home, catalog)
+            if due_slow_steps(catalog, run):
+                locks.close()
+                run.progress("Waiting for another run to finish publishing")
+                hold(home.lake.publishing(), ".publisher")
+                run_slow_steps(catalog, run, on_bug)
+        except FrAssetsError as error:
+            report.failures.append(str(error))
+            report.held_up.update(catalog.tables)
+        if not home.lake.is_writer:
+            hold(home.lake.writing(), ".writer")
+        health = look(home, catalog, report.failures, inspect=False)
+        report.notices += filter(None, [send_alerts(home, health)])
+        if health.is_complete:
+            yield from _events(context, catalog, run, health, by_hand)
+        report.notices += prune_or_warn(context.instance, home.settings.keep_runs)
+    return health
+
+
 def source_checks(catalog: Catalog) -> dg.AssetChecksDefinition:
     """Runs and the health sensor report these by themselves. This is what Execute runs."""
 
     @dg.multi_asset_check(
-        specs=list(check_specs(catalog, [source.key for source in catalog.sources])),
+        specs=list(check_specs(catalog, {key.asset for key in catalog.described_checks} - catalog.tables.keys())),
         can_subset=True,
         required_resource_keys={RUN_REQUEST},
     )
@@ -129,6 +159,8 @@ def _request_of(context: dg.AssetExecutionContext, catalog: Catalog) -> Request:
     selection = frozenset(key.to_user_string() for key in context.selected_asset_keys)
     if PURGE_TAG in context.run.tags:
         return Request(load=False, purge=True)
+    if context.run.tags.get(AUTOMATIC_TAG) == SLOW_SENSOR:
+        selection &= catalog.slow_keys
     request = Request(selection, settled_only=AUTOMATIC_TAG in context.run.tags)
     if not (keys := _partition_keys(context)):
         return request

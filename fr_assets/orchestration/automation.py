@@ -8,7 +8,8 @@ from typing import Any
 import dagster as dg
 
 from fr_assets.catalog.catalog import Catalog
-from fr_assets.graph.refresh import plan
+from fr_assets.graph.refresh import Plan, plan
+from fr_assets.graph.slow_steps import rested_slow_steps
 from fr_assets.graph.step import Request
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import look
@@ -18,7 +19,7 @@ from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.orchestration.assets import assets_of_run
 from fr_assets.orchestration.events import is_adopted, report_without_run
 from fr_assets.orchestration.partitions import Spans, note_if_outgrown
-from fr_assets.orchestration.tags import PURGE_TAG
+from fr_assets.orchestration.tags import PURGE_TAG, SLOW_SENSOR
 from fr_assets.pipeline import PipelineDeclaration
 from fr_assets.resources.database import QUICK_SECONDS
 from fr_assets.resources.sql import fingerprint
@@ -43,13 +44,28 @@ def find_work(
             return Work(obstacles=["A run is in progress."])
         home.pgehres.set_answer_seconds(QUICK_SECONDS)
         current = Catalog(home.settings, folder, extra)
-        found = plan(
-            current, home, request, [step for step in current.steps if (step is current.ingest) == ingest_only]
-        )
+        steps = [step for step in current.steps if (step is current.ingest) == ingest_only and not step.is_slow]
+        found = plan(current, home, request, steps)
+    return _as_work(found, found.selection - current.slow_keys, defined, current)
+
+
+def find_slow_work(folder: Path, extra: Sequence[PipelineDeclaration], defined: Catalog) -> Work:
+    with Home(folder) as home:
+        if home.lake.has_publisher():
+            return Work(obstacles=["A run is in progress."])
+        current = Catalog(home.settings, folder, extra)
+        rested = rested_slow_steps(current, home)
+        found = plan(current, home, Request(), rested)
+    if not found.selection and len(rested) < len(current.slow_steps):
+        return Work(obstacles=[*found.obstacles, "What was just published rests for `republish_seconds`."])
+    return _as_work(found, found.selection, defined, current)
+
+
+def _as_work(found: Plan, keys: set[str], defined: Catalog, current: Catalog) -> Work:
     return Work(
-        assets=assets_of_run(defined, found.selection & defined.tables.keys()),
+        assets=assets_of_run(defined, keys & defined.tables.keys()),
         # A failure adds to the selection, and must not make the same work look new.
-        signature=fingerprint([(step.title, work) for step, work in found.work.items()] or sorted(found.selection)),
+        signature=fingerprint([(step.title, work) for step, work in found.work.items()] or sorted(keys)),
         obstacles=[*current.load_errors, *found.obstacles],
     )
 
@@ -58,11 +74,13 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
     retries = Retries(settings.attempts, settings.retry_seconds)
     new_files = work_sensor(
         "new_files",
-        "Loads new and changed files from the inbox once they have settled, and updates all that depends on them.",
+        "Loads new files from the inbox once they have settled, and new messages of topics, and updates all that "
+        "depends on them.",
         partial(find, Request(settled_only=True, head_start=RUN_START_SECONDS), ingest_only=True),
         tables,
         settings.sensor_seconds,
         retries,
+        takes_turns_with=["stale_partitions"],
     )
     stale_partitions = work_sensor(
         "stale_partitions",
@@ -71,8 +89,20 @@ def sensors(settings: Settings, tables: dg.AssetsDefinition, find: WorkFinder) -
         tables,
         settings.sensor_seconds * 5,
         retries,
+        takes_turns_with=["new_files"],
     )
     return [new_files, stale_partitions]
+
+
+def slow_sensor(settings: Settings, tables: dg.AssetsDefinition, find: Callable[[], Work]) -> dg.SensorDefinition:
+    return work_sensor(
+        SLOW_SENSOR,
+        "Publishes to Druid, Iceberg and the stores of your own pipelines, while the other runs go on.",
+        find,
+        tables,
+        settings.sensor_seconds * 5,
+        Retries(settings.attempts, settings.retry_seconds),
+    )
 
 
 def health_sensor(

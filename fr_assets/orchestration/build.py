@@ -16,7 +16,14 @@ from fr_assets.discovery import home_folder
 from fr_assets.health.broken_defs import note_broken_defs
 from fr_assets.home import Home
 from fr_assets.orchestration.assets import RUN_REQUEST, RunRequestResource, source_checks, table_assets
-from fr_assets.orchestration.automation import find_work, health_sensor, purge_schedule, sensors
+from fr_assets.orchestration.automation import (
+    find_slow_work,
+    find_work,
+    health_sensor,
+    purge_schedule,
+    sensors,
+    slow_sensor,
+)
 from fr_assets.orchestration.home_defs import with_home_defs
 from fr_assets.orchestration.partitions import Spans, data_spans, partitions_of_table
 from fr_assets.orchestration.specs import IO_MANAGER, load_error_specs, source_specs, table_specs
@@ -59,10 +66,13 @@ def build_defs(
     loaded = _load(home, pipelines)
     folder, settings, catalog = loaded.folder, loaded.settings, loaded.catalog
     tables, find = table_assets(catalog, loaded.spans), partial(find_work, folder, pipelines, catalog)
+    watching = [*sensors(settings, tables, find), health_sensor(folder, pipelines, settings, loaded.spans)]
+    if catalog.slow_steps:
+        watching.append(slow_sensor(settings, tables, partial(find_slow_work, folder, pipelines, catalog)))
     ours = dg.Definitions(
         assets=[*source_specs(catalog, loaded.inbox), tables],
         asset_checks=[source_checks(catalog)],
-        sensors=[*sensors(settings, tables, find), health_sensor(folder, pipelines, settings, loaded.spans)],
+        sensors=watching,
         schedules=[purge_schedule(find)],
         resources={
             RUN_REQUEST: RunRequestResource(partial(Home, folder, settings)),

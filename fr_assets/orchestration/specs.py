@@ -10,7 +10,7 @@ from fr_assets.catalog.catalog import Catalog
 from fr_assets.orchestration.partitions import Spans, partitions_of_table
 from fr_assets.resources.table import Grain, Table
 
-KINDS = {"lake": {"parquet", "duckdb"}, "pgehres": {"mysql"}, "cassandra": {"cassandra"}}
+KINDS = {"lake": {"parquet", "duckdb"}, "pgehres": {"mysql"}}
 SHARED_GROUP = "ingest"
 IO_MANAGER = "fr_lake_io_manager"
 
@@ -28,12 +28,16 @@ def load_error_specs(errors: Sequence[str]) -> list[dg.AssetSpec]:
 
 
 def source_specs(catalog: Catalog, inbox: Path) -> Iterator[dg.AssetSpec]:
+    for feed in catalog.feeds:
+        group = catalog.pipeline_of[feed.source.key].name
+        yield dg.AssetSpec(asset_key(feed.key), description=feed.description, group_name=group, kinds={feed.kind})
     for source in catalog.sources:
         yield dg.AssetSpec(
             asset_key(source.key),
             description=f"{source.description}\n\nPut files named like `{source.example}` into `{inbox}`.",
             group_name=catalog.pipeline_of[source.key].name,
             kinds={"file"},
+            deps=[asset_key(feed.key) for feed in catalog.feeds if feed.source is source],
             metadata={
                 "inbox": dg.MetadataValue.path(inbox),
                 "example name": source.example,
@@ -50,7 +54,7 @@ def table_specs(catalog: Catalog, spans: Spans) -> Iterator[dg.AssetSpec]:
             description=table.description,
             deps=[_dependency(table, catalog.tables.get(parent), parent) for parent in catalog.parents[key]],
             group_name=_group(catalog, table),
-            kinds=KINDS[table.store],
+            kinds=KINDS.get(table.store, {table.store}),
             partitions_def=partitions_of_table(catalog, spans, key),
             code_version=catalog.writers[key].code_version(table),
             metadata={"dagster/column_schema": dg.TableSchema(columns), "dagster/table_name": table.name},

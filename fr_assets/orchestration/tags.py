@@ -3,3 +3,5 @@
 # Its value is the command's name.
 COMMAND_TAG = "fr-assets/command"
 PURGE_TAG = "fr-assets/purge"
+# The sensor whose runs write only to slow stores.
+SLOW_SENSOR = "slow_stores"

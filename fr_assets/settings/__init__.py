@@ -16,14 +16,23 @@ from fr_assets.resources.errors import DeclarationError, UsageError
 from fr_assets.resources.mysql_url import parse_mysql_url
 from fr_assets.resources.serving import CassandraSettings, check_url
 from fr_assets.resources.spark.url import SparkUrl
+from fr_assets.settings.druid import DruidSettings, parse_druid_url
+from fr_assets.settings.iceberg import IcebergSettings
+from fr_assets.settings.kafka import KafkaSettings, client_properties
 from fr_assets.settings.paths import LocalPath
+from fr_assets.settings.properties import require_extra
 from fr_assets.settings.sections import Sections, SettingsSection, find_sections
 
 Section = TypeVar("Section", bound=SettingsSection)
 
 SETTINGS_FILE = "fr-assets.toml"
 _SPARK_URL_NAMES = ("spark_url", "spark_master", "spark_remote")
-_URL_PARSERS: dict[str, Callable[[str], object]] = {"cassandra_url": check_url, "spark_url": SparkUrl.parse}
+_URL_PARSERS: dict[str, Callable[[str], object]] = {
+    "cassandra_url": check_url,
+    "spark_url": SparkUrl.parse,
+    "kafka_url": client_properties,
+    "druid_url": parse_druid_url,
+}
 
 
 class Settings(BaseSettings):
@@ -40,6 +49,12 @@ class Settings(BaseSettings):
     cassandra_url: SecretStr | None = Field(
         None,
         description="`cassandra://[user:password@]host1,host2:port/keyspace` for the editor tables; else embedded.",
+    )
+    kafka_url: SecretStr | None = Field(
+        None, description="`kafka://[user:password@]host1:9092,host2:9092`, for the topics in `kafka.topics`."
+    )
+    druid_url: SecretStr | None = Field(
+        None, description="`http://[user:password@]host:8888`, the router of a Druid to publish to; else none."
     )
     dagster_mysql_url: SecretStr | None = Field(
         None, description="A MySQL database of its own for Dagster's runs and events; else they stay in the home."
@@ -62,6 +77,9 @@ class Settings(BaseSettings):
     sensor_seconds: int = Field(
         2, ge=1, description="The pause between two looks at the inbox. Dagster rounds it up to 5."
     )
+    republish_seconds: float = Field(
+        60, ge=0, description="Under `up`, the least pause between two writes of a table to Druid or Iceberg."
+    )
     attempts: int = Field(3, ge=1, description="How often a sensor tries the same work before it shows it as failed.")
     retry_seconds: float = Field(30, ge=0, description="The pause after a failed attempt; it doubles each time.")
     alert_command: list[str] = Field(
@@ -81,6 +99,9 @@ class Settings(BaseSettings):
     )
 
     cassandra: CassandraSettings = CassandraSettings()
+    kafka: KafkaSettings = KafkaSettings()
+    druid: DruidSettings = DruidSettings()
+    iceberg: IcebergSettings = IcebergSettings()
 
     def __new__(cls, **_: Any) -> Self:
         # `Settings()` has the sections of the installed pipelines too. `load_settings` adds those of a home.
@@ -93,7 +114,7 @@ class Settings(BaseSettings):
                 return value
         raise DeclarationError(f"{model.__name__} must be listed in SECTIONS, in the pipeline's settings.py")
 
-    @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url", "spark_url")
+    @field_validator("mysql_url", "dagster_mysql_url", "cassandra_url", "spark_url", "kafka_url", "druid_url")
     @classmethod
     def _well_formed(cls, url: SecretStr | None, field: Any) -> SecretStr | None:
         if url is not None:
@@ -101,6 +122,8 @@ class Settings(BaseSettings):
                 _URL_PARSERS.get(field.field_name, parse_mysql_url)(url.get_secret_value())
             except UsageError as error:
                 raise ValueError(str(error)) from None
+            if field.field_name == "kafka_url":
+                require_extra("kafka", "confluent_kafka")
         return url
 
     @classmethod

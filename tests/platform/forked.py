@@ -22,16 +22,17 @@ PRELOADED = [
 KILLED = -signal.SIGKILL
 
 
-def command(site, *arguments, killed_at=None):
+def command(site, *arguments, killed_at=None, skipping=0):
     """Returns the exit status and the output.
 
     `killed_at` is the number of a write: a statement to the ledger, MySQL or Dagster, or a rename or deletion. It may
-    also be a text, for the first write that has it, such as `os.rename .parquet`.
+    also be a text, for the first write that has it, such as `os.rename .parquet`, after `skipping` so many.
     """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(PRELOADED)
     log = site.folder.with_name(f"{site.folder.name}.log")
-    process = context.Process(target=_run, args=(site.environment, log, list(map(str, arguments)), killed_at))
+    given = (site.environment, log, list(map(str, arguments)), killed_at, skipping)
+    process = context.Process(target=_run, args=given)
     process.start()
     process.join()
     output = log.read_text()
@@ -39,17 +40,19 @@ def command(site, *arguments, killed_at=None):
     return process.exitcode, output
 
 
-def _run(environment, log, arguments, killed_at):
+def _run(environment, log, arguments, killed_at, skipping):
     os.environ.clear()
     os.environ.update(environment)
     follow_the_test()
     with log.open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
-    writes = count(1)
+    writes, matches = count(1), count()
 
     def before_write(text):
-        if next(writes) == killed_at or (isinstance(killed_at, str) and killed_at in text):
+        if next(writes) == killed_at or (
+            isinstance(killed_at, str) and killed_at in text and next(matches) == skipping
+        ):
             os.kill(os.getpid(), signal.SIGKILL)
 
     def before_statement(_connection, _cursor, statement, *_):

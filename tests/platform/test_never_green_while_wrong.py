@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+from fr_assets.connectors.cassandra import ToCassandra
 from fr_assets.health.look import look
-from fr_assets.pipelines.editors.publish import Serve
 from fr_assets.pipelines.editors.serving import EDITS_PER_EDITOR, SERVED
 from fr_assets.resources.table import Grain
 from tests.editors.files import edit
@@ -218,7 +218,9 @@ def assets_of(name, catalog):
     """The tables behind a name in a snapshot."""
     store, _, table = name.partition(" ")
     if store == "served":
-        return {key for key, step in catalog.writers.items() if isinstance(step, Serve) and step.served.name == table}
+        return {
+            key for key, step in catalog.writers.items() if isinstance(step, ToCassandra) and step.served.name == table
+        }
     if store == "pgehres":
         # One step writes them all, and a row of one is shown by way of the others.
         return {key for key in catalog.tables if key.startswith("pgehres/")}

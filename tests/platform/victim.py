@@ -34,7 +34,8 @@ PUBLISHERS = (
     "pgehres/writer.py",
     "pgehres/banners.py",
     "pgehres/landings.py",
-    "editors/publish.py",
+    "graph/publisher.py",
+    "connectors/cassandra.py",
     "serving/store.py",
 )
 

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from tests.servers import install
-from tests.servers.process import HOST, Server, free_port
+from tests.servers.process import HOST, QUICK_START, Server, free_port
 
 # The internals of Java 17 that Cassandra reaches into.
 OPENED_PACKAGES = (
@@ -34,7 +34,6 @@ OPENED_PACKAGES = (
     "jdk.management/com.sun.management.internal",
     "jdk.unsupported/sun.misc",
 )
-QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 LOGBACK = """\
 <configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender">

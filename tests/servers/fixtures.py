@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.servers import Cassandra, MariaDB, MySQL, UnavailableError, unavailable
+from tests.servers import Cassandra, Druid, Kafka, MariaDB, MySQL, UnavailableError, unavailable
 
 
 def available(server):
@@ -29,6 +29,19 @@ def mysql():
 @pytest.fixture(scope="session")
 def cassandra():
     with available(Cassandra()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with available(Kafka()) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def druid():
+    """Not for the whole session, since it is busy even when idle."""
+    with available(Druid()) as server:
         yield server
 
 

@@ -12,15 +12,26 @@ from tests.servers.availability import UnavailableError
 
 MYSQL_VERSION = "8.4"
 CASSANDRA_VERSION = "5.0.9"
-CASSANDRA_POM = f"""\
+KAFKA_VERSION = "4.4.0"
+DRUID_VERSION = "33.0.0"
+TRINO_VERSION = "434"
+# Druid's own POM names two more repositories and a native library, none of which it needs here.
+POM = """\
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>fr-assets</groupId><artifactId>test-server</artifactId><version>1</version>
+  <repositories>{switched_off}</repositories>
   <dependencies><dependency>
-    <groupId>org.apache.cassandra</groupId><artifactId>cassandra-all</artifactId><version>{CASSANDRA_VERSION}</version>
+    <groupId>{0}</groupId><artifactId>{1}</artifactId><version>{2}</version>
+    <exclusions><exclusion><groupId>org.hyperic</groupId><artifactId>*</artifactId></exclusion></exclusions>
   </dependency></dependencies>
 </project>
 """
+SWITCHED_OFF = "".join(
+    f"<repository><id>{name}</id><url>file:///nowhere</url>"
+    "<releases><enabled>false</enabled></releases><snapshots><enabled>false</enabled></snapshots></repository>"
+    for name in ("sigar", "cflt-public")
+)
 COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 
 
@@ -42,22 +53,47 @@ def java() -> Path:
 
 
 def mysqld() -> Path:
-    def download(folder: Path) -> None:
-        if not which("micromamba"):
-            raise UnavailableError(f"MySQL {MYSQL_VERSION} comes from conda-forge: put micromamba on PATH.")
-        only_conda_forge = ["--override-channels", "-c", "conda-forge"]
-        _run("micromamba", "create", "-y", "-p", folder / "env", *only_conda_forge, f"mysql-server={MYSQL_VERSION}")
+    return _from_conda_forge(f"mysql-{MYSQL_VERSION}", f"mysql-server={MYSQL_VERSION}") / "bin" / "mysqld"
 
-    return _cached(f"mysql-{MYSQL_VERSION}", download) / "env" / "bin" / "mysqld"
+
+def trino_folder() -> Path:
+    return _from_conda_forge(f"trino-{TRINO_VERSION}", f"trino-server={TRINO_VERSION}") / "opt" / "trino-server"
+
+
+def seaweedfs() -> Path:
+    return _from_conda_forge("seaweedfs", "seaweedfs") / "bin" / "weed"
 
 
 def cassandra_jars() -> Path:
+    return _from_maven("cassandra", "org.apache.cassandra", "cassandra-all", CASSANDRA_VERSION)
+
+
+def kafka_jars() -> Path:
+    return _from_maven("kafka", "org.apache.kafka", "kafka_2.13", KAFKA_VERSION)
+
+
+def druid_jars() -> Path:
+    return _from_maven("druid", "org.apache.druid", "druid-services", DRUID_VERSION)
+
+
+def _from_conda_forge(name: str, package: str) -> Path:
+    def download(folder: Path) -> None:
+        if not which("micromamba"):
+            raise UnavailableError(f"{package} comes from conda-forge: put micromamba on PATH.")
+        _run("micromamba", "create", "-y", "-p", folder / "env", "--override-channels", "-c", "conda-forge", package)
+
+    return _cached(name, download) / "env"
+
+
+def _from_maven(name: str, group: str, artifact: str, version: str) -> Path:
     def download(folder: Path) -> None:
         maven = _system_program("maven", lambda: which("mvn"))
-        (folder / "pom.xml").write_text(CASSANDRA_POM)
-        _run(maven, "-B", "-q", "-f", folder / "pom.xml", COPY_DEPENDENCIES, f"-DoutputDirectory={folder / 'lib'}")
+        (folder / "pom.xml").write_text(POM.format(group, artifact, version, switched_off=SWITCHED_OFF))
+        # Two at once could spoil Maven's own cache.
+        with FileLock(_cache() / "maven.lock"):
+            _run(maven, "-B", "-q", "-f", folder / "pom.xml", COPY_DEPENDENCIES, f"-DoutputDirectory={folder / 'lib'}")
 
-    return _cached(f"cassandra-{CASSANDRA_VERSION}", download) / "lib"
+    return _cached(f"{name}-{version}", download) / "lib"
 
 
 def which(name: str) -> Path | None:

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,8 @@ from typing import Self
 HOST = "127.0.0.1"
 PATIENCE_SECONDS = 180
 SHUTDOWN_SECONDS = 20
+# Java without its optimising compiler: not for benchmarks.
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 
 
 def free_port() -> int:
@@ -110,13 +112,23 @@ class Server(ABC):
             self._process = subprocess.Popen(
                 self._command(), cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
             )
+        self._wait_until_ready()
+
+    def _wait_until_ready(self) -> None:
         self.wait_for(self.ready_message)
 
     def wait_for(self, message: str) -> None:
         """Wait until the server has logged this."""
+        self.wait_until(lambda: message in self.log, f"logged {message!r}")
+
+    def wait_until(self, condition: Callable[[], object], what: str) -> None:
         assert self._process, "The server was not started."
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while message not in self.log:
+        while not condition():
             if self._process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{type(self).__name__} never logged {message!r}:\n{self.log[-4000:]}")
+                raise RuntimeError(f"{type(self).__name__} never {what}:\n{self.log[-4000:]}")
             time.sleep(0.05)
+
+    def is_listening(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex((self.host, self.port)) == 0

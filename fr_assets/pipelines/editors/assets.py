@@ -1,5 +1,7 @@
 """The editors pipeline."""
 
+from fr_assets.connectors.cassandra import ToCassandra
+from fr_assets.connectors.druid.publish import ToDruid
 from fr_assets.graph.checks import sql_check
 from fr_assets.graph.derived import deriving
 from fr_assets.graph.sliced import SlicedJoin
@@ -9,7 +11,6 @@ from fr_assets.pipelines.editors import serving, tables
 from fr_assets.pipelines.editors.hooks import EditorsHooks
 from fr_assets.pipelines.editors.new_pairs import NewPairs
 from fr_assets.pipelines.editors.page import EDITOR
-from fr_assets.pipelines.editors.publish import Serve
 from fr_assets.pipelines.editors.samples import SHOWCASES, write_samples
 from fr_assets.pipelines.editors.settings import EditorsSettings
 from fr_assets.pipelines.editors.sources import SOURCES
@@ -47,11 +48,19 @@ def pipeline(settings: Settings) -> Pipeline:
         derived(tables.PAGEVIEW_DAYS, tables.PAGEVIEWS),
     ]
     served = [
-        Serve(tables.EDITS_PER_EDITOR, serving.EDITS_PER_EDITOR),
-        Serve(tables.VIEWS_DAILY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "daily"}),
-        Serve(tables.VIEWS_MONTHLY, serving.PAGEVIEWS_PER_EDITOR, {"granularity": "monthly"}),
-        Serve(tables.TOP_PAGES, serving.TOP_PAGES_PER_EDITOR),
+        ToCassandra(tables.EDITS_PER_EDITOR, serving.EDITS_PER_EDITOR, serving.SERVED),
+        ToCassandra(tables.VIEWS_DAILY, serving.PAGEVIEWS_PER_EDITOR, serving.SERVED, {"granularity": "daily"}),
+        ToCassandra(tables.VIEWS_MONTHLY, serving.PAGEVIEWS_PER_EDITOR, serving.SERVED, {"granularity": "monthly"}),
+        ToCassandra(tables.TOP_PAGES, serving.TOP_PAGES_PER_EDITOR, serving.SERVED),
     ]
+    to_druid = ToDruid(
+        tables.EDITS_PER_EDITOR,
+        "event_timestamp",
+        ["events"],
+        settings.druid.edits,
+        sql("mediawiki_history_reduced"),
+        serving.HISTORY_REDUCED,
+    )
     checks = [
         sql_check(
             tables.WIKI_PROJECTS,
@@ -71,7 +80,7 @@ def pipeline(settings: Settings) -> Pipeline:
         "editors",
         tables.FIRST_DAY,
         SOURCES,
-        [*lake, *served],
+        [*lake, *served, to_druid],
         checks,
         write_samples,
         SHOWCASES,

@@ -1,6 +1,7 @@
-"""The tables that are served, partitioned by editor so that each request reads one partition."""
+"""The tables that are served, partitioned by editor so that each request reads one partition; and Druid's."""
 
 from fr_assets.resources.serving import ServingTable
+from fr_assets.resources.table import Column, Table
 
 PAGEVIEWS_PER_EDITOR = ServingTable(
     "pageviews_per_editor",
@@ -33,3 +34,16 @@ EDITS_PER_EDITOR = ServingTable(
 )
 
 SERVED = (PAGEVIEWS_PER_EDITOR, TOP_PAGES_PER_EDITOR, EDITS_PER_EDITOR)
+
+HISTORY_REDUCED = Table(
+    "mediawiki_history_reduced",
+    "Each editor's edits in a day, under the names that Wikimedia's queries use.",
+    (
+        Column("event_timestamp", "DATE", "The UTC day of the edits, as `__time`."),
+        Column("event_entity", "VARCHAR", "Always `revision`."),
+        Column("event_type", "VARCHAR", "Always `create`."),
+        Column("user_central_id", "BIGINT", "The editor's global account."),
+        Column("page_type", "VARCHAR", "`content` or `non_content`."),
+        Column("events", "BIGINT", "Edits."),
+    ),
+)

@@ -32,6 +32,7 @@ PAGE_CHANGES = Source(
     outputs={EDIT_EVENTS: None},
     line_by_line=True,
     is_proven_by_line=True,
+    allows_overlap=True,
 )
 
 EDIT_HISTORY = Source(
@@ -48,6 +49,7 @@ EDIT_HISTORY = Source(
 
 PAGEVIEW_DUMPS = Source(
     name="pageview_dumps",
+    is_whole_files=True,
     description="Wikimedia's public pageview_complete dump of one day's views by people.",
     pattern=r"pageviews-(?P<stamp>\d{8})-user",
     example="pageviews-20251202-user.bz2",

@@ -48,7 +48,7 @@ LANDING_EVENTS = Table(
         Column("utm_campaign", "VARCHAR", "Its campaign."),
         Column("utm_medium", "VARCHAR", "`sitenotice` for banners, `email` for e-mails."),
         Column("utm_key", "VARCHAR", "Further tracking values."),
-        Column("contact_id", "VARCHAR", "The donor to whom the e-mail went; empty otherwise."),
+        Column("contact_id", "VARCHAR", "The donor to whom the e-mail went; empty otherwise.", personal=True),
         Column("link_id", "VARCHAR", "Which link of the e-mail was followed."),
         Column("project", "VARCHAR", "Always `donatewiki`."),
         Column("language", "VARCHAR", "`en` if not sent."),

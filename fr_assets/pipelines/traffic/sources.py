@@ -86,6 +86,8 @@ def request_logs(settings: Settings) -> list[Source]:
             description="Every edit request to the caches, a day to a file.",
             pattern=r"edits(?:\.tab|\.tsv)?\.log-(?P<stamp>\d{8})",
             example="edits.tsv.log-20251202.gz",
+            # The SQL tells the two logs apart by the start of the file's name.
+            feed_prefix="edits",
             near_misses={r"edits(\.tab|\.tsv)?\.log.*": "its name does not end in the day of its rotation"},
             **shared,
         ),
@@ -99,6 +101,7 @@ PROJECT_COUNTS = Source(
     example="projectviews-20251202-130000",
     near_misses={r"project(counts|views)-\d{4}\.tar": "it is a year's archive, and must be unpacked"},
     reader=CountLines(),
+    is_whole_files=True,
     sql=(sql("project_view_rows"),),
     parameters={
         "wikimedia_wikis": WIKIMEDIA_WIKIS,

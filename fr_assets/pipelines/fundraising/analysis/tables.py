@@ -101,7 +101,7 @@ UTM = (
 TRACKING_ROW = (
     DAY,
     Column("ts", "TIMESTAMP", "When the reader went on to pay, in UTC."),
-    Column("id", "BIGINT", "The id of the tracking row; NULL if the export has none."),
+    Column("id", "BIGINT", "The id of the tracking row; NULL if the export has none.", personal=True),
     *UTM,
     Column("utm_medium", "VARCHAR", "`sitenotice` for banners, `email` for e-mails."),
     Column("banner", "VARCHAR", "`utm_source` up to its first dot."),
@@ -109,9 +109,11 @@ TRACKING_ROW = (
     Column("payment_method", "VARCHAR", "Its third part; a leading `r` means recurring."),
     COUNTRY,
     Column("language", "VARCHAR", "NULL if the export has none."),
-    Column("contribution_id", "BIGINT", "The gift; NULL for a click without one."),
+    Column("contribution_id", "BIGINT", "The gift; NULL for a click without one.", personal=True),
     Column("total_amount", MONEY, "The amount of the gift; NULL for a click without one."),
-    Column("banner_history_log_id", "VARCHAR", "The `log_id` in `banner_history`; NULL if there is none."),
+    Column(
+        "banner_history_log_id", "VARCHAR", "The `log_id` in `banner_history`; NULL if there is none.", personal=True
+    ),
     *(FILENAME, LINE_NUMBER),
 )
 
@@ -194,7 +196,7 @@ BANNER_REACH = Table(
 
 EMAIL_CLICK = (
     *(DAY, EVENT_TIME, *UTM),
-    Column("contact_id", "VARCHAR", "The donor to whom the e-mail went."),
+    Column("contact_id", "VARCHAR", "The donor to whom the e-mail went.", personal=True),
     Column("link_id", "VARCHAR", "Which link of the e-mail was followed."),
     *(COUNTRY, LANGUAGE, FILENAME, LINE_NUMBER),
 )

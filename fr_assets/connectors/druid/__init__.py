@@ -1,0 +1,1 @@
+"""Publishing lake tables to Druid."""

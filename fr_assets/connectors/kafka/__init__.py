@@ -1,0 +1,1 @@
+"""Kafka topics as feeds of raw files."""

@@ -1,0 +1,1 @@
+"""Proofs on servers that are too large for `make test`. `make conformance` runs them."""
