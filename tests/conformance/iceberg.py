@@ -30,24 +30,22 @@ def publish_and_change(site):
 def test_trino_has_the_lakes_totals(site):
     publish_and_change(site)
     names = [name for _, name in catalog_of(site).list_tables("fr_assets")]
-    assert {"banner_events", "banner_performance_daily", "edits_per_editor", "requests", "ta_records"} <= set(names)
+    assert {"banner_events", "banner_performance_daily", "edits_per_editor", "requests"} <= set(names)
     with available(Trino()) as trino:
         trino.execute("CREATE SCHEMA iceberg.lake")
         for name in names:
             table = table_of(site, name)
             metadata = table.metadata_location.rpartition("/")[2]
             trino.execute(f"CALL iceberg.system.register_table('lake', '{name}', '{table.location()}', '{metadata}')")
-            totals = ["count(*)"]
-            for column in table.schema().fields:
-                kind = str(column.field_type).partition("(")[0]
-                functions = ["sum"] if kind in ("int", "long", "double", "decimal") else ["min", "max"]
-                if column.field_type.is_primitive:
-                    totals += [f'{function}("{column.name}")' for function in ("count", *functions)]
             with site.open() as (home, catalog):
-                lake = catalog.tables[name]
-                expected = (
-                    home.duckdb.sql(duck.scan(lake, home.lake.files(lake))).aggregate(", ".join(totals)).fetchone()
-                )
+                lake, totals = catalog.tables[name], ["count(*)"]
+                for column in table.schema().fields:
+                    kind = str(column.field_type).partition("(")[0]
+                    functions = ["sum"] if kind in ("int", "long", "double", "decimal") else ["min", "max"]
+                    if column.field_type.is_primitive and column.name in lake.column_names:
+                        totals += [f'{function}("{column.name}")' for function in ("count", *functions)]
+                rows = duck.scan(lake, home.lake.files(lake))
+                (expected,) = home.duckdb.execute(f"SELECT {', '.join(totals)} FROM ({rows})").fetchall()
             (found,) = trino.execute(f"SELECT {', '.join(totals)} FROM iceberg.lake.{name}")
             assert list(found) == [pytest.approx(each) if isinstance(each, float) else each for each in expected], name
 

@@ -27,7 +27,7 @@ class S3(Server):
         options = {
             **{"dir": self.folder, "ip": self.host, "ip.bind": self.host, **ports},
             **{"s3.port": self.port, "s3.port.grpc": free_port(), "s3.config": self.folder / "s3.json"},
-            **{"master.volumeSizeLimitMB": 64, "volume.max": 30, "master.telemetry": "false"},
+            **{"master.volumeSizeLimitMB": 64, "volume.max": 30, "master.telemetry": "false", "s3.port.iceberg": 0},
         }
         return [str(self._program), "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
 
