@@ -39,7 +39,7 @@ faults: .venv/installed-dev
 	FR_TEST_FAULTS=1000 $(BIN)/pytest -n 2 tests/platform/test_never_green_while_wrong.py
 
 kills: .venv/installed-dev
-	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py
+	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py tests/connectors/test_druid.py
 
 # The file's name keeps it out of `make test`.
 cluster: .venv/installed-dev

@@ -20,8 +20,8 @@ CASES = {
 }
 # The main work of each pipeline, which is also timed at ten times its usual size.
 GROWING = ("banner", "landing", "editor_views", "traffic", "backtrack")
-# It needs 20 GB of disk.
-ONLY_BY_NAME = {"editor_views_of_a_billion"}
+# Each needs many gigabytes of disk, and ten minutes or more.
+ONLY_BY_NAME = {"editor_views_of_a_billion", "kafka", "slow_stores"}
 
 
 @click.command()

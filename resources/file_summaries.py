@@ -45,13 +45,14 @@ _ADD_LATE = """
     WHERE partition < date(stamp) AND partition > '0001-01-01'
     GROUP BY filename, table_name
 """
+# Equal files of a feed are different messages.
 _ADD_SHARED = """
     INSERT OR IGNORE INTO shared_contents
     SELECT source, content FROM loaded
-    WHERE consumed > 0 AND EXISTS (
+    WHERE consumed > 0 AND filename NOT LIKE '%@%.feed' AND EXISTS (
         SELECT 1 FROM files AS twin INDEXED BY files_by_content
         WHERE twin.source = loaded.source AND twin.content = loaded.content AND twin.filename != loaded.filename
-            AND twin.state = 'loaded' AND twin.consumed > 0
+            AND twin.state = 'loaded' AND twin.consumed > 0 AND twin.filename NOT LIKE '%@%.feed'
     )
 """
 _CONTENTS = "SELECT DISTINCT source, content FROM loaded WHERE consumed > 0"

@@ -57,6 +57,8 @@ class FileRecord:
     loaded_at: datetime
     # When the first of its lines that were rejected as in the future stops being so.
     read_again_at: datetime | None = None
+    # The number of its last line, where `lines` leaves out blank ones. It tells a feed how far it has got.
+    last_line: int = 0
 
 
 # A query must spell these as they are here for SQLite to use their index.
@@ -81,6 +83,7 @@ files = sa.Table(
     sa.Column("invalid", sa.JSON, nullable=False),
     sa.Column("loaded_at", sa.DateTime, nullable=False),
     sa.Column("read_again_at", sa.DateTime),
+    sa.Column("last_line", sa.Integer, nullable=False, server_default="0"),
     sa.Index("files_by_content", "source", "content"),
     sa.Index("files_by_rules", "source", "state", "rules"),
     sa.Index("files_by_stamp", "source", "stamp", "state"),

@@ -99,4 +99,8 @@ def _to_version_3(connection: sa.Connection) -> None:
     _add_file_summaries(connection)
 
 
-LEDGER_FORMAT = Format([_add_health_record, _to_version_3])
+def _add_last_line(connection: sa.Connection) -> None:
+    connection.exec_driver_sql("ALTER TABLE files ADD COLUMN last_line INTEGER DEFAULT '0' NOT NULL")
+
+
+LEDGER_FORMAT = Format([_add_health_record, _to_version_3, _add_last_line])

@@ -38,6 +38,8 @@ def topic_feeds(settings: Settings, sources: Sequence[Source], errors: list[str]
 def iceberg_steps(settings: Settings, tables: Sequence[Table], errors: list[str]) -> dict[Table, Step]:
     own = settings.iceberg
     if not own.catalog:
+        if own.tables != ["*"]:
+            errors.append("The setting iceberg.tables is left out: iceberg.catalog is not set.")
         return {}
     from fr_assets.connectors.iceberg.publish import ToIceberg
 

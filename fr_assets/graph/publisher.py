@@ -15,11 +15,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from fr_assets.graph.built_in_checks import MATCHES_LAKE
+from fr_assets.graph.last_answer import LastAnswer
 from fr_assets.graph.staleness import EMPTY, in_days, label, stale
 from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.batching import in_batches
+from fr_assets.resources.errors import FrAssetsError, StoreError
 from fr_assets.resources.health_record import Topic
 from fr_assets.resources.ledger import Partition
 from fr_assets.resources.sql import fingerprint, quote_name, quote_text
@@ -41,8 +43,6 @@ class PeriodRows:
     rows: int
     query: str = field(metadata=INTERNAL)
     files: Sequence[Path] = field(metadata=INTERNAL)
-    # True if the store's own record of the period is not to be trusted, as in a backfill or a repair.
-    doubted: bool = field(metadata=INTERNAL)
     home: Home = field(metadata=INTERNAL, repr=False)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
@@ -55,7 +55,7 @@ class Publisher(Step):
     """A step that keeps a store of your own equal to a lake table. Its asset is `STORE/TABLE`.
 
     A subclass has the methods `fingerprints`, `replace` and `read`. Each gets the home, whose `folder` and `settings`
-    it may read, and raises `FrAssetsError` if the store cannot be used. It runs without the lake's lock.
+    it may read. What it raises becomes a problem of that asset. It runs without the lake's lock.
     """
 
     is_slow = True
@@ -64,8 +64,10 @@ class Publisher(Step):
     rows_at_once = 5_000_000
     # If the store's rows are not the table's as they are: a query that gives them from one period of the table.
     query: str | None = None
-    # A fingerprint of how they differ. When it changes, every period is published again.
+    # A fingerprint of that query and of the store's columns. When it changes, every period is published again.
     rules: str | None = None
+    # True if that query gives one row for each of the table's.
+    keeps_rows = False
 
     def __init__(self, table: Table, store: str) -> None:
         self.table = table
@@ -101,8 +103,31 @@ class Publisher(Step):
     def stale(self, home: Home, request: Request) -> Mapping[str, str]:
         asked = request.repair or request.days_to_redo(*self.outputs)
         is_needed = asked or home.ledger.partitions(self.table)
-        work = self._stale(home, request, self.fingerprints(home)) if is_needed else {}
+        work = self._stale(home, request, self._held(home)) if is_needed else {}
         return {label(day, self.table.grain): value for day, value in work.items()}
+
+    def _held(self, home: Home) -> Mapping[date, str]:
+        """A slow store may hang, so the lake's writer does not ask it, and goes by its last answer."""
+        if not self.is_slow:
+            return self.fingerprints(home)
+        last_answer = LastAnswer(home, self.destination(home))
+        return last_answer.recall() if home.lake.is_writer else last_answer.renew(lambda: self._ask(home))
+
+    def _ask(self, home: Home) -> Mapping[date, str]:
+        with self._explaining(home):
+            return self.fingerprints(home)
+
+    @contextmanager
+    def _explaining(self, home: Home) -> Iterator[None]:
+        """Whatever a subclass raises is a problem of its store alone."""
+        try:
+            yield
+        except FrAssetsError:
+            raise
+        except Exception as error:
+            duck.raise_if_interrupted(error)
+            cause = str(error).partition("\n")[0].rstrip(".")
+            raise StoreError(f"Cannot read {self.place(home)}: {type(error).__name__}: {cause}.") from None
 
     def _stale(self, home: Home, request: Request, stored: Mapping[date, str]) -> dict[date, str]:
         redo, yielding_nothing = self._to_redo(home, request, stored), home.health.notes(Topic.NOTHING_TO_PUBLISH)
@@ -129,8 +154,12 @@ class Publisher(Step):
     def _foreign(self, home: Home, stored: Mapping[date, str]) -> set[date]:
         return {day for day, value in stored.items() if value != EMPTY} - home.ledger.partitions(self.table).keys()
 
+    def has_only_current_rows(self, home: Home) -> bool:
+        held = home.ledger.partitions(self.table)
+        return all(value == self._fingerprint(held.get(day)) for day, value in self.fingerprints(home).items())
+
     def surplus(self, home: Home) -> tuple[Table, str] | None:
-        foreign = self._foreign(home, self.fingerprints(home))
+        foreign = self._foreign(home, self._held(home))
         return (self.outputs[0], f"rows of {self.labels(foreign)}") if foreign else None
 
     def labels(self, days: Iterable[date]) -> str:
@@ -154,18 +183,23 @@ class Publisher(Step):
             for days in in_batches(work, rows.__getitem__, self.rows_at_once, self.periods_at_once):
                 run.progress(f"Writing {self.labels(days)} to {self.place(home)}")
                 home.health.begin_writing({output: days})
-                with self._periods(home, days, redo) as periods:
+                with self._periods(home, days) as periods:
                     self.replace(home, periods)
                 yield from (Written(output, each.first_day, each.rows) for each in periods)
         self.tidy(home)
+        if self.is_slow:
+            self._held(home)  # for the look that ends the run
 
     @contextmanager
     def writing(self, run: Run, stored: Mapping[date, str], doubted: Collection[date]) -> Iterator[None]:
-        """Surrounds a run's calls of `replace`. `stored` has the store's fingerprints of the periods to come."""
+        """Surrounds a run's calls of `replace`. `stored` has the store's fingerprints of the periods to come.
+
+        Those of the `doubted` periods are not to be trusted, as in a backfill or a repair.
+        """
         yield
 
     @contextmanager
-    def _periods(self, home: Home, days: Sequence[date], doubted: Collection[date] = ()) -> Iterator[list[PeriodRows]]:
+    def _periods(self, home: Home, days: Sequence[date]) -> Iterator[list[PeriodRows]]:
         """As the lake has them now. No commit changes their files until the block ends."""
         with ExitStack() as opened:
             if self.is_slow:
@@ -183,7 +217,6 @@ class Publisher(Step):
                     held[day].rows if day in held else 0,
                     duck.scan(self.table, files[day]),
                     files[day],
-                    day in doubted,
                     home,
                 )
                 periods.append(self._result_of_query(period, folder / f"{day}.parquet") if self.query else period)
@@ -206,13 +239,15 @@ class Publisher(Step):
 
     def count_rows(self, home: Home, table: Table, partitions: Collection[date]) -> dict[date, int]:
         counts = super().count_rows(home, self.table, partitions)
-        for day in counts.keys() - home.ledger.damaged_partitions(self.table) if self.query else ():
+        for day in (
+            counts.keys() - home.ledger.damaged_partitions(self.table) if self.query and not self.keeps_rows else ()
+        ):
             with self._periods(home, [day]) as (period,):
                 counts[day] = period.rows
         return counts
 
     def differences(self, home: Home, days: Days) -> list[Difference]:
-        days, stored, (output,) = days.widened_to(self.table.grain), self.fingerprints(home), self.outputs
+        days, stored, (output,) = days.widened_to(self.table.grain), self._ask(home), self.outputs
         skipped = {*self._stale(home, Request(), stored), *home.ledger.damaged_partitions(self.table)}
         found = [Difference(output, day, None) for day in skipped]
         for day, lacking, surplus in self.compare(home, days, stored, skipped):
@@ -232,7 +267,9 @@ class Publisher(Step):
             with self._periods(home, [day]) as (period,), home.duckdb.cursor() as cursor:
                 if stored.get(day, EMPTY) not in (period.fingerprint, EMPTY) and period.rows:
                     continue  # the lake has moved on meanwhile
-                duck.collect_batches(cursor, "found", self.outputs[0], self.read(home, day) if day in stored else ())
+                with self._explaining(home):
+                    rows = self.read(home, day) if day in stored else ()
+                    duck.collect_batches(cursor, "found", self.outputs[0], rows)
                 lacking, surplus = (
                     cursor.execute(f"SELECT count(*) FROM (({one}) EXCEPT ALL ({other}))").fetchall()[0][0]
                     for one, other in ((period.query, "FROM found"), ("FROM found", period.query))

@@ -165,6 +165,10 @@ class Step(ABC):
         """A quick look for what a store holds and this home never wrote: one of the outputs, and a phrase."""
         return None
 
+    def destination(self, home: Home) -> str:
+        """Tells apart the places to which different settings would have it write."""
+        return self.title
+
     def is_set_up(self, settings: Settings) -> bool:
         """False if the settings name no server for it. It is then left out, and has no asset."""
         return True

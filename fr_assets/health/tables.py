@@ -173,8 +173,9 @@ def _surplus(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
 
 
 def _forgotten_private_copies(home: Home, graph: Graph) -> Iterator[Problem]:
-    for key, place in home.health.notes(Topic.PRIVATE_COPIES).items():
-        if key not in graph.tables:
+    for destination, place in home.health.notes(Topic.PRIVATE_COPIES).items():
+        key = destination.partition(" ")[0]
+        if key not in graph.writers or graph.writers[key].destination(home) != destination:
             message = (
                 f"{place} got personal data, and is no longer kept up, so purging does not reach it. "
                 "Drop it with its files, and then add this subject to ignore_problems."

@@ -1,10 +1,14 @@
-"""One log under several names counts once. The first name in the alphabet counts, whichever came first."""
+"""One log under several names counts once. The first name in the alphabet counts, whichever came first.
+
+A feed's files are never duplicates: equal ones hold different messages.
+"""
 
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
 from fr_assets.resources.change import Change
 from fr_assets.resources.ledger import FileRecord, FileState, Ledger, files, shared_contents
@@ -25,7 +29,7 @@ def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], 
     # A file that could not be read again, or whose purged rows would come back under the other name, keeps its place.
     keeping = {name for name, record in stored.items() if name in purged or not os.path.lexists(record.path)}
     for filename, record in sorted((stored | changing).items(), key=lambda item: (item[0] not in keeping, item[0])):
-        if record.consumed and first_of.setdefault(record.content, filename) != filename:
+        if record.consumed and not is_from_feed(filename) and first_of.setdefault(record.content, filename) != filename:
             changing[filename] = replace(record, state=FileState.DUPLICATE, read_again_at=None)
     change.files = list(changing.values())
     change.pieces = [piece for piece in change.pieces if changing[piece.owner].state == FileState.LOADED]
@@ -46,7 +50,8 @@ def duplicates(ledger: Ledger, sources: Iterable[Source]) -> list[tuple[FileReco
     twins: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for source in {each.source for each in records if by_name[each.source].has_dated_lines}:
         for twin in ledger.files_with_contents(source, {each.content for each in records}).values():
-            twins[source, twin.content][twin.state] = twin.filename
+            if not is_from_feed(twin.filename):
+                twins[source, twin.content][twin.state] = twin.filename
     return [(each, twins[each.source, each.content]) for each in records]
 
 

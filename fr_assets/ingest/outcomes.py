@@ -18,7 +18,7 @@ def refuse_if_it_erases(parsed: ParsedFile, earlier: FileRecord | None) -> None:
     """A failed download or a wrong encoding must not take the place of a good version."""
     if parsed.refusal or not earlier or earlier.state != FileState.LOADED:
         return
-    if is_from_feed(parsed.filename) and parsed.lines < earlier.lines:
+    if is_from_feed(parsed.filename) and parsed.last_line < earlier.last_line:
         parsed.refusal = (
             "it has fewer lines than its loaded version, which stays; remove this copy, or retract the loaded one"
         )
@@ -62,4 +62,5 @@ def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, cl
         # Retention counts from here, so reading the same content again does not renew it.
         loaded_at=same.loaded_at if same else clock,
         read_again_at=read_again_at,
+        last_line=parsed.last_line,
     )

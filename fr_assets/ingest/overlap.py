@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from functools import partial
 
 import sqlalchemy as sa
@@ -11,10 +11,12 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import Piece, files, starting_with
-from fr_assets.resources.minutes import MINUTES_IN_DAY, sums_of
+from fr_assets.resources.ledger import FileState, Piece, files, starting_with
+from fr_assets.resources.minutes import MINUTES_IN_DAY, by_day, sums_of
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed
+
+MINUTE = timedelta(minutes=1)
 
 
 def overlap_checks(sources: Sequence[Source]) -> Iterator[Check]:
@@ -37,15 +39,35 @@ def _overlap(table: Table, sources: Sequence[Source], home: Home, partitions: li
         pieces = home.ledger.pieces_in(table, partitions)
         records = home.ledger.files_named(piece.owner for piece in pieces)
         own = [piece for piece in pieces if records[piece.owner].source == source.name]
-        if not (by_file := [piece for piece in own if not is_from_feed(piece.owner)]):
-            continue
-        fed = {moment for piece in own if is_from_feed(piece.owner) for moment in _moments(table, piece)}
-        if twice := sorted({piece.owner for piece in by_file if not fed.isdisjoint(_moments(table, piece))}):
+        by_file = _inherited(home, source, partitions)
+        for piece in (piece for piece in own if not is_from_feed(piece.owner)):
+            by_file[piece.owner] |= _moments(table, piece)
+        fed = {each for piece in own if by_file and is_from_feed(piece.owner) for each in _moments(table, piece)}
+        if shared := {name: both for name, moments in sorted(by_file.items()) if (both := moments & fed)}:
+            minutes = set().union(*shared.values())
+            day, first = min(minutes)
+            advice = (
+                "If that is the moment of the switch, accept it in ignore_problems. Else retract"
+                if len(minutes) == 1
+                else "They probably count twice: retract"
+            )
             return (
-                f"A topic has events of the same times as {listed(twice)}, so they probably count twice. "
-                "Retract those files, or the topic's."
+                f"A topic has events of the same minutes as {listed(list(shared))}: {len(minutes):,} from {day} "
+                f"{first // 60:02}:{first % 60:02} on. {advice} the topic's files or those, unless they are inherited."
             )
     return None
+
+
+def _inherited(home: Home, source: Source, days: Sequence[date]) -> dict[str, set[tuple[str, int]]]:
+    """The minutes of a predecessor's files, which have no rows in the lake. A file's slot ends at its stamp."""
+    found: dict[str, set[tuple[str, int]]] = defaultdict(set)
+    if slot := source.slot:
+        start, end = datetime.combine(min(days), time()), datetime.combine(max(days), time.max) + slot
+        wanted = files.c.stamp.between(start, end), files.c.state == FileState.INHERITED
+        for name, record in home.ledger.files([source.name], *wanted).items():
+            times = ((record.stamp or end) - (n + 1) * MINUTE for n in range(slot // MINUTE))
+            found[name] = {(day.isoformat(), minute) for day, minutes in by_day(times).items() for minute in minutes}
+    return found
 
 
 def _moments(table: Table, piece: Piece) -> set[tuple[str, int]]:

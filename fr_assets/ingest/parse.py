@@ -99,6 +99,7 @@ class ParsedFile:
     refusal: str | None = None
     content: str = ""
     lines: int = 0
+    last_line: int = 0
     consumed: int = 0
     ignored: dict[str, int] = field(default_factory=dict)
     invalid: dict[str, int] = field(default_factory=dict)
@@ -225,7 +226,7 @@ def _batches(
                     parsed.lines += batch.num_rows
                     progress(f"Reading {parsed.path.name} ({parsed.lines:,} lines)")
                     yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), batch.num_rows))
-                parsed.content = raw.content()
+                parsed.content, parsed.last_line = raw.content(), raw.lines
                 # Without a line end, the last line may yet become another.
                 if parsed.may_grow and raw.ends_in_line_feed:
                     parsed.note = GrowthNote(parsed.content, source.rules, raw.size, raw.lines)

@@ -19,7 +19,7 @@ from fr_assets.ingest.inbox import InboxScan, scan_inbox
 from fr_assets.ingest.listing import Listing
 from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
 from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
-from fr_assets.ingest.raw_file import UNREADABLE, filename_of
+from fr_assets.ingest.raw_file import UNREADABLE, filename_of, is_from_feed
 from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.shortcuts import save_shortcuts
@@ -194,6 +194,10 @@ class Ingest(Step):
 
     def _retract(self, run: Run) -> Iterator[Written]:
         records = run.home.ledger.files_named(run.request.retract)
+        fed = set(filter(is_from_feed, records))
+        # A retracted file that has changed is loaded again, whole.
+        if fed and (grown := fed & {file.filename for file in self.scan_inbox(run.home, Request()).pending}):
+            raise FrAssetsError(f"{min(grown)} has lines that are not loaded yet: use `fr-assets run` first.")
         taken_out = [replace(records[filename], state=FileState.RETRACTED) for filename in run.request.retract]
         note_frozen_counts(run, self.outputs, run.request.retract)
         # A version that was refused for the sake of the retracted one is looked at again.

@@ -1,5 +1,6 @@
 """What starts runs by itself: the sensors, the schedule, and the condition for a user's own assets."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -33,6 +34,7 @@ WorkFinder = Callable[..., Work]
 EVENTS_PER_TICK = 300
 # The least time from a tick until its run looks at the inbox. A file that has not settled by then waits for the next.
 RUN_START_SECONDS = 1.5
+NEW_ATTEMPTS_SECONDS = 15 * 60
 
 
 def find_work(
@@ -62,10 +64,14 @@ def find_slow_work(folder: Path, extra: Sequence[PipelineDeclaration], defined: 
 
 
 def _as_work(found: Plan, keys: set[str], defined: Catalog, current: Catalog) -> Work:
+    # A failure adds to the selection, and must not make the same work look new.
+    signature = fingerprint([(step.title, work) for step, work in found.work.items()] or sorted(keys))
+    if any(step.is_slow or (step is current.ingest and current.feeds) for step in found.work):
+        # Another system may be mended without a change here, and a broker goes on deleting messages.
+        signature = fingerprint(signature, time.time() // NEW_ATTEMPTS_SECONDS)
     return Work(
         assets=assets_of_run(defined, keys & defined.tables.keys()),
-        # A failure adds to the selection, and must not make the same work look new.
-        signature=fingerprint([(step.title, work) for step, work in found.work.items()] or sorted(keys)),
+        signature=signature,
         obstacles=[*current.load_errors, *found.obstacles],
     )
 

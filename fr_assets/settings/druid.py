@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Self
 from urllib.parse import unquote
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fr_assets.resources.errors import UsageError
 from fr_assets.settings.sections import SettingsSection
@@ -31,6 +31,12 @@ class DruidSettings(SettingsSection):
         description="`host[:port]` of this machine, where a Druid on another one fetches large periods during a task.",
     )
     task_seconds: float = Field(default=3600, gt=0, description="A task that takes longer is stopped, and has failed.")
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if self.banner_activity == self.edits:
+            raise ValueError("banner_activity and edits must name different data sources")
+        return self
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class IcebergSettings(SettingsSection):
         le=5_256_000,
         description="How long a replaced snapshot is kept, for queries that still read it.",
     )
+    snapshots: int = Field(
+        default=10, ge=0, description="The most replaced snapshots to keep. Each has a copy of the periods replaced."
+    )
 
     @field_validator("catalog")
     @classmethod

@@ -5,8 +5,11 @@ import re
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Annotated
+from urllib.parse import unquote
 
 from pydantic import BeforeValidator, SecretStr
+
+SECRET_NAME = r"(?i:password|pwd|secret|token|credential|key\.pem|jaas|authorization)"
 
 
 def flatten(table: object) -> object:
@@ -32,12 +35,26 @@ def revealed(properties: Properties) -> dict[str, str]:
     return {name: value.get_secret_value() for name, value in properties.items()}
 
 
+def without_login(url: str) -> str:
+    """A password may stand before the host, or among the options."""
+    return re.sub(r"(?<=://).*@|[?;].*", "", url)
+
+
 def without_secrets(text: str, properties: Mapping[str, str]) -> str:
-    """A library's words, less the passwords of its properties and of any URL."""
-    for name, value in properties.items():
-        if value and re.search(r"(?i)password|secret|token|credential|key\.pem|jaas|authorization", name):
-            text = text.replace(value, "***")
-    return re.sub(r"(?<=://)[^/\s]*:[^/\s]*@", "", text)
+    """A library's words, less the passwords of its properties, those within URLs too."""
+    secrets = [value for name, value in properties.items() if re.search(SECRET_NAME, name)]
+    for value in properties.values():
+        secrets += re.findall(rf"(?:{SECRET_NAME})=([^&;]+)", value)
+        for password in re.findall(r"://[^:/@]*:(.*)@", value):
+            # A library that takes a password for a port or a path quotes it in parts.
+            secrets += [
+                password,
+                unquote(password),
+                *(part for part in re.split(r"[/?#@:]", password) if len(part) > 2),
+            ]
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return text
 
 
 def require_extra(extra: str, module: str) -> None:

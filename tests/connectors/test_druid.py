@@ -1,8 +1,11 @@
 """A real Druid ends with the lake's rows. Each task takes seconds, so a test tells a long story."""
 
 import os
+import random
 import signal
+from collections import Counter
 from datetime import date
+from itertools import chain
 
 import pytest
 
@@ -11,15 +14,19 @@ from fr_assets.connectors.druid.client import Druid as Client
 from fr_assets.connectors.druid.publish import MARK, ToDruid
 from fr_assets.health.verify import verify
 from fr_assets.resources.table import Days
+from tests.connectors.iceberg import local_catalog, table_of
 from tests.editors.files import edit
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import beacon, beacon_file
 from tests.platform.dagster_view import open_instance, rows_shown
+from tests.platform.forked import KILLED, command
 from tests.platform.services import eventually, running_up
 from tests.servers import free_port
 from tests.site import Site
 
 pytestmark = pytest.mark.xdist_group("connectors")
+KILLS = int(os.environ.get("FR_TEST_KILLS", 4))
+WRITES_OF_A_RUN = 400
 
 
 @pytest.fixture
@@ -155,6 +162,34 @@ def test_a_run_that_is_killed_during_a_task_needs_no_repair(site, druid):
         site.put(banner_file(), [banner()] * 2)
     site.run()
     assert by_day(druid, site) == {"12-02": 2}
+    assert site.problems() == verified(site) == {}
+
+
+def test_any_order_of_messages_files_retractions_and_kills_ends_as_their_sum(site, druid, kafka, tmp_path):
+    topic, rng = kafka.new_topic(), random.Random(16)
+    site.settings |= {"kafka_url": kafka.url, "kafka": {"topics": {topic.name: "banner_event_logs"}}}
+    site.settings["iceberg"] = {"catalog": local_catalog(tmp_path / "warehouse"), "tables": ["banner_events"]}
+    sent, in_files = [], {}
+    for number in range(KILLS):
+        days, name = rng.choices(range(1, 5), k=3), banner_file(f"20251205-00{rng.choice(['00', '15'])}00")
+        topic.send([banner(f"2025-12-0{days[0]}T00:00:00Z")])
+        sent.append(days[0])
+        if name in in_files and rng.random() < 0.5:
+            site.run()
+            site.run(retract=(name,), load=False)
+            del in_files[name]
+        else:
+            site.put(name, [banner(f"2025-12-0{day}T01:00:00Z", banner=f"B{number}") for day in days[1:]])
+            in_files[name] = days[1:]
+        status, output = command(site, "run", killed_at=rng.randrange(1, WRITES_OF_A_RUN))
+        assert status in (KILLED, 0), output
+    site.run()
+    expected = Counter(f"12-0{day}" for day in chain(sent, *in_files.values()))
+    assert by_day(druid, site) == expected
+    assert (
+        Counter(f"{day:%m-%d}" for day in table_of(site, "banner_events").scan().to_arrow()["day"].to_pylist())
+        == expected
+    )
     assert site.problems() == verified(site) == {}
 
 

@@ -1,6 +1,7 @@
 """Iceberg tables end with the lake's rows, and without what is personal."""
 
 import shutil
+import socket
 from datetime import date
 
 import pyarrow as pa
@@ -10,6 +11,8 @@ import pytest
 from fr_assets import Column, Derived, Grain, Pipeline, Table
 from fr_assets.catalog import catalog
 from fr_assets.connectors.iceberg import commits
+from fr_assets.connectors.iceberg.publish import ToIceberg
+from fr_assets.health.look import look
 from fr_assets.health.verify import verify
 from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days
@@ -83,6 +86,12 @@ def test_a_period_is_replaced_in_one_commit_and_old_snapshots_expire(site, monke
     assert marks.items() <= after.current_snapshot().summary.additional_properties.items()
     assert site.problems() == {}
 
+    site.settings["iceberg"]["snapshots"] = 1
+    site.put(banner_file(), [banner(banner="B4")])
+    site.run()
+    assert [each.snapshot_id for each in table_of(site, "banner_events").snapshots()][:-1] == [
+        after.current_snapshot().snapshot_id
+    ]
     site.settings["iceberg"]["snapshot_minutes"] = 0
     site.put(banner_file(), [banner(banner="B3")])
     site.run()
@@ -116,8 +125,10 @@ def test_columns_come_go_and_change_their_type(site, tmp_path, monkeypatch):
     assert verified(site) == {}
 
 
-def test_what_is_personal_must_be_named_and_is_then_purged_from_every_file(site):
-    site.put(landing_file(), [landing(contact_id="donor-7", utm_source="mail"), "a private line"])
+def test_what_is_personal_must_be_named_and_is_then_purged_from_every_file(site, monkeypatch):
+    monkeypatch.setattr(ToIceberg, "periods_at_once", 1)
+    clicks = [landing(f"2025-12-0{day}T00:00:00Z", contact_id="donor-7", utm_source="mail") for day in (1, 2)]
+    site.put(landing_file(), [*clicks, "a private line"])
     choose(site, "landing_events", "rejected*")
     assert "rejected* is left out" in site.run().load_errors[0]
     assert not warehouse_has(site, "donor-7")
@@ -135,6 +146,10 @@ def test_what_is_personal_must_be_named_and_is_then_purged_from_every_file(site)
     assert not warehouse_has(site, "donor-7")
     assert_equals_the_lake(site)
     assert list(site.problems("purging_reaches_copies")) == ["iceberg/rejected_lines"]
+    choose(site, "rejected_lines")
+    assert site.problems("purging_reaches_copies") == {}
+    choose(site, "rejected_lines", namespace="elsewhere")
+    assert "fr_assets.rejected_lines" in site.problems("purging_reaches_copies")["iceberg/rejected_lines"]
 
 
 def test_writes_of_others_lost_files_and_dropped_tables_are_mended(site):
@@ -149,6 +164,12 @@ def test_writes_of_others_lost_files_and_dropped_tables_are_mended(site):
     assert "2020-01-01" in site.problems("one_home_writes")["iceberg/banner_events"]
     site.run(repair=Days())
     assert_equals_the_lake(site)
+
+    with table_of(site, "banner_events").update_schema() as update:
+        update.delete_column("country")
+    assert "iceberg/banner_events" in site.problems("not_behind")
+    site.run()
+    assert table_of(site, "banner_events").scan().to_arrow()["country"].to_pylist() == ["US", "US"]
 
     for file in data_files(site):
         file.unlink()
@@ -183,9 +204,33 @@ def test_kills_end_as_one_clean_run(site):
     assert site.problems() == {}
 
 
-def test_a_catalog_that_is_down_is_one_problem_without_its_password(site):
-    choose(site, "*", catalog={"type": "rest", "uri": f"http://me:s3cret@127.0.0.1:{free_port()}", "token": "s3cret"})
+@pytest.mark.parametrize(
+    "uri",
+    [
+        "http://me:s3cret@127.0.0.1:PORT",
+        "mysql://me:s3cret/x@127.0.0.1:PORT/db",
+        "jdbc:postgresql://127.0.0.1:PORT/db?user=me&password=s3cret",
+    ],
+)
+def test_a_catalog_that_cannot_be_used_is_one_problem_without_its_password(site, uri):
+    choose(site, "banner_*", catalog={"uri": uri.replace("PORT", str(free_port())), "token": "s3cret-too"})
     site.put(banner_file(), [banner()])
     site.run(may_fail=True)
     assert list(site.problems("not_behind")) == ["Iceberg"]
     assert "s3cret" not in str(site.status())
+
+
+def test_a_silent_catalog_is_a_problem_and_is_not_asked_under_the_lakes_lock(site, monkeypatch):
+    def problems_under_the_lock():
+        with site.open() as (home, graph), home.lake.writing():
+            return [each.message for each in look(home, graph).problems]
+
+    site.put(banner_file(), [banner()])
+    site.run()
+    assert problems_under_the_lock() == []
+    monkeypatch.setattr("fr_assets.connectors.iceberg.catalog.ANSWER_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        choose(site, "banner_events", catalog={"uri": f"http://127.0.0.1:{silent.getsockname()[1]}"})
+        assert problems_under_the_lock() == ["It is behind until a run writes 2025-12-02."]
+        assert "no answer" in site.problems()["Iceberg"]
+        assert problems_under_the_lock() == [site.problems()["Iceberg"]]

@@ -9,12 +9,15 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 import pytest
-from confluent_kafka import ConsumerGroupTopicPartitions
+from confluent_kafka import ConsumerGroupTopicPartitions, Producer
 
 from fr_assets import build_defs
 from fr_assets.connectors.kafka import writer
+from fr_assets.graph.step import Request, Run
 from fr_assets.health.public import without_places
 from fr_assets.ingest import growth
+from fr_assets.resources.change import Change
+from fr_assets.resources.ledger import FileRecord
 from tests.editors.files import edit
 from tests.events import banner, banner_file, landing
 from tests.platform.forked import KILLED, command
@@ -71,7 +74,7 @@ def raw_files(site):
 def test_a_run_catches_up_and_tells_the_group(site, topic, kafka):
     topic.send(named("a", "b"))
     topic.send(named("c"), partition=1)
-    assert list(site.problems().values()) == ["Up to 3 messages are waiting for a run."]
+    assert list(site.problems().values()) == ["Messages are waiting for a run: up to 3."]
     assert command(site, "run")[0] == 0
     assert counts(site) == once("a", "b", "c")
     topic.send(named("d"))
@@ -198,6 +201,66 @@ def test_whatever_became_of_the_newest_file_no_message_counts_twice(site, topic,
     assert site.problems() == {}
 
 
+def fetch_without_loading(site):
+    with site.open() as (home, catalog), home.lake.writing():
+        catalog.feeds[0].fetch(Run(home, Request()))
+
+
+@pytest.mark.parametrize(
+    ("deleted", "oldest", "expected", "lost"),
+    [
+        *((deleted, 0, "abcdef", None) for deleted in ([0], [1], [1, 2], [0, 2], [3], [0, 1, 2, 3])),
+        ([0], 1, "abcdef", None),
+        ([0, 1, 2, 3], 1, "abcdef", None),
+        ([1], 5, "abcef", "offsets 3 to 4"),
+    ],
+)
+def test_what_is_deleted_before_it_is_loaded_is_fetched_again(site, topic, deleted, oldest, expected, lost):
+    topic.send(named("a", "b"), timestamp=DECEMBER_2)
+    site.run()
+    # The file of the first day gets one more line, and the transaction's end at offset 3 is in no file.
+    for day, name in enumerate("cdef"):
+        topic.send(named(name), timestamp=DECEMBER_2 + day * DAY_MS, transaction=None if day else "commit")
+    fetch_without_loading(site)
+    for file in [raw_files(site)[number] for number in deleted]:
+        file.unlink()
+    topic.expire_before(oldest)
+    # A hole shows once the file before it is loaded.
+    for _ in range(2):
+        if site.problems("not_behind"):
+            site.run()
+    assert counts(site) == once(*expected)
+    assert [subject.partition(" 0 ")[2] for subject in site.problems()] == ([lost] if lost else [])
+
+
+def test_a_restored_home_fetches_what_was_loaded_and_deleted_since(site, topic, tmp_path):
+    site.inbox = site.settings["inbox"] = tmp_path / "inbox"
+    site.inbox.mkdir()
+    for day, name in enumerate("abcd"):
+        topic.send(named(name), timestamp=DECEMBER_2 + day * DAY_MS)
+        site.run()
+        if not day:
+            shutil.copytree(site.folder, tmp_path / "backup")
+    for file in raw_files(site)[:-1]:
+        file.unlink()
+    shutil.rmtree(site.folder)
+    shutil.copytree(tmp_path / "backup", site.folder)
+    assert [subject for subject in site.problems() if subject.endswith("offsets 1 to 2")]
+    site.run()
+    assert (counts(site), site.problems()) == (once(*"abcd"), {})
+
+
+def test_equal_messages_all_count_and_a_file_is_retracted_only_whole(site, topic):
+    for partition in (0, 1):
+        topic.send(named("a"), partition)
+    site.run()
+    assert (counts(site), site.problems()) == ({"a": 2}, {})
+    topic.send(named("b"))
+    fetch_without_loading(site)
+    (failure,) = site.run(retract=(raw_files(site)[0].name,), load=False, may_fail=True).failures
+    assert "not loaded yet" in failure
+
+
 def test_kills_and_a_crash_of_the_broker_end_as_one_clean_run(tmp_path, topic, kafka):
     site, rng = following(tmp_path / "killed", topic), random.Random(16)
     # Before a new file has its name, between a file and its note, and at other writes.
@@ -291,6 +354,41 @@ def test_a_start_time_and_files_of_the_same_minutes(site, topic):
     assert overlapping in site.problems("by_topic_or_by_file")["banner_events 2025-12-02"]
     site.run(retract=(overlapping,), load=False)
     assert site.problems() == {}
+
+
+def test_a_start_time_that_the_broker_no_longer_has(site, topic):
+    site.settings["kafka"]["start"] = "2025-12-02T00:00:00"
+    topic.send(named("a", "b", "c"), timestamp=DECEMBER_2 + 1)
+    topic.expire_before(2)
+    site.run()
+    (message,) = site.problems().values()
+    assert (counts(site), "deleted 2 offsets" in message) == (once("c"), True)
+
+
+def test_a_start_time_in_the_future_and_an_open_transaction_are_not_green(site, topic, kafka):
+    producer = Producer(kafka.client_config(**{"transactional.id": topic.name, "retry.backoff.ms": 10}))
+    producer.init_transactions()
+    producer.begin_transaction()
+    producer.produce(topic.name, json.dumps(banner()), partition=1)
+    producer.flush()
+    site.settings["kafka"]["start"] = "2099-01-01T00:00:00"
+    assert sorted(subject.partition(" ")[2] for subject in site.problems()) == ["partition 1", "start"]
+    producer.abort_transaction()
+
+
+def test_a_topic_with_minutes_that_a_predecessor_counted(site, topic):
+    with site.open() as (home, _):
+        unread = dict.fromkeys(("path", "content", "rules", "version"), "") | {"ignored": {}, "invalid": {}}
+        stamp = datetime(2025, 12, 2, 0, 15)
+        known = {"stamp": stamp, "loaded_at": stamp, "sample_rate": 10, "lines": 0, "consumed": 0}
+        home.lake.commit(Change(files=[FileRecord(banner_file(), "banner_event_logs", "inherited", **known, **unread)]))
+    topic.send([banner("2025-12-02T00:15:00Z"), banner("2025-12-01T23:59:59Z")])
+    site.run()
+    assert site.problems("by_topic_or_by_file") == {}
+    topic.send([banner("2025-12-02T00:00:00Z"), banner("2025-12-02T00:14:59Z")])
+    site.run()
+    (message,) = site.problems("by_topic_or_by_file").values()
+    assert f"{banner_file()}: 2 from 2025-12-02 00:00 on" in message
 
 
 def test_tls_and_a_login_whose_password_shows_nowhere(site, topic, kafka):

@@ -52,11 +52,23 @@ def test_the_publisher_of_the_manual(site):
     assert held() == {"2025-12-02": [30]}
     assert site.problems() == {}
 
+    (exports / "2025-12-02.arrow").write_text("junk")
+    site.put(banner_file(), [banner()])
+    site.run(may_fail=True)
+    assert site.rows("SELECT count(*) FROM banner_events") == [(1,)]
+    assert "ArrowInvalid" in site.problems()["folder/pledges_daily"]
+    assert command(site, "verify")[0] == 1
+
 
 @pytest.mark.parametrize(("changes", "sums"), [({"grain": Grain.WHOLE}, []), ({"private": True}, []), ({}, ["none"])])
 def test_what_druid_cannot_take_is_refused(changes, sums):
     with pytest.raises(FrAssetsError, match=r"mine (cannot go to Druid|has no column none)"):
         ToDruid(Table("mine", "", [Column("day", "DATE", "")], **changes), "day", sums)
+
+
+def test_a_personal_column_does_not_go_to_druid():
+    with pytest.raises(FrAssetsError, match="personal column donor"):
+        ToDruid(Table("mine", "", [Column("day", "DATE", ""), Column("donor", "TEXT", "", personal=True)]), "day", [])
 
 
 def test_without_their_settings_no_client_is_imported(site):

@@ -99,7 +99,9 @@ class Druid:
             self.stop_task(task["id"])
             raise
         if (ended := status())["status"] != "SUCCESS":
-            raise _failure("A task failed.", f"{ended.get('errorMsg')} (its console has the log of {task['id']})")
+            # Without its id, the same failure is the same problem, and is no new alert.
+            cause = str(ended.get("errorMsg")).replace(task["id"], "...")
+            raise _failure("A task failed, whose log is in Druid's console.", cause)
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:

@@ -43,6 +43,8 @@ class ToDruid(Publisher):
     - `data_source`: by default, the name of the table.
     - `sql`, `result`: a query that reads one partition of the table, and the declaration of the rows that it gives.
       Those are then published in the table's place.
+
+    No column may be `personal`, since Druid keeps what was replaced.
     """
 
     periods_at_once = 366
@@ -62,6 +64,8 @@ class ToDruid(Publisher):
             raise DeclarationError(f"{table.name} cannot go to Druid, which takes only public tables of days or months")
         if unknown := [name for name in (time_column, *sums) if name not in shown.column_names]:
             raise DeclarationError(f"{shown.name} has no column {unknown[0]}")
+        if personal := [each.name for each in shown.columns if each.personal]:
+            raise DeclarationError(f"{shown.name} cannot go to Druid with its personal column {personal[0]}")
         self.time_column, self.sums, self.data_source, self._sql = time_column, sums, data_source or shown.name, sql
         columns = [replace(each, type=self._stored_type(each)) for each in shown.columns]
         description = f"In Druid, as `{self.data_source}`. {shown.description}"
@@ -85,6 +89,9 @@ class ToDruid(Publisher):
 
     def place(self, home: Home) -> str:
         return f"{self.data_source} in Druid"
+
+    def destination(self, home: Home) -> str:
+        return f"{self.title} {home.client(Druid).address.url} {self.data_source}"
 
     def fingerprints(self, home: Home) -> dict[date, str]:
         """Of what queries see. A period is unknown while Druid loads or drops a segment of it."""

@@ -1,7 +1,9 @@
 """The Iceberg catalog: finding and making our tables in it, and its failures as sentences."""
 
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 
 import duckdb
@@ -26,6 +28,7 @@ NEW_TABLE = {
 }
 # After a slow failure, the other tables fail at once for this long.
 SLOW_SECONDS, DOWN_SECONDS = 1, 20
+ANSWER_SECONDS = 20
 
 
 class Iceberg:
@@ -60,7 +63,7 @@ class Iceberg:
         try:
             with self.explaining("Cannot use Iceberg: check iceberg.catalog."):
                 try:
-                    table = self._open().load_table(self.full_name(name))
+                    table = _within(ANSWER_SECONDS, lambda: self._open().load_table(self.full_name(name)))
                 except (NoSuchTableError, NoSuchNamespaceError):
                     return None
         except StoreError as error:
@@ -70,10 +73,26 @@ class Iceberg:
         if table.properties.get(FORMAT_PROPERTY) != FORMAT:
             raise StoreError(
                 f"The Iceberg table {self.full_name(name)} was not made by this release of fr-assets, so it is left "
-                "alone. Set iceberg.namespace to another."
+                "alone. Leave it out of iceberg.tables, or set iceberg.namespace to another."
             )
         return table
 
     def create(self, name: str, schema: pa.Schema) -> Table:
         self._open().create_namespace_if_not_exists(self._settings.namespace)
         return self._open().create_table(self.full_name(name), schema, properties=NEW_TABLE)
+
+
+def _within(seconds: float, load: Callable[[], Table]) -> Table:
+    """PyIceberg waits for a silent catalog for ever, and so would `status` and the alerts."""
+    result: Future[Table] = Future()
+
+    def ask() -> None:
+        try:
+            result.set_result(load())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    if not wait([result], seconds).done:
+        raise TimeoutError("no answer")
+    return result.result()

@@ -1,5 +1,6 @@
 """What an Iceberg table holds, and replacing periods of it in one commit."""
 
+import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
@@ -16,8 +17,8 @@ from pyiceberg.utils.datetime import days_to_date
 from fr_assets.graph.publisher import UNKNOWN, PeriodRows
 from fr_assets.resources.batching import in_batches
 
-# Table properties, since a snapshot's own expire with it: each period's fingerprint, and the snapshot that has them.
-PERIOD, SNAPSHOT = "fr-assets.period.", "fr-assets.snapshot"
+# Table properties, since a snapshot's own expire with it: each period's fingerprint, and the ids that they hold for.
+PERIOD, SNAPSHOT, SCHEMA = "fr-assets.period.", "fr-assets.snapshot", "fr-assets.schema"
 # A commit has a snapshot for each of its steps. This marks all but the last, which no query ever saw.
 UNFINISHED = {"fr-assets.unfinished": "true"}
 DATA_FOLDER = "write.data.path"
@@ -38,7 +39,9 @@ def fingerprints(table: Table) -> dict[date, str]:
 
 
 def _is_as_we_left_it(table: Table) -> bool:
-    """False after another program's write or rollback. Compaction changes no row."""
+    """False after another program's write, rollback or change of columns. Compaction changes no row."""
+    if str(table.metadata.current_schema_id) != table.properties.get(SCHEMA):
+        return False
     snapshot, ours = table.current_snapshot(), table.properties.get(SNAPSHOT, "None")
     while snapshot and snapshot.summary and snapshot.summary.operation == Operation.REPLACE:
         if str(snapshot.parent_snapshot_id) == ours:
@@ -104,13 +107,13 @@ def _fits(field: pa.Field, wanted: pa.Schema) -> bool:
 
 def _in_files(periods: Sequence[PeriodRows], schema: pa.Schema) -> Iterator[pa.Table]:
     batches = (batch for period in periods if period.rows for batch in period.batches())
-    for some in in_batches(batches, lambda batch: int(batch.nbytes), BYTES_PER_FILE, BYTES_PER_FILE):
+    for some in in_batches(batches, lambda batch: int(batch.nbytes), BYTES_PER_FILE, sys.maxsize):
         yield pa.Table.from_batches(some).cast(schema)
 
 
 def _record(transaction: Transaction, marks: Mapping[str, str]) -> None:
     metadata = transaction.table_metadata
     transaction.set_properties({key: value for key, value in marks.items() if value})
-    transaction.set_properties({SNAPSHOT: str(metadata.current_snapshot_id)})
+    transaction.set_properties({SNAPSHOT: str(metadata.current_snapshot_id), SCHEMA: str(metadata.current_schema_id)})
     if emptied := [key for key, value in marks.items() if not value and key in metadata.properties]:
         transaction.remove_properties(*emptied)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise
 
@@ -17,16 +17,16 @@ from fr_assets.connectors.iceberg.commits import DATA_FOLDER, UNFINISHED
 OUR_DATA_FILES = re.compile(r"00000-\d+-[0-9a-f-]{36}\.parquet")
 
 
-def expire(table: Table, keep_seconds: float, must_go: Callable[[Snapshot], bool]) -> None:
-    """A snapshot is kept for so long after it was replaced. One that the user has tagged stays."""
+def expire(table: Table, keep_seconds: float, most_kept: int) -> None:
+    """So many snapshots are kept for so long after they were replaced. One that the user has tagged stays."""
     in_order, cutoff = sorted(table.snapshots(), key=lambda each: each.sequence_number or 0), time.time() - keep_seconds
-    tagged = {each.snapshot_id for each in table.refs().values()}
-    old = [
-        snapshot
+    recent = [
+        snapshot.snapshot_id
         for snapshot, following in pairwise(in_order)
-        if snapshot.snapshot_id not in tagged
-        and (following.timestamp_ms / 1000 <= cutoff or _is_unfinished(snapshot) or must_go(snapshot))
+        if following.timestamp_ms / 1000 > cutoff and not _is_unfinished(snapshot)
     ]
+    kept = {*recent[::-1][:most_kept], *(each.snapshot_id for each in table.refs().values())}
+    old = [each for each in in_order if each.snapshot_id not in kept]
     unused = _files_of(table, old)
     if old:
         table.maintenance.expire_snapshots().by_ids([each.snapshot_id for each in old]).commit()

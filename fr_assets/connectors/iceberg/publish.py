@@ -15,10 +15,9 @@ from fr_assets.resources import duck
 from fr_assets.resources.health_record import Topic
 from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Column, Grain, Table
+from fr_assets.settings.properties import revealed, without_login
 
 if TYPE_CHECKING:
-    from pyiceberg.table.snapshots import Snapshot
-
     from fr_assets.connectors.iceberg.catalog import Iceberg
 
 # For DuckDB's types that Iceberg lacks.
@@ -33,6 +32,7 @@ NEAREST_TYPES = {
 
 class ToIceberg(Publisher):
     periods_at_once = 100
+    keeps_rows = True
 
     def __init__(self, table: Table, personal_columns: Collection[str]) -> None:
         """`personal_columns` are those that may be published, as `table.column`."""
@@ -49,9 +49,7 @@ class ToIceberg(Publisher):
             self.query = f"SELECT *, $first_day AS {quote_name(self._partition_column)} {self.query}"
         self.outputs = (replace(self.outputs[0], description=f"In Iceberg. {table.description}", columns=columns),)
         self.rules = fingerprint(self.outputs[0].layout)
-        self._secret = {each.name for each in table.columns if each.personal or table.private} - {
-            table.partition_column
-        }
+        self._secret = {each.name for each in columns if each.personal or table.private} - {table.partition_column}
 
     def _iceberg(self, home: Home) -> "Iceberg":
         from fr_assets.connectors.iceberg.catalog import Iceberg
@@ -60,6 +58,12 @@ class ToIceberg(Publisher):
 
     def place(self, home: Home) -> str:
         return f"{home.settings.iceberg.namespace}.{self.table.name} in Iceberg"
+
+    def destination(self, home: Home) -> str:
+        own = home.settings.iceberg
+        properties = revealed(own.catalog)
+        catalog = [without_login(properties.get(name, "")) for name in ("uri", "warehouse")]
+        return f"{self.title} {fingerprint(catalog, own.catalog_name, own.namespace)}"
 
     def fingerprints(self, home: Home) -> dict[date, str]:
         from fr_assets.connectors.iceberg.commits import fingerprints
@@ -72,15 +76,15 @@ class ToIceberg(Publisher):
         from fr_assets.connectors.iceberg.commits import replace_periods
 
         iceberg, (output,) = self._iceberg(home), self.outputs
-        if secret := self._secret & set(output.column_names):
-            home.health.note(Topic.PRIVATE_COPIES, {output.key: self.place(home)})
+        if self._secret:
+            home.health.note(Topic.PRIVATE_COPIES, {self.destination(home): self.place(home)})
         with home.duckdb.cursor() as cursor:
             empty = cursor.sql(duck.scan(output, [])).to_arrow_table().schema
         descriptions = {each.name: each.description for each in output.columns}
         schema = pa.schema(field.with_metadata({"doc": descriptions[field.name]}) for field in empty)
         with iceberg.explaining(f"Cannot write {self.place(home)}."):
             table = iceberg.find(self.table.name) or iceberg.create(self.table.name, schema)
-            replace_periods(table, schema, self._partition_column, secret, periods)
+            replace_periods(table, schema, self._partition_column, self._secret, periods)
 
     def tidy(self, home: Home) -> None:
         from fr_assets.connectors.iceberg.expiry import expire
@@ -88,14 +92,13 @@ class ToIceberg(Publisher):
         iceberg = self._iceberg(home)
         if not (table := iceberg.find(self.table.name)):
             return
-
-        def has_personal_data(snapshot: "Snapshot") -> bool:
-            return not self._secret.isdisjoint(table.schemas()[snapshot.schema_id or 0].column_names)
-
+        own, destination = home.settings.iceberg, self.destination(home)
+        # Also after its column is dropped, a snapshot may list files that have personal data.
+        is_private = bool(self._secret) or destination in home.health.notes(Topic.PRIVATE_COPIES)
         with iceberg.explaining(f"Cannot expire the snapshots of {self.place(home)}."):
-            expire(table, home.settings.iceberg.snapshot_minutes * 60, must_go=has_personal_data)
-        if self._secret and self._secret.isdisjoint(self.outputs[0].column_names):
-            home.health.note(Topic.PRIVATE_COPIES, {self.title: None})
+            expire(table, own.snapshot_minutes * 60, 0 if is_private else own.snapshots)
+        if is_private and not self._secret and self.has_only_current_rows(home):
+            home.health.note(Topic.PRIVATE_COPIES, {destination: None})
 
     def read(self, home: Home, first_day: date) -> Iterator[pa.RecordBatch]:
         from fr_assets.connectors.iceberg.commits import rows_of

@@ -93,9 +93,20 @@ class Broker:
             found = self._offsets(topic, list(state.partitions), spec)
         return {n: each.end if found[n] < 0 else min(found[n], each.end) for n, each in state.partitions.items()}
 
-    def _offsets(self, topic: str, numbers: list[int], spec: Any) -> dict[int, int]:
+    def held_back(self, topic: str, state: TopicState) -> dict[int, range]:
+        """The offsets that cannot be read until an open transaction ends, where there are any."""
+        with self._explaining(f"Cannot look at the topic {topic}."):
+            numbers, latest = list(state.partitions), OffsetSpec.latest()
+            # In this order, a message that comes between the two questions is not taken for one.
+            written = self._offsets(topic, numbers, latest, kafka.IsolationLevel.READ_UNCOMMITTED)
+            readable = self._offsets(topic, numbers, latest)
+        return {number: waiting for number in numbers if (waiting := range(readable[number], written[number]))}
+
+    def _offsets(
+        self, topic: str, numbers: list[int], spec: Any, isolation: Any = kafka.IsolationLevel.READ_COMMITTED
+    ) -> dict[int, int]:
         asked = {kafka.TopicPartition(topic, number): spec for number in numbers}
-        answers = self._admin.list_offsets(asked, isolation_level=kafka.IsolationLevel.READ_COMMITTED)
+        answers = self._admin.list_offsets(asked, isolation_level=isolation)
         return {partition.partition: self._result(answer).offset for partition, answer in answers.items()}
 
     def messages(self, topic: str, ranges: Mapping[int, range]) -> Iterator[list[Any]]:

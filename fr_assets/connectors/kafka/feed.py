@@ -2,16 +2,15 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from fr_assets.connectors.kafka import problems
 from fr_assets.connectors.kafka.broker import Broker, TopicState
 from fr_assets.connectors.kafka.names import start_of_topic
 from fr_assets.connectors.kafka.positions import Position, StoredTopic
-from fr_assets.connectors.kafka.writer import PartitionWriter
+from fr_assets.connectors.kafka.writer import PartitionWriter, compress
 from fr_assets.graph.step import Run
 from fr_assets.health.problem import Problem
 from fr_assets.home import Home
@@ -39,14 +38,24 @@ class TopicFeed(Feed):
     def _look(self, home: Home) -> tuple[TopicState, StoredTopic, dict[int, Position]]:
         state = home.client(Broker).state(self.topic)
         stored = StoredTopic(home, self.source, home.inbox / FOLDER / self.topic, self.start, state.id)
-        known = {number: stored.position(number) for number in state.partitions}
-        first = {number: offsets.oldest for number, offsets in state.partitions.items()}
+        first = self._first_wanted(home, state, stored)
+        positions = {number: stored.position(number, first[number]) for number in state.partitions}
+        if any(each.offset > state.partitions[number].end for number, each in positions.items()):
+            # A run may have read on since the broker answered.
+            later = home.client(Broker).state(self.topic).partitions
+            state = replace(state, partitions={n: later.get(n, offsets) for n, offsets in state.partitions.items()})
+        return state, stored, positions
+
+    def _first_wanted(self, home: Home, state: TopicState, stored: StoredTopic) -> dict[int, int]:
+        """For partitions that have not been read yet. What the broker has deleted from there on is lost."""
+        oldest = {number: offsets.oldest for number, offsets in state.partitions.items()}
         if stored.noted:
-            # A partition that was added since the last reading is due from its very first message.
-            first = dict.fromkeys(first, 0)
-        elif (start := home.settings.kafka.start) and None in known.values():
-            first = home.client(Broker).offsets_since(self.topic, state, start.timestamp())
-        return state, stored, {number: position or Position(first[number]) for number, position in known.items()}
+            return dict.fromkeys(oldest, 0)  # added since the last reading
+        if not (start := home.settings.kafka.start):
+            return oldest
+        found = home.client(Broker).offsets_since(self.topic, state, start.timestamp())
+        # With no earlier message left, those that were deleted may have been wanted too.
+        return {number: offset if offset > oldest[number] else 0 for number, offset in found.items()}
 
     def pending(self, home: Home) -> dict[str, str]:
         state, stored, positions = self._look(home)
@@ -57,6 +66,7 @@ class TopicFeed(Feed):
             if position.offset < state.partitions[number].end
             or (position.offset > state.partitions[number].end and position.broker_fell_behind is None)
             or (position.filename and position != stored.noted.get(stored.series(number)))
+            or stored.holes(number, position.settled)[0]
         }
 
     def fetch(self, run: Run) -> None:
@@ -68,37 +78,57 @@ class TopicFeed(Feed):
             ) from None
 
     def _fetch(self, run: Run) -> None:
-        started, broker = time.time(), run.home.client(Broker)
+        started = time.time()
         state, stored, positions = self._look(run.home)
+        stored.folder.mkdir(parents=True, exist_ok=True)
         ends = {number: offsets.end for number, offsets in state.partitions.items()}
         for number, position in positions.items():
-            if position.offset > ends[number]:
-                positions[number] = replace(position, broker_fell_behind=position.offset)
+            fell_behind = position.offset if position.offset > ends[number] else position.broker_fell_behind
+            settled = self._fill_holes(run, stored, number, position.settled, state.partitions[number].oldest)
+            positions[number] = replace(position, broker_fell_behind=fell_behind, settled=settled)
+            for path in stored.plain_files_before(number, position):
+                compress(path)
         stored.note(positions)
-        stored.folder.mkdir(parents=True, exist_ok=True)
-        writers = {n: PartitionWriter(stored, n, each, self.rate) for n, each in positions.items()}
+        writers = {
+            number: PartitionWriter(stored, number, position, self.rate, state.partitions[number].oldest)
+            for number, position in positions.items()
+        }
+        self._read(run, writers, ends)
+        stored.note(
+            {
+                number: replace(each.position, offset=max(each.position.offset, ends[number]), caught_up_at=started)
+                for number, each in writers.items()
+            }
+        )
+        run.home.client(Broker).commit(self.topic, ends)
+
+    def _fill_holes(self, run: Run, stored: StoredTopic, partition: int, settled: int, oldest: int) -> int:
+        """Returns how far all is settled."""
+        holes, settled = stored.holes(partition, settled)
+        for hole in holes:
+            rate = name.rate if (name := hole.start.name) else self.rate
+            writer = PartitionWriter(stored, partition, hole.start, rate, min(oldest, hole.stop))
+            self._read(run, {partition: writer}, {partition: hole.stop})
+            if writer.position.end < hole.stop:
+                writer.pass_over(hole.stop, is_lost=False)
+        return settled
+
+    def _read(self, run: Run, writers: Mapping[int, PartitionWriter], ends: Mapping[int, int]) -> None:
+        ranges = {n: unread for n, each in writers.items() if (unread := range(each.position.offset, ends[n]))}
         with ExitStack() as finishing:
-            # What was read before a failure is kept too.
-            finishing.callback(lambda: stored.note({number: each.position for number, each in writers.items()}))
-            for number, writer in writers.items():
-                finishing.callback(writer.flush)
-                if writer.position.offset < (oldest := state.partitions[number].oldest):
-                    writer.skip_lost(oldest, datetime.now(UTC).date())
-            ranges = {n: unread for n, each in writers.items() if (unread := range(each.position.offset, ends[n]))}
+            for writer in writers.values():
+                finishing.callback(writer.flush)  # what was read before a failure is kept too
             count = 0
-            for messages in broker.messages(self.topic, ranges) if ranges else ():
+            for messages in run.home.client(Broker).messages(self.topic, ranges) if ranges else ():
                 for message in messages:
                     writers[message.partition()].add(message)
                 count += len(messages)
                 run.progress(f"Reading the topic {self.topic} ({count:,} messages)")
-            for number, writer in writers.items():
-                writer.flush()
-                offset = max(writer.position.offset, ends[number])
-                writer.position = replace(writer.position, offset=offset, caught_up_at=started)
-        broker.commit(self.topic, ends)
 
     def problems(self, home: Home) -> Iterator[Problem]:
-        yield from problems.gaps(home, self)
-        state, _, positions = self._look(home)
+        yield from problems.losses(home, self)
+        state, stored, positions = self._look(home)
         yield from problems.recreations(home, self, state)
+        yield from problems.holes(self, stored, positions)
+        yield from problems.unreadable(home, self, state, stored)
         yield from problems.delays(home, self, state, positions)

@@ -1,9 +1,10 @@
 """The names of a topic's raw files, which say all that must outlast the ledger.
 
-    SOURCE@TOPIC@TOPIC_ID.pPARTITION.OFFSET.DAY[.sampledRATE].feed
+    SOURCE@TOPIC@TOPIC_ID.pPARTITION.OFFSET[-afterCOUNT|-lostCOUNT].DAY[.sampledRATE].feed
 
-Line N of such a file is the message at OFFSET + N - 1; an offset without a message is a blank line. An empty file with
-`OFFSET-lostCOUNT` says that the broker had deleted so many offsets before that one when they were to be read.
+Line N of such a file is the message at OFFSET + N - 1; an offset without a message is a blank line. The file also
+accounts for COUNT offsets before its first: they had no message, or the broker had deleted them when they were to be
+read. So each file takes up where the one before it ends, and a missing one leaves a hole.
 """
 
 import re
@@ -14,17 +15,17 @@ from fr_assets.ingest.source import MAX_NAME_LENGTH, Source
 from fr_assets.resources.sql import fingerprint
 
 NAME = re.compile(
-    r"(?P<start>.+@)(?P<topic_id>[0-9a-f]{8})\.p(?P<partition>\d+)\.(?P<offset>\d{13,})(?:-lost(?P<lost>\d+))?"
-    r"\.(?P<day>\d{8})(?:\.sampled(?P<rate>\d+))?\.feed"
+    r"(?P<start>.+@)(?P<topic_id>[0-9a-f]{8})\.p(?P<partition>\d+)\.(?P<offset>\d{13,})"
+    r"(?:(?P<why>-after|-lost)(?P<skipped>\d+))?\.(?P<day>\d{8})(?:\.sampled(?P<rate>\d+))?\.feed"
 )
-LOST = "-lost"
+AFTER, LOST = "-after", "-lost"
 # What a name needs beside its source and its topic.
-LONGEST_REST = 62
+LONGEST_REST = 70
 
 
 @dataclass(frozen=True)
-class Segment:
-    """A raw file of one partition. A partition's files follow one another in the order of their names."""
+class FileName:
+    """Of a raw file of one partition. A partition's files follow one another in the order of their names."""
 
     start: str
     topic_id: str
@@ -32,21 +33,27 @@ class Segment:
     offset: int
     day: date
     rate: int | None = None
-    lost: int = 0
+    skipped: int = 0
+    is_lost: bool = False
+
+    def __str__(self) -> str:
+        skipped = f"{LOST if self.is_lost else AFTER}{self.skipped}" if self.skipped else ""
+        rate = f".sampled{self.rate}" if self.rate else ""
+        series = start_of_partition(self.start, self.topic_id, self.partition)
+        return f"{series}{self.offset:013}{skipped}.{self.day:%Y%m%d}{rate}.feed"
 
     @property
-    def filename(self) -> str:
-        lost, rate = f"{LOST}{self.lost}" if self.lost else "", f".sampled{self.rate}" if self.rate else ""
-        series = start_of_partition(self.start, self.topic_id, self.partition)
-        return f"{series}{self.offset:013}{lost}.{self.day:%Y%m%d}{rate}.feed"
+    def accounts_from(self) -> int:
+        return self.offset - self.skipped
 
 
-def segment_named(filename: str) -> Segment | None:
+def parse_name(filename: str) -> FileName:
+    """Raises `ValueError` for a name that `NAME` does not match."""
     if not (parts := NAME.fullmatch(filename)):
-        return None
-    numbers = int(parts["partition"]), int(parts["offset"])
-    rate, lost = int(parts["rate"]) if parts["rate"] else None, int(parts["lost"] or 0)
-    return Segment(parts["start"], parts["topic_id"], *numbers, date.fromisoformat(parts["day"]), rate, lost)
+        raise ValueError(filename)
+    place = parts["start"], parts["topic_id"], int(parts["partition"]), int(parts["offset"])
+    rate, skipped = int(parts["rate"]) if parts["rate"] else None, int(parts["skipped"] or 0)
+    return FileName(*place, date.fromisoformat(parts["day"]), rate, skipped, parts["why"] == LOST)
 
 
 def start_of_topic(source: Source, topic: str) -> str:

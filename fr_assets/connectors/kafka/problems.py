@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from fr_assets.connectors.kafka.broker import Broker, TopicState
-from fr_assets.connectors.kafka.names import LOST, segment_named
-from fr_assets.connectors.kafka.positions import Position, noted_positions
+from fr_assets.connectors.kafka.names import LOST, NAME, parse_name
+from fr_assets.connectors.kafka.positions import Position, StoredTopic, noted_positions
 from fr_assets.graph.built_in_checks import FEED_DELIVERS, NOT_BEHIND, CheckKey
 from fr_assets.health.feeds import SLOTS_OF_PATIENCE
 from fr_assets.health.problem import Problem, Severity
@@ -35,18 +35,25 @@ def _problem(feed: "TopicFeed", check: str, subject: str, message: str, waiting_
     return Problem(Severity.WARNING, check, f"{feed.key} {subject}".rstrip(), message, tuple(shown_on), waiting_for)
 
 
-def _lost(feed: "TopicFeed", partition: int, offsets: range) -> Problem:
-    message = (
-        f"The broker deleted {len(offsets):,} offsets before they were read, so their events are missing. {ACCEPT}"
-    )
+def _lost(home: Home, feed: "TopicFeed", partition: int, offsets: range) -> Problem:
+    missing = "any of their events since kafka.start" if home.settings.kafka.start else "their events"
+    message = f"The broker deleted {len(offsets):,} offsets before they were read, so {missing} are missing. {ACCEPT}"
     return _problem(feed, NO_OFFSETS_LOST, f"partition {partition} offsets {offsets[0]} to {offsets[-1]}", message)
 
 
-def gaps(home: Home, feed: "TopicFeed") -> Iterator[Problem]:
+def losses(home: Home, feed: "TopicFeed") -> Iterator[Problem]:
     own = starting_with(files.c.filename, feed.start)
-    for (name,) in home.ledger.select(sa.select(files.c.filename).where(own, files.c.filename.contains(LOST))):
-        if (marker := segment_named(name)) and marker.lost:
-            yield _lost(feed, marker.partition, range(marker.offset - marker.lost, marker.offset))
+    for (filename,) in home.ledger.select(sa.select(files.c.filename).where(own, files.c.filename.contains(LOST))):
+        if NAME.fullmatch(filename) and (name := parse_name(filename)).is_lost:
+            yield _lost(home, feed, name.partition, range(name.accounts_from, name.offset))
+
+
+def holes(feed: "TopicFeed", stored: StoredTopic, positions: Mapping[int, Position]) -> Iterator[Problem]:
+    for number, position in positions.items():
+        for hole in stored.holes(number, position.settled)[0]:
+            subject = f"partition {number} offsets {hole.start.end} to {hole.stop - 1}"
+            message = "Their file was deleted before it was loaded. A run fetches them again."
+            yield _problem(feed, NOT_BEHIND, subject, message, waiting_for=subject)
 
 
 def recreations(home: Home, feed: "TopicFeed", state: TopicState) -> Iterator[Problem]:
@@ -64,12 +71,20 @@ def recreations(home: Home, feed: "TopicFeed", state: TopicState) -> Iterator[Pr
         yield _problem(feed, NO_OFFSETS_LOST, f"was {topic_id}", message)
 
 
+def unreadable(home: Home, feed: "TopicFeed", state: TopicState, stored: StoredTopic) -> Iterator[Problem]:
+    if (start := home.settings.kafka.start) and not stored.noted and start > datetime.now(UTC):
+        yield _problem(feed, NOT_BEHIND, "start", f"Nothing is read before kafka.start, {start:%Y-%m-%d %H:%M}.")
+    for number, offsets in home.client(Broker).held_back(feed.topic, state).items():
+        message = f"Its messages from offset {offsets.start} on wait for a producer to end a transaction."
+        yield _problem(feed, NOT_BEHIND, f"partition {number}", message, waiting_for=str(offsets.start))
+
+
 def delays(home: Home, feed: "TopicFeed", state: TopicState, positions: Mapping[int, Position]) -> Iterator[Problem]:
     unread = {}
     for number, position in positions.items():
         offsets = state.partitions[number]
         if position.offset < offsets.oldest:
-            yield _lost(feed, number, range(position.offset, offsets.oldest))
+            yield _lost(home, feed, number, range(position.end, offsets.oldest))
         if fell_behind := position.offset if position.offset > offsets.end else position.broker_fell_behind:
             message = (
                 "The broker has lost messages that were read, as after an unclean election or a restore. "
@@ -95,5 +110,5 @@ def _lag(home: Home, feed: "TopicFeed", state: TopicState, unread: Mapping[int, 
         if any(offsets.start < recent[number] for number, offsets in unread.items()):
             message = f"It lags: messages have waited for over {limit:g} seconds. No run reads them, or too slowly."
             return _problem(feed, NOT_BEHIND, "lag", message)
-    message = f"Up to {sum(map(len, unread.values())):,} messages are waiting for a run."
+    message = f"Messages are waiting for a run: up to {sum(map(len, unread.values())):,}."
     return _problem(feed, NOT_BEHIND, "", message, waiting_for=str(sum(each.start for each in unread.values())))
