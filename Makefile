@@ -2,11 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint servers bench faults kills cluster conformance lowest docs
+.PHONY: help demo test thorough lint servers bench faults kills cluster conformance lowest docs
 
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
 	@echo "make test     run the tests, on real MariaDB, MySQL, Cassandra, Kafka and Druid"
+	@echo "make thorough run the slow variants that make test leaves out"
 	@echo "make lint     check style and types"
 	@echo "make servers  start throwaway servers, and print their settings: SERVERS='mysql cassandra kafka druid'"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"
@@ -23,6 +24,9 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/python -m tests.servers --fetch
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+thorough: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadgroup -m thorough
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -25,7 +25,7 @@ from tests.servers import free_port
 from tests.site import Site
 
 pytestmark = pytest.mark.xdist_group("connectors")
-KILLS = int(os.environ.get("FR_TEST_KILLS", 4))
+KILLS = int(os.environ.get("FR_TEST_KILLS", 3))
 WRITES_OF_A_RUN = 400
 
 

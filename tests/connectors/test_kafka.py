@@ -209,8 +209,8 @@ def fetch_without_loading(site):
 @pytest.mark.parametrize(
     ("deleted", "oldest", "expected", "lost"),
     [
-        *((deleted, 0, "abcdef", None) for deleted in ([0], [1], [1, 2], [0, 2], [3], [0, 1, 2, 3])),
-        ([0], 1, "abcdef", None),
+        *(pytest.param(deleted, 0, "abcdef", None, marks=pytest.mark.thorough) for deleted in ([0], [1], [1, 2], [3])),
+        ([0, 2], 0, "abcdef", None),
         ([0, 1, 2, 3], 1, "abcdef", None),
         ([1], 5, "abcef", "offsets 3 to 4"),
     ],

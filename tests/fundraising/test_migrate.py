@@ -18,8 +18,19 @@ from tests.fundraising.predecessors import DJANGO_BANNER_STATS, FRUEC, FULL, HAL
 LATE = "20251202-003000"
 both_predecessors = pytest.mark.parametrize("old", [DJANGO_BANNER_STATS, FRUEC], ids=["dbs", "fruec"])
 
+on_both_servers = pytest.mark.parametrize(
+    ("server", "old"),
+    [
+        pytest.param("mariadb", DJANGO_BANNER_STATS, id="mariadb-dbs"),
+        pytest.param("mysql", FRUEC, id="mysql-fruec"),
+        pytest.param("mariadb", FRUEC, id="mariadb-fruec", marks=pytest.mark.thorough),
+        pytest.param("mysql", DJANGO_BANNER_STATS, id="mysql-dbs", marks=pytest.mark.thorough),
+    ],
+    indirect=["server"],
+)
 
-@pytest.fixture(params=["mariadb", "mysql"])
+
+@pytest.fixture
 def server(request):
     return request.getfixturevalue(request.param)
 
@@ -80,7 +91,7 @@ def assert_history_in_lake(site, events):
     ]
 
 
-@both_predecessors
+@on_both_servers
 def test_history_survives_late_files_backfills_and_retractions(server, tmp_path, old):
     site = site_on(server, tmp_path / "first", old)
     theirs = put_their_files(site, old)
@@ -115,7 +126,7 @@ def test_history_survives_late_files_backfills_and_retractions(server, tmp_path,
         check_retractable(home, [theirs[1].name.removesuffix(".gz")])
 
 
-@both_predecessors
+@on_both_servers
 def test_a_migration_that_stops_after_any_statement_ends_the_same(server, tmp_path, old):
     whole = site_on(server, tmp_path, old)
     migrate(whole)

@@ -12,7 +12,12 @@ from tests.site import Site
 
 
 @pytest.mark.parametrize(
-    ("seed", "database", "keyspace"), [(4, None, None), (2, "mariadb_url", "cassandra_url"), (3, "mysql_url", None)]
+    ("seed", "database", "keyspace"),
+    [
+        (4, None, None),
+        (2, "mariadb_url", "cassandra_url"),
+        pytest.param(3, "mysql_url", None, marks=pytest.mark.thorough),
+    ],
 )
 def test_shuffled_repeated_changed_and_retracted_files_end_as_one_clean_run(
     request, tmp_path, monkeypatch, seed, database, keyspace

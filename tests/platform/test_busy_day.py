@@ -214,7 +214,7 @@ def _lines(rng, name):
     return [line() if rng.random() < 0.9 else rng.choice(["", "junk"]) for _ in range(rng.randrange(2, 6))]
 
 
-@pytest.mark.parametrize(("seed", "server"), [(1, None), (2, "mariadb")])
+@pytest.mark.parametrize(("seed", "server"), [pytest.param(1, None, marks=pytest.mark.thorough), (2, "mariadb")])
 def test_files_that_come_grow_change_and_go_end_as_one_clean_run(request, tmp_path, monkeypatch, seed, server):
     def new_site(name):
         return Site(tmp_path / name, mysql_url=server and request.getfixturevalue(server).new_database())

@@ -71,6 +71,7 @@ def test_the_demo_ends_on_one_screen_with_results_first(demo):
     assert "warn" not in demo.printed.lower()
 
 
+@pytest.mark.thorough
 def test_dagster_keeps_its_runs_in_mysql_when_asked(site, mariadb, mariadb_url):
     site.settings["dagster_mysql_url"] = mariadb_url
     site.put(NAME, [banner()])

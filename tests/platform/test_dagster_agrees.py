@@ -53,6 +53,7 @@ def test_partitions_lie_around_the_data(site):
     assert days(CELLS) == ("2025-11-01", str(today.fromordinal(today.toordinal() + 1)))
 
 
+@pytest.mark.thorough
 def test_unsynced_shows_after_a_changed_setting_and_only_then(site, instance):
     site.put("page_change-1.jsonl", [edit("2025-12-01")])
     site.put(dump_file("2025-12-02"), [viewed(10, 5)])

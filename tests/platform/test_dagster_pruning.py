@@ -122,6 +122,7 @@ def test_a_long_history_is_worked_off_in_batches(instance, monkeypatch):
         assert kept(instance) == [*staying, *left, *newest]
 
 
+@pytest.mark.thorough
 def test_commands_prune_and_survive_a_kill_or_a_failure_in_it(site):
     def load(day, **options):
         site.put(banner_file(f"202512{day}-001500"), [banner(f"2025-12-{day}T00:01:02Z")])

@@ -90,6 +90,7 @@ def test_a_digest_does_not_change_with_the_version_of_duckdb(site):
         assert home.duckdb.execute(f"SELECT hash(hash({row}))").fetchall() == [(14369405545397914859,)]
 
 
+@pytest.mark.thorough
 def test_damage_that_cannot_be_mended_holds_up_only_its_day(site):
     raw = load(site).inbox / FIRST
     saved = raw.read_bytes()

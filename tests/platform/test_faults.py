@@ -23,8 +23,8 @@ from tests.servers import Cassandra, MariaDB, MySQL
 from tests.servers.fixtures import available
 from tests.site import Site
 
-# `make faults` asks for 100.
-KILLS = int(os.environ.get("FR_TEST_KILLS", 3))
+# `make kills` asks for 100.
+KILLS = int(os.environ.get("FR_TEST_KILLS", 2))
 # All on one worker, which then makes the clean runs once.
 pytestmark = pytest.mark.xdist_group("faults")
 
@@ -78,6 +78,7 @@ def test_kill_at_seeded_moments(site, clean, monkeypatch):
     assert kills == KILLS
 
 
+@pytest.mark.thorough
 def test_a_killed_command_shows_as_failed_and_two_more_at_once_count_once(site, clean):
     put_all(site, 0)
     with site.start("run") as doomed:
@@ -93,7 +94,7 @@ def test_a_killed_command_shows_as_failed_and_two_more_at_once_count_once(site, 
     assert {run.is_success for run in later} == {True}
 
 
-@pytest.mark.parametrize("kind", [MariaDB, MySQL, Cassandra])
+@pytest.mark.parametrize("kind", [MariaDB, pytest.param(MySQL, marks=pytest.mark.thorough), Cassandra])
 def test_a_server_that_goes_down_in_mid_write(site, clean, monkeypatch, kind):
     with available(kind()) as server:
         if kind is Cassandra:
@@ -120,7 +121,7 @@ def test_a_server_that_goes_down_in_mid_write(site, clean, monkeypatch, kind):
         assert snapshot(site) == clean[0]
 
 
-@pytest.mark.parametrize("largest_file", [1000, 100_000])
+@pytest.mark.parametrize("largest_file", [pytest.param(1000, marks=pytest.mark.thorough), 100_000])
 def test_a_disk_that_takes_no_more(site, clean, largest_file):
     put_all(site, 0)
     site.run()

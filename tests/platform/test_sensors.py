@@ -27,7 +27,7 @@ WORK = Work([broken.key], "the same")
 
 
 def tick(instance, work, pause=0):
-    sensor = work_sensor("watch", "", lambda: work, broken, 1, Retries(2, pause))
+    sensor = work_sensor("watch", "", lambda: work, broken, 1, Retries(2, pause), takes_turns_with=["another"])
     definitions = dg.Definitions(assets=[broken], sensors=[sensor])
     result = sensor(dg.build_sensor_context(instance=instance, definitions=definitions))
     if isinstance(result, dg.RunRequest):
@@ -83,6 +83,11 @@ def test_a_queued_run_is_waited_for_however_long_and_then_gets_time_to_start(ins
     assert "queue" in tick(instance, WORK).skip_message
     report(instance, run, "STARTING")
     assert tick(instance, WORK).skip_message == "A run is in progress."
+
+
+def test_the_run_of_a_sensor_that_it_takes_no_turns_with_is_not_waited_for(instance):
+    add_run(instance, "ENQUEUED", sensor="slow_stores")
+    assert isinstance(tick(instance, WORK), dg.RunRequest)
 
 
 @pytest.mark.parametrize("events", [[], ["ENQUEUED", "STARTING"], ["STARTING", "START"]])

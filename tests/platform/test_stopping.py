@@ -84,6 +84,7 @@ def test_the_group_ends_even_if_the_parent_is_killed(site):
     eventually(lambda: processes_of(site), [])
 
 
+@pytest.mark.thorough
 def test_a_run_outlasts_a_reload_but_not_ctrl_c(site):
     def ask(query):
         return httpx.post(f"{site.dagster}/graphql", json={"query": query}, trust_env=False, timeout=120).text

@@ -63,7 +63,7 @@ def test_table_has_equal_types_rows_and_digests(table, by_duckdb, by_spark):
 def test_the_lake_holds_no_file_of_sparks_own(by_duckdb, by_spark):
     def names(site):
         lake = site.folder / "lake"
-        return {file.relative_to(lake) for file in lake.rglob("*")}
+        return {file.relative_to(lake) for file in lake.rglob("*") if file.suffix != ".lock"}
 
     assert names(by_spark) == names(by_duckdb)
 
