@@ -8,7 +8,7 @@ from tests.connectors.iceberg import local_catalog
 from tests.servers import Druid
 
 # They make about 5 million rows of a minute each.
-EVENTS = 7_200_000
+EVENTS = 15_200_000
 
 
 def bench_slow_stores(bench: Bench) -> None:
@@ -27,3 +27,7 @@ def bench_slow_stores(bench: Bench) -> None:
         ((rows,),) = druid.sql("SELECT COUNT(*) FROM banner_activity_minutely")
         tasks = sum(task["duration"] for task in druid.ask("/druid/indexer/v1/tasks")) / 1000
         bench.report(f"The same day to Druid, as {rows:,} rows (its tasks took {tasks:.0f} s)", timing)
+        stores = {"mysql_url": mysql, "druid_url": druid.url, "iceberg__catalog": catalog}
+        bench.report(
+            "`verify` of that day, in the lake and all three stores", bench.fr_assets("verify", home=home, **stores)
+        )

@@ -81,6 +81,23 @@ def collect_batches(connection: Connection, name: str, table: Table, record_batc
         connection.execute(f"INSERT INTO {name} SELECT {_columns(table)} FROM batch")
 
 
+def count_differences(
+    connection: Connection, table: Table, query: str, record_batches: Iterable[Any]
+) -> tuple[int, int]:
+    """How many of the query's rows the batches lack, and how many others they have. Only hashes are kept."""
+    typed = ", ".join(f"CAST({quote_name(each.name)} AS {each.type})" for each in table.columns)
+    hashes = f"CREATE OR REPLACE TEMP TABLE hashes AS SELECT hash(hash({typed})) AS hash, 1 AS sign FROM ({query})"
+    connection.execute(hashes)
+    for batch in record_batches:
+        connection.register("batch", batch)
+        connection.execute(f"INSERT INTO hashes SELECT hash(hash({typed})), -1 FROM batch")
+    ((lacking, surplus),) = connection.execute(
+        "SELECT sum(net) FILTER (net > 0), -sum(net) FILTER (net < 0) "
+        "FROM (SELECT sum(sign) AS net FROM hashes GROUP BY hash)"
+    ).fetchall()
+    return lacking or 0, surplus or 0
+
+
 def scan(table: Table, files: Sequence[Path]) -> str:
     """A query for the rows of some of a table's files, which may be none."""
     if not files:

@@ -269,9 +269,5 @@ class Publisher(Step):
                     continue  # the lake has moved on meanwhile
                 with self._explaining(home):
                     rows = self.read(home, day) if day in stored else ()
-                    duck.collect_batches(cursor, "found", self.outputs[0], rows)
-                lacking, surplus = (
-                    cursor.execute(f"SELECT count(*) FROM (({one}) EXCEPT ALL ({other}))").fetchall()[0][0]
-                    for one, other in ((period.query, "FROM found"), ("FROM found", period.query))
-                )
+                    lacking, surplus = duck.count_differences(cursor, self.outputs[0], period.query, rows)
             yield day, lacking, surplus
