@@ -7,7 +7,7 @@ from benchmarks.harness import Bench
 from tests.connectors.iceberg import local_catalog
 from tests.servers import Druid
 
-# They make about 5 million rows of a minute each.
+# They make just over 5 million rows of a minute each.
 EVENTS = 15_200_000
 
 
