@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 help:
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
 	@echo "make test     run the tests, on real MariaDB, MySQL, Cassandra, Kafka and Druid"
-	@echo "make thorough run the slow variants that make test leaves out"
+	@echo "make thorough run the slow tests that make test leaves out"
 	@echo "make lint     check style and types"
 	@echo "make servers  start throwaway servers, and print their settings: SERVERS='mysql cassandra kafka druid'"
 	@echo "make bench    time each pipeline beside its baseline, at the usual size and at ten times it"

@@ -428,6 +428,7 @@ class TestOnAStrictServer:
         with Site(tmp_path, cassandra_url=url).open() as (home, _), TestClient(create_app(home)) as client:
             yield lambda: [client.get(path).status_code for path in paths]
 
+    @pytest.mark.thorough
     def test_a_write_outlasts_an_outage_and_readers_come_back(self, connect, server, url, api_statuses):
         writer, reader, impatient = connect(url, retries=20), connect(url), connect(url, retries=1)
         writer.prepare([VIEWS])

@@ -27,6 +27,7 @@ def put(site, hour, count):
 
 
 @pytest.mark.parametrize("bytes_per_event", [500, 1], ids=["planned", "halved"])
+@pytest.mark.thorough
 def test_files_that_are_too_large_together_commit_apart(group, mariadb_url, tmp_path, monkeypatch, bytes_per_event):
     monkeypatch.setattr(writer, "BYTES_PER_EVENT", bytes_per_event)
     site = Site(tmp_path / "group", mysql_url=group.new_database())

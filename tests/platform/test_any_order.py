@@ -14,7 +14,7 @@ from tests.site import Site
 @pytest.mark.parametrize(
     ("seed", "database", "keyspace"),
     [
-        (4, None, None),
+        pytest.param(4, None, None, marks=pytest.mark.thorough),
         (2, "mariadb_url", "cassandra_url"),
         pytest.param(3, "mysql_url", None, marks=pytest.mark.thorough),
     ],

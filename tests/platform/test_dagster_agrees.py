@@ -115,6 +115,7 @@ def test_with_mysql_down_its_days_are_red_until_they_are_written(site, instance,
     assert (failed_partitions(instance, CELLS), failing(site, instance)) == (set(), {})
 
 
+@pytest.mark.thorough
 def test_execute_looks_at_every_day(tmp_path, site, instance):
     site.put(banner_file(), [banner(f"2025-11-{day:02}T00:00:00Z") for day in range(1, 12)])
     site.run()
@@ -126,6 +127,7 @@ def test_execute_looks_at_every_day(tmp_path, site, instance):
     assert from_the_ui(site, instance, [], checks={source_check}).success
 
 
+@pytest.mark.thorough
 def test_a_run_lists_each_file_and_a_new_instance_is_told_everything(site):
     names = [banner_file(f"20251202-{slot // 4:02}{slot % 4 * 15:02}00") for slot in range(17)]
     for number, name in enumerate(names, 1):

@@ -135,6 +135,7 @@ def test_an_older_lake_beside_a_newer_ledger(site, tmp_path):
     assert (snapshot(site), site.problems()) == (expected, {})
 
 
+@pytest.mark.thorough
 def test_a_foreign_file_is_set_aside_only_by_a_repair(site):
     foreign = Path(shutil.copy(piece(load(site)), piece(site).with_name("mine.parquet")))
     assert command(site, "run")[0] == 1
@@ -300,6 +301,7 @@ def test_a_partition_that_an_older_ledger_does_not_know_is_left_in_place(site, t
 
 
 @pytest.mark.parametrize("remedy", ["load", "repair"])
+@pytest.mark.thorough
 def test_a_file_that_an_older_home_sets_back_is_a_warning(tmp_path, mariadb_url, remedy):
     site = load(Loader(tmp_path / "home", mysql_url=mariadb_url))
     shutil.copytree(site.folder, tmp_path / "backup")

@@ -121,7 +121,8 @@ def test_a_server_that_goes_down_in_mid_write(site, clean, monkeypatch, kind):
         assert snapshot(site) == clean[0]
 
 
-@pytest.mark.parametrize("largest_file", [pytest.param(1000, marks=pytest.mark.thorough), 100_000])
+@pytest.mark.parametrize("largest_file", [1000, 100_000])
+@pytest.mark.thorough
 def test_a_disk_that_takes_no_more(site, clean, largest_file):
     put_all(site, 0)
     site.run()

@@ -205,6 +205,7 @@ def test_a_broken_pipeline_takes_only_its_readers_with_it(site):
     assert site.rows("SELECT count(*) FROM a_other") == [(4,)]
 
 
+@pytest.mark.thorough
 def test_it_shows_everywhere_and_loses_nothing_while_it_is_broken(site, tmp_path):
     write_examples("own-pipeline.md", site.folder)
     toml = f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n[pledges]\nmin_amount = 2\n'

@@ -15,7 +15,7 @@ from tests.servers import UnavailableError, chromium, unavailable
 from tests.site import Site
 
 # All on one worker, which then starts the services once.
-pytestmark = pytest.mark.xdist_group("up")
+pytestmark = [pytest.mark.xdist_group("up"), pytest.mark.thorough]
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from tests.spark.sites import SparkSite
 pytestmark = pytest.mark.xdist_group("spark")
 
 
+@pytest.mark.thorough
 def test_the_api_answers_what_spark_computed(spark, cassandra_url, tmp_path):
     site = SparkSite(tmp_path, spark, cassandra_url=cassandra_url)
     in_both = {"revision": 77_000, "page": 11, "namespace": 1}
