@@ -12,6 +12,7 @@ from urllib.request import urlopen
 
 from benchmarks.harness import FR_ASSETS, Bench, Timing, environment
 from fr_assets.home import Home
+from fr_assets.pipelines.fundraising.activity.tables import BANNER_STATUS_DAILY
 from fr_assets.pipelines.fundraising.analysis import tables as fundraising
 from fr_assets.pipelines.traffic import tables as traffic
 from fr_assets.resources import duck
@@ -25,7 +26,7 @@ FILE_EVERY = timedelta(minutes=15)
 ROWS_A_DAY = {
     fundraising.PERFORMANCE_HOURLY: 24 * 5000,
     fundraising.PERFORMANCE_DAILY: 5000,
-    fundraising.BANNER_STATUS_DAILY: 40_000,
+    BANNER_STATUS_DAILY: 40_000,
     fundraising.EMAIL_LINK_CLICKS: 30_000,
     fundraising.BANNER_OUTCOMES: 3000,
     traffic.COUNTRIES: 20_000,

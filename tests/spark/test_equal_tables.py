@@ -10,7 +10,7 @@ from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph import spans
 from fr_assets.graph.derived import Derived
 from fr_assets.pipelines.backtrack.base_data import RegisterProperties
-from fr_assets.pipelines.fundraising.analysis.tables import BANNER_ACTIVITY
+from fr_assets.pipelines.fundraising.activity.tables import BANNER_ACTIVITY
 from fr_assets.resources import duck
 from fr_assets.resources.table import Days
 from fr_assets.settings import Settings

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from fr_assets.graph.checks import sql_check
 from fr_assets.pipeline import Pipeline
-from fr_assets.pipelines.fundraising.analysis.druid import banner_activity_in_druid
+from fr_assets.pipelines.fundraising.activity.druid import banner_activity_in_druid
+from fr_assets.pipelines.fundraising.activity.steps import activity_steps
 from fr_assets.pipelines.fundraising.analysis.sources import analysis_sources
 from fr_assets.pipelines.fundraising.analysis.steps import analysis_steps
 from fr_assets.pipelines.fundraising.hooks import FundraisingHooks
@@ -36,7 +37,13 @@ def pipeline(settings: Settings) -> Pipeline:
         name="fundraising",
         first_day=settings.first_day,
         sources=[*impressions, *analysis_sources(settings)],
-        steps=[Inherit(impressions), publish, *analysis_steps(settings), banner_activity_in_druid(settings)],
+        steps=[
+            Inherit(impressions),
+            publish,
+            *activity_steps(),
+            *analysis_steps(settings),
+            banner_activity_in_druid(settings),
+        ],
         checks=[ONE_FEED, *pgehres_checks(publish, own)],
         write_samples=write_samples,
         showcases=SHOWCASES,

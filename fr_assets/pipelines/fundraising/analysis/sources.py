@@ -53,6 +53,7 @@ def analysis_sources(settings: Settings) -> list[Source]:
         Source(
             name="banner_history_logs",
             allows_overlap=True,
+            extends_format=1,
             description="CentralNoticeBannerHistory logs as JSON lines: whole capsules, or the bare blobs.",
             pattern=rf"(?i)(?=.*banner[_-]history).*?(?:{DATE_IN_NAME}.*)?",
             example="banner_history_2025_12_02.jsonl",

@@ -30,11 +30,6 @@ def analysis_steps(settings: Settings) -> list[Derived]:
     }
     derived = deriving(sql, parameters)
     return [
-        # This table may have nearly as many groups as events, and takes twice as long once they do not fit in memory.
-        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000, period=timedelta(minutes=1)),
-        derived(tables.BANNER_ACTIVITY_HOURLY, tables.BANNER_ACTIVITY, period=timedelta(hours=1)),
-        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY_HOURLY),
-        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY_HOURLY, Input("pageviews", drives=False)),
         derived(tables.DONATIONS, tables.DONATION_ROWS),
         derived(
             tables.BANNER_COUNTS_HOURLY,

@@ -1,7 +1,5 @@
 """The lake tables for analysts. `docs/analysts.md` shows how to use them."""
 
-from dataclasses import replace
-
 from fr_assets.ingest.source import FILENAME, LINE_NUMBER
 from fr_assets.pipelines.fundraising.tables import COUNTRY, DAY, EVENT_TIME
 from fr_assets.resources.table import Column, Table
@@ -15,59 +13,8 @@ LANGUAGE = Column("language", "VARCHAR", "The reader's language.")
 STATUS_CODE = Column("status_code", "VARCHAR", "CentralNotice's status and reason, as text: 2.1 is not 2.10.")
 STATUS = Column("status", "VARCHAR", "The name of the status, such as `banner_shown`; `unknown` if it has none.")
 REASON = Column("reason", "VARCHAR", "Why the banner was not shown, such as `close`; empty if none was given.")
-SHOWN = Column("shown", "BOOLEAN", "Whether the banner was shown.")
-REQUESTS = (
-    Column("raw_requests", "BIGINT", "Requests in the logs."),
-    Column("requests", "DOUBLE", "The page views that they stand for, by the file's sample rate and the browser's."),
-)
 
 HOUR = Column("hour", "TIMESTAMP", "The start of the hour, in UTC.")
-LAST_CAMPAIGN = Column("campaign", "VARCHAR", "The last campaign tried.")
-FIRST_CAMPAIGN = Column("first_campaign", "VARCHAR", "The first campaign tried, before any fallback.")
-FIRST_OUTCOME = (
-    Column("first_status", "VARCHAR", "The name of its status."),
-    Column("first_reason", "VARCHAR", "The name of its reason."),
-)
-
-BANNER_ACTIVITY = Table(
-    "banner_activity",
-    "Page views in campaigns by minute, whether a banner was shown or not. No bots and no debug requests.",
-    (
-        DAY,
-        Column("minute", "TIMESTAMP", "The start of the minute, in UTC."),
-        *(LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY),
-        Column("region", "VARCHAR", "The part of the country; empty if not sent."),
-        Column("device", "VARCHAR", "`desktop`, `android`, `iphone` and so on; empty if not sent."),
-        Column("bucket", "INTEGER", "The reader's test group."),
-        Column("logged_in", "BOOLEAN", "NULL if not sent."),
-        *(SHOWN, STATUS_CODE, STATUS, REASON, FIRST_CAMPAIGN),
-        Column("first_status_code", "VARCHAR", "The code of that first attempt."),
-        *FIRST_OUTCOME,
-        *REQUESTS,
-    ),
-    time_column="minute",
-)
-
-BANNER_ACTIVITY_HOURLY = Table(
-    "banner_activity_hourly",
-    "`banner_activity` by hour and without the kind of reader, so that the daily tables need not add up every minute.",
-    (
-        *(DAY, HOUR, LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY, SHOWN, STATUS, REASON),
-        *(FIRST_CAMPAIGN, *FIRST_OUTCOME, REQUESTS[0]),
-        replace(REQUESTS[1], type="DECIMAL(38,6)"),
-    ),
-    time_column=HOUR.name,
-)
-
-BANNER_STATUS_DAILY = Table(
-    "banner_status_daily",
-    "What came of each campaign's page views. After a fallback, a view counts for the first campaign and the last.",
-    (
-        *(DAY, CAMPAIGN, BANNER, COUNTRY, LANGUAGE, SHOWN, STATUS, REASON),
-        Column("fell_back", "BOOLEAN", "Another campaign was tried next. Leave these out to count each view once."),
-        *REQUESTS,
-    ),
-)
 
 HISTORY_ENTRY = (
     Column("day", "DATE", "The UTC day on which the log was sent; for a bare blob, the day in its file's name."),
@@ -179,18 +126,6 @@ BANNER_OUTCOMES = Table(
         Column("closes", "BIGINT", "Those showings after which, before any other, a banner was hidden for a close."),
         Column("gifts", "BIGINT", "Gifts whose log has this as the last banner shown."),
         AMOUNT,
-    ),
-)
-
-BANNER_REACH = Table(
-    "banner_reach_daily",
-    "The share of each wiki's page views that showed a banner, on days for which both are loaded.",
-    (
-        *(DAY, PROJECT),
-        Column("impressions", "DOUBLE", "Banners shown, scaled by both sample rates."),
-        Column("requests", "DOUBLE", "Page views in a campaign, with a banner or without, scaled alike."),
-        Column("pageviews", "BIGINT", "Views by people of the wiki's pages."),
-        Column("reach", "DOUBLE", "Impressions over pageviews."),
     ),
 )
 

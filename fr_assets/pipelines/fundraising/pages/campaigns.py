@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
+from fr_assets.pipelines.fundraising.activity.tables import BANNER_STATUS_DAILY
 from fr_assets.pipelines.fundraising.analysis.tables import (
-    BANNER_STATUS_DAILY,
     EMAIL_LINK_CLICKS,
     PERFORMANCE_DAILY,
     PERFORMANCE_HOURLY,

@@ -1,0 +1,23 @@
+"""The tables of page views in campaigns, and what each is made from."""
+
+from datetime import timedelta
+
+from fr_assets.graph.derived import Derived, deriving
+from fr_assets.graph.staleness import Input
+from fr_assets.pipelines.fundraising.activity import tables
+from fr_assets.pipelines.fundraising.analysis.statuses import STATUS_NAMES
+from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS
+from fr_assets.resources.sql import sql_beside
+
+sql = sql_beside(__file__)
+
+
+def activity_steps() -> list[Derived]:
+    derived = deriving(sql, STATUS_NAMES)
+    return [
+        # This table may have nearly as many groups as events, and takes twice as long once they do not fit in memory.
+        derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000, period=timedelta(minutes=1)),
+        derived(tables.BANNER_ACTIVITY_HOURLY, tables.BANNER_ACTIVITY, period=timedelta(hours=1)),
+        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY_HOURLY),
+        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY_HOURLY, Input("pageviews", drives=False)),
+    ]
