@@ -40,6 +40,8 @@ class Change:
     purges: list[Purge] = field(default_factory=list)
     # Pieces that move to another file, which changes no table.
     repacked: list[Repacked] = field(default_factory=list)
+    # New versions of raw files whose rows change although they were not read.
+    versions: dict[str, str] = field(default_factory=dict)
     # More to show of these partitions in Dagster's UI.
     details: Mapping[str, Any] | None = None
 
@@ -77,7 +79,10 @@ def record(connection: sa.Connection, lake: Path, change: Change, leaving: Seque
     ledger.put(connection, ledger.moves, renames)
 
     ledger.put_files(connection, change.files)
-    ledger.put(connection, ledger.file_changes, ({"filename": each.filename} for each in change.files))
+    for filename, version in change.versions.items():
+        connection.execute(ledger.files.update().filter_by(filename=filename).values(version=version))
+    changed = [*(each.filename for each in change.files), *change.versions]
+    ledger.put(connection, ledger.file_changes, ({"filename": filename} for filename in changed))
     ledger.put(connection, ledger.seen_paths, map(asdict, change.seen_paths))
     loaded = (each.filename for each in change.files if each.state == FileState.LOADED)
     put_notes(connection, Topic.UNREPORTED_FILES, dict.fromkeys(loaded, ""))

@@ -284,6 +284,14 @@ class Database:
             cause = warnings[0] if warnings else f"it took {loaded} of {rows.num_rows}"
             raise StoreError(f"{self.description} did not take the rows for {table} as they are: {cause}.")
 
+    def erase_deleted_rows(self, connection: sa.Connection) -> None:
+        """Rids the embedded database's files of what was deleted. A server's files are out of a client's reach."""
+        if self.is_embedded:
+            connection.commit()
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                raise StoreError(f"A reader keeps deleted rows in {self.description}: close it, and run again.")
+
     def forbid_writes(self, connection: sa.Connection) -> None:
         connection.detach()  # so that no writer gets this read-only connection
         connection.exec_driver_sql(

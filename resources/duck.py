@@ -111,9 +111,9 @@ def scan_piece(table: Table, file: Path, first_row: int, rows: int) -> str:
     return f"{scan(table, [file])} WHERE file_row_number BETWEEN {first_row} AND {first_row + rows - 1}"
 
 
-def read_files(files: Sequence[Path]) -> str:
-    """The columns that the files store, without the one in their folder's name."""
-    return f"read_parquet({_listed(files)}, hive_partitioning = false)"
+def read_files(files: Sequence[Path], by_name: bool = False) -> str:
+    """The columns that the files store, without the one in their folder's name. `by_name`, they may differ."""
+    return f"read_parquet({_listed(files)}, hive_partitioning = false, union_by_name = {by_name})"
 
 
 def rows_by_file(connection: Connection, files: Sequence[Path]) -> dict[Path, int]:

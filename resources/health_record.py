@@ -54,6 +54,8 @@ class Topic(StrEnum):
     NOTHING_TO_PUBLISH = "nothing to publish"
     # By asset of a store: where it has put private rows.
     PRIVATE_COPIES = "private copies"
+    # By kind of id: how far its retention has got, and what each table was last searched for.
+    PSEUDONYMS = "pseudonyms"
     # What a feed keeps, under names of its own, beside its raw files.
     FEEDS = "feeds"
 

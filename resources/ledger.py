@@ -272,6 +272,15 @@ purges = sa.Table(
     sa.Column("exemption", sa.Text, nullable=False),
 )
 
+# The ids that retention has replaced, each with a keyed hash of what it is counted within, such as an e-mail.
+expired_ids = sa.Table(
+    "expired_ids",
+    schema,
+    sa.Column("scope", sa.Text, primary_key=True),
+    sa.Column("pseudonym", sa.Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 # Committed renames that may not have been carried out yet. A NULL source means: delete the target.
 moves = sa.Table(
     "moves",
@@ -323,6 +332,8 @@ class Ledger:
         self._engine = sa.create_engine(url, connect_args={"timeout": 60}, isolation_level="AUTOCOMMIT")
         # A commit is the deletion of the journal, which only this mode flushes to disk.
         sa.event.listen(self._engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA synchronous = EXTRA"))
+        # A finding may have quoted an id that is forgotten later.
+        sa.event.listen(self._engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA secure_delete = ON"))
         with self._connect() as connection:
             is_current = LEDGER_FORMAT.is_current(path, _format_version(connection))
         if not is_current:
@@ -453,6 +464,17 @@ class Ledger:
         private = {table.name for table in tables if table.private}
         query = sa.select(*purges.c["table_name", "owner"]).where(purges.c.owner.in_(_as_subquery(owners)))
         return {owner for name, owner in self.select(query) if name in private}
+
+    def has_expired_ids(self, scope: str) -> bool:
+        return bool(self.select(expired_ids.select().filter_by(scope=scope).limit(1)))
+
+    def expired_among(self, scope: str, pseudonyms: Iterable[str]) -> set[str]:
+        query = sa.select(expired_ids.c.pseudonym).where(expired_ids.c.pseudonym.in_(_as_subquery(pseudonyms)))
+        return {pseudonym for (pseudonym,) in self.select(query.filter_by(scope=scope))}
+
+    def add_expired_ids(self, scope: str, pseudonyms: Iterable[str]) -> None:
+        with self.transaction() as connection:
+            put(connection, expired_ids, ({"scope": scope, "pseudonym": each} for each in sorted(pseudonyms)))
 
     def close(self) -> None:
         self._engine.dispose()

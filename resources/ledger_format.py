@@ -103,4 +103,11 @@ def _add_last_line(connection: sa.Connection) -> None:
     connection.exec_driver_sql("ALTER TABLE files ADD COLUMN last_line INTEGER DEFAULT '0' NOT NULL")
 
 
-LEDGER_FORMAT = Format([_add_health_record, _to_version_3, _add_last_line])
+def _add_expired_ids(connection: sa.Connection) -> None:
+    connection.exec_driver_sql(
+        "CREATE TABLE expired_ids (scope TEXT NOT NULL, pseudonym TEXT NOT NULL, PRIMARY KEY (scope, pseudonym))"
+        " WITHOUT ROWID"
+    )
+
+
+LEDGER_FORMAT = Format([_add_health_record, _to_version_3, _add_last_line, _add_expired_ids])

@@ -95,7 +95,8 @@ def retract(filenames: tuple[str, ...]) -> None:
 def purge(dry_run: bool) -> None:
     """Delete private rows that are past retention.
 
-    Counts and aggregates stay. Under `up`, a schedule does this every day.
+    Ids that are past a retention of their own become pseudonyms. Counts and aggregates stay.
+    Under `up`, a schedule does this every day.
     """
     from fr_assets.cli.output import say
     from fr_assets.cli.session import Session

@@ -91,6 +91,10 @@ def write_note(home: Home, filename: str, note: GrowthNote) -> None:
         _note_of(home, filename).write_bytes(b"\n".join([xxhash.xxh3_128_hexdigest(facts).encode(), facts, note.ids]))
 
 
+def remove_note(home: Home, filename: str) -> None:
+    _note_of(home, filename).unlink(missing_ok=True)
+
+
 def remove_old_notes(home: Home) -> None:
     for note in (home.folder / FOLDER).glob("*"):
         with suppress(OSError):

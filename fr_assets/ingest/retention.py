@@ -13,7 +13,7 @@ from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.ledger import Piece, Purge
+from fr_assets.resources.ledger import FileRecord, Piece, Purge
 from fr_assets.resources.piece_files import MISSING, StagedPiece
 from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Days, Table
@@ -34,9 +34,17 @@ def expired(
             for piece in pieces:
                 record = records[piece.owner]
                 # A rejected line's source may belong to a broken or removed pipeline. Such lines expire too.
-                exemption = _exemption(sources.get(record.source), table)
-                if record.loaded_at <= limit and done.get((piece.partition, piece.owner)) != fingerprint(exemption):
+                source = sources.get(record.source)
+                exemption = _exemption(source, table)
+                is_due = record.loaded_at <= limit or (table == REJECTED_LINES and _has_expired_ids(source, record))
+                if is_due and done.get((piece.partition, piece.owner)) != fingerprint(exemption):
                     yield table, piece, exemption
+
+
+def _has_expired_ids(source: Source | None, record: FileRecord) -> bool:
+    """An id cannot be told from the rest of a broken line, so the retention of ids takes the whole line."""
+    day = min(record.stamp or record.loaded_at, record.loaded_at).date()
+    return bool(source and source.identifier and day <= source.identifier.last_expired_day())
 
 
 def purge(run: Run, sources: Mapping[str, Source], tables: Sequence[Table]) -> set[tuple[str, date]]:

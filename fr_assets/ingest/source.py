@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -33,6 +33,22 @@ class Exemption:
 
     column: str
     values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Identifier:
+    """A kind of id of people, which can be forgotten or expire. It is in every source's column of this name."""
+
+    column: str
+    # Columns of free text that may quote an id.
+    mentioned_in: tuple[str, ...] = ()
+    # The column within each of whose values distinct ids are counted.
+    counted_within: str | None = None
+    retention_days: int | None = None
+
+    def last_expired_day(self) -> date:
+        days = self.retention_days
+        return date.min if days is None else datetime.now(UTC).date() - timedelta(days=days)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +100,8 @@ class Source:
     allows_overlap: bool = field(default=False, metadata=INTERNAL)
     # The latest lake format whose rows its rules only add to. A file that is gone at that upgrade is then no problem.
     extends_format: int = field(default=0, metadata=INTERNAL)
+    # The kind of id that its raw files may hold.
+    identifier: Identifier | None = field(default=None, metadata=INTERNAL)
 
     @property
     def rule_files(self) -> list[Path]:

@@ -11,6 +11,7 @@ import duckdb
 from fr_assets.graph.failures import explain_failure
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.ingest import forgetting
 from fr_assets.ingest.copies import compare_copies, must_parse
 from fr_assets.ingest.duplicates import counted_twice, keep_one_of_each, no_longer_duplicates
 from fr_assets.ingest.feed import Feed
@@ -19,7 +20,9 @@ from fr_assets.ingest.inbox import InboxScan, scan_inbox
 from fr_assets.ingest.listing import Listing
 from fr_assets.ingest.outcomes import after_parsing, record_of, refuse_if_it_erases
 from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
+from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import UNREADABLE, filename_of, is_from_feed
+from fr_assets.ingest.replacing import may_hold
 from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.shortcuts import save_shortcuts
@@ -58,6 +61,10 @@ class Ingest(Step):
 
     def code_version(self, table: Table) -> str:
         return fingerprint([each.rules for each in self.sources.values() if each.key in self.parents(table)])
+
+    def pseudonyms(self, home: Home) -> list[Pseudonyms]:
+        kinds = dict.fromkeys(each.identifier for each in self.sources.values())
+        return [Pseudonyms(home, each) for each in kinds if each]
 
     @contextmanager
     def one_listing(self) -> Iterator[None]:
@@ -99,8 +106,18 @@ class Ingest(Step):
         if request.purge:
             due = home.ledger.files_named(piece.owner for _, piece, _ in expired(home, self.sources, self.outputs))
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
+        for pseudonyms in self.pseudonyms(home):
+            work |= dict.fromkeys(self._ids_to_replace(pseudonyms, request), str(pseudonyms.demand()))
         # A run forgets a refused file that was removed.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
+
+    def _ids_to_replace(self, pseudonyms: Pseudonyms, request: Request) -> Iterator[str]:
+        tables = [each for each in self.outputs if request.selects(each) and may_hold(pseudonyms, each.column_names)]
+        is_expiring = request.purge and pseudonyms.is_due_to_expire()
+        for table in tables if is_expiring else forgetting.owed_tables(pseudonyms, tables):
+            names = [each.name for each in self.sources.values() if table in each.outputs]
+            yield from (f"{name}/{pseudonyms.column}" for name in names or [""])
+        yield from (f"/{file}" for file in forgetting.owed_loose_files(pseudonyms))
 
     def _feeds_with_news(self, home: Home, request: Request) -> Iterator[tuple[Feed, Mapping[str, str]]]:
         if request.load and not (request.paths or request.retract or request.redo) and home.inbox.is_dir():
@@ -152,6 +169,9 @@ class Ingest(Step):
             yield from self._retract(run)
         if run.request.purge:
             yield from self._written(run.home, purge(run, self.sources, self.outputs))
+            for pseudonyms in self.pseudonyms(run.home):
+                pseudonyms.expire()
+        yield from self._replace_ids(run)
         for source, contents in counted_twice(run.home.ledger, self._selected(run.request)).items():
             keep_one_of_each(run.home.ledger, source, contents, change := Change())
             note_frozen_counts(run, self.outputs, [each.filename for each in change.files])
@@ -160,6 +180,16 @@ class Ingest(Step):
         if freed := {each.filename for each in no_longer_duplicates(run.home.ledger, self._selected(run.request))}:
             pending = self.scan_inbox(run.home, Request(run.request.selection)).pending
             yield from self._read(run, InboxScan([file for file in pending if file.filename in freed]))
+        for pseudonyms in self.pseudonyms(run.home):
+            forgetting.replace_in_loose_files(run, pseudonyms)
+        # A late file may have made ids expire that later days hold too.
+        yield from self._replace_ids(run)
+
+    def _replace_ids(self, run: Run) -> Iterator[Written]:
+        for pseudonyms in self.pseudonyms(run.home):
+            # What expires in one table may be owed in another.
+            while owed := forgetting.owed_tables(pseudonyms, filter(run.request.selects, self.outputs)):
+                yield from self._written(run.home, forgetting.replace_in_table(run, pseudonyms, owed[0]))
 
     def _read(self, run: Run, found: InboxScan) -> Iterator[Written]:
         to_read = self._record_unchanged(run, found)
@@ -256,6 +286,9 @@ class Ingest(Step):
             parsed.refusal = f"it could not be parsed by the SQL and column types of {source.name} ({cause})"
         elif error:
             raise error
+        for pseudonyms in self.pseudonyms(run.home):
+            if pseudonyms.is_in_use:
+                forgetting.replace_in_parsed(pseudonyms, job.parsed_files)
         change = Change()
         for (file, seen), parsed in zip(job.files, job.parsed_files, strict=True):
             refuse_if_it_erases(parsed, file.record)

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from fr_assets.graph.publisher import PeriodRows, Publisher
 from fr_assets.home import Home
+from fr_assets.ingest.pseudonyms import columns_with_pseudonyms
 from fr_assets.resources import duck
 from fr_assets.resources.health_record import Topic
 from fr_assets.resources.sql import fingerprint, quote_name
@@ -95,8 +96,10 @@ class ToIceberg(Publisher):
         own, destination = home.settings.iceberg, self.destination(home)
         # Also after its column is dropped, a snapshot may list files that have personal data.
         is_private = bool(self._secret) or destination in home.health.notes(Topic.PRIVATE_COPIES)
+        # Whether or not their own column is published, other columns may have quoted ids that are now forgotten.
+        loses_ids = not columns_with_pseudonyms(home).isdisjoint(self.table.column_names)
         with iceberg.explaining(f"Cannot expire the snapshots of {self.place(home)}."):
-            expire(table, own.snapshot_minutes * 60, 0 if is_private else own.snapshots)
+            expire(table, own.snapshot_minutes * 60, 0 if is_private or loses_ids else own.snapshots)
         if is_private and not self._secret and self.has_only_current_rows(home):
             home.health.note(Topic.PRIVATE_COPIES, {destination: None})
 

@@ -12,12 +12,16 @@ import sqlalchemy as sa
 
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import Refused, filename_of
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.fundraising.pgehres import schema, setup
 from fr_assets.pipelines.fundraising.pgehres.batch import fetch, published_by_us, sql
+from fr_assets.pipelines.fundraising.pgehres.forgetting import replace_in_others_rows
 from fr_assets.pipelines.fundraising.pgehres.look_ups import CODES
 from fr_assets.pipelines.fundraising.pgehres.stored import days_with_rows
+from fr_assets.pipelines.fundraising.privacy.contact_ids import contact_ids
+from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHERITED_LANDING_COUNTS
 from fr_assets.resources import duck
 from fr_assets.resources.change import Change
@@ -68,6 +72,8 @@ class Inherit(Step):
         return fingerprint(inheritance, [source.pattern for source in self._sources])
 
     def run(self, run: Run) -> Iterator[Written]:
+        if run.request.purge:
+            _expire_inherited_ids(run.home)
         work = self.stale(run.home, run.request)
         if not work:
             return
@@ -100,6 +106,15 @@ class Inherit(Step):
                     now = datetime.now(UTC).replace(tzinfo=None)
                     return [FileRecord(filename, source.name, FileState.INHERITED, loaded_at=now, **unread)]
         return []
+
+
+def _expire_inherited_ids(home: Home) -> None:
+    """Before ingest, so that the same run takes these donors' ids out of their later clicks in the lake."""
+    pseudonyms = Pseudonyms(home, contact_ids(home.settings.section(FundraisingSettings)))
+    if pseudonyms.is_due_to_expire() and _inheritance(home):
+        pseudonyms.expire()
+        with suppress(StoreError), home.pgehres.writing() as connection:  # publishing reports it
+            replace_in_others_rows(pseudonyms, connection)
 
 
 def _inheritance(home: Home) -> str | None:

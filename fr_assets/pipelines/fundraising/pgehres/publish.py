@@ -10,14 +10,17 @@ from fr_assets.graph.checkpoints import checkpoint, files_changed_since, latest_
 from fr_assets.graph.staleness import EMPTY, LOST_ROWS
 from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.ingest.forgetting import is_met
+from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.source import Source
-from fr_assets.pipelines.fundraising.pgehres import schema, setup, stored
+from fr_assets.pipelines.fundraising.pgehres import forgetting, schema, setup, stored
 from fr_assets.pipelines.fundraising.pgehres.batch import Batch, sql
 from fr_assets.pipelines.fundraising.pgehres.differences import differences
 from fr_assets.pipelines.fundraising.pgehres.inherit import COPIED_FROM
 from fr_assets.pipelines.fundraising.pgehres.set_back import note_files_set_back
 from fr_assets.pipelines.fundraising.pgehres.work import EVENTS_OF, MADE_FROM, Work, find_recent_work, find_work
 from fr_assets.pipelines.fundraising.pgehres.writer import Writer, begin_writing
+from fr_assets.pipelines.fundraising.privacy.contact_ids import contact_ids
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import ledger
@@ -47,6 +50,7 @@ class PublishPgehres(Step):
         self.ids_before: dict[sa.Table, int] = {}
         self._has_published_ahead = False
         self._parameters = settings.model_dump()
+        self._contact_ids = contact_ids(settings)
         logic = {events: " ".join(sql(name).logic for name in names) for events, names in RULE_FILES.items()}
         self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
 
@@ -62,12 +66,14 @@ class PublishPgehres(Step):
                 loaded = {name: value for name, each in self._records(home).items() if (value := self._wanted(each))}
                 return loaded or {"the empty database": "set up"}
             work = self._find_work(home, request, connection)
+            pseudonyms = Pseudonyms(home, self._contact_ids)
+            ids = {"pseudonyms": str(pseudonyms.demand())} if forgetting.is_owed(pseudonyms, connection) else {}
         days: dict[str, str] = {}
         for table, cleared in work.to_clear.items():
             # A run that is under way may have emptied a day for good reason.
             lost = work.lost.get(table, set()) - home.health.uncounted(schema.ASSETS[table])
             days |= {f"{table.name} on {day}": LOST_ROWS if day in lost else "" for day in sorted(cleared)}
-        return days | work.files
+        return days | work.files | ids
 
     def _find_work(self, home: Home, request: Request, connection: sa.Connection, has_written: bool = False) -> Work:
         is_plain = not request.redo and not request.repair
@@ -140,7 +146,7 @@ class PublishPgehres(Step):
 
     def publish_ahead(self, run: Run) -> None:
         with run.home.pgehres.writing(AHEAD_WAIT_SECONDS) as connection:
-            self._write(run, connection, self._prepare(run, connection))
+            self._write(run, connection, self._prepare(run, connection, Pseudonyms(run.home, self._contact_ids)))
         self._has_published_ahead = True
 
     def run(self, run: Run) -> Iterator[Written]:
@@ -148,12 +154,15 @@ class PublishPgehres(Step):
         revision = latest_revision(home, ledger.file_changes)
         doubtful = home.health.unchecked_assets() | {each.asset for each in home.health.findings()}
         with home.pgehres.writing(progress=run.progress) as connection:
-            work = self._prepare(run, connection)
+            pseudonyms = Pseudonyms(home, self._contact_ids)
+            work = self._prepare(run, connection, pseudonyms)
             self._has_published_ahead = False
             # Then the ledger's counts are true so far, and what was there has passed its checks.
             is_routine = work.is_since_checkpoint and doubtful.isdisjoint(table.key for table in self.outputs)
             ids = stored.last_ids(connection) if is_routine and work.only_adds else {}
             gained = self._write(run, connection, work)
+            if forgetting.is_owed(pseudonyms, connection) and is_met(pseudonyms, LANDING_EVENTS) and not work.waiting:
+                forgetting.record_demand_met(pseudonyms, connection)
             if not work.waiting and not work.leaves_foreign_files:
                 value = checkpoint(self._checkpoint_rules(home, connection), revision)
                 home.health.note(Topic.CHECKPOINTS, {self.title: value})
@@ -173,12 +182,14 @@ class PublishPgehres(Step):
             rows |= self.count_rows(home, table, others)
         return (Written(table, *each) for each in rows.items())
 
-    def _prepare(self, run: Run, connection: sa.Connection) -> Work:
+    def _prepare(self, run: Run, connection: sa.Connection, pseudonyms: Pseudonyms) -> Work:
         database = run.home.pgehres
         if not setup.is_ready(database, connection):
             setup.set_up(connection)
         work = self._find_work(run.home, run.request, connection, self._has_published_ahead)
         note_files_set_back(run, connection, work)
+        foreign = [work.published[name][0] for name in work.published.keys() - work.records.keys()]
+        forgetting.replace_in_others_rows(pseudonyms, connection, foreign)
         if work.foreign:
             run.report.notices.append(
                 f"Removing from {database.description} the rows of files that this home never loaded: "

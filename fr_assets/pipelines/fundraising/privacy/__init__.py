@@ -1,0 +1,1 @@
+"""Forgetting donors, and the retention of their contact ids."""
