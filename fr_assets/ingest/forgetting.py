@@ -43,7 +43,7 @@ def replace_in_parsed(pseudonyms: Pseudonyms, parsed_files: Sequence[ParsedFile]
     for piece in (piece for parsed in parsed_files for piece in parsed.pieces):
         if may_hold(pseudonyms, piece.table.column_names):
             by_place[piece.partition, piece.table].append(piece)
-    new = {}
+    new: dict[str, StagedPiece] = {}
     for place in sorted(by_place, key=lambda place: place[0]):
         # Within the batch's staging folder, which goes with the batch.
         folders = partial(_new_folder, by_place[place][0].file.parent)

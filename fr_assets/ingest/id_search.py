@@ -1,6 +1,7 @@
 """Searching for given ids where they cannot be replaced: in raw files, and in Parquet files that no run makes again."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,9 +18,8 @@ from fr_assets.ingest.listing import Walk
 from fr_assets.ingest.mentions import WORD_LENGTH, Mentions
 from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import Refused, filename_of, open_raw
-from fr_assets.ingest.replacing import free_text_columns, may_hold
-from fr_assets.ingest.source import Source
-from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.ingest.replacing import free_text_columns
+from fr_assets.ingest.source import FILENAME, Source
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.sql import quote_name
 from fr_assets.resources.table import Table
@@ -39,32 +39,36 @@ class IdSearch:
         self._mentions = Mentions(pseudonyms.column, set(map(len, ids)), self._ids.__contains__)
         self._any_spelling = re.compile("|".join("".join(map(_spellings, each)) for each in ids).encode())
 
-    def replaced_in(self, tables: Sequence[Table]) -> set[str]:
-        """The ids whose pseudonyms these tables have."""
-        return {each for table in tables for each, _ in self._with_pseudonyms(table, "NULL")}
+    def replaced_in(self, tables: Sequence[Table]) -> dict[str, set[str]]:
+        """The ids whose pseudonyms these tables have, by the name of the raw file that the rows came from."""
+        found = defaultdict(set)
+        by_pseudonym = {self._pseudonyms.of(each): each for each in self._ids}
+        for table in tables:
+            for pseudonym, filename in self._rows_with(table, by_pseudonym):
+                found[filename].add(by_pseudonym[pseudonym])
+        return found
 
-    def _with_pseudonyms(self, table: Table, column: str) -> list[tuple[str, str]]:
-        """Each id with the values of a column in the rows that have its pseudonym."""
-        pseudonyms, names = self._pseudonyms, table.column_names
-        if not may_hold(pseudonyms, names):
-            return []
+    def _rows_with(self, table: Table, wanted: Collection[str]) -> list[tuple[str, str]]:
+        pseudonyms, names, lake = self._pseudonyms, table.column_names, self._home.lake
         texts = [name for name in names if name in (pseudonyms.column, *free_text_columns(pseudonyms, names))]
-        lake, by_pseudonym = self._home.lake, {pseudonyms.of(each): each for each in self._ids}
+        matches = f"regexp_extract_all(concat({', '.join(map(quote_name, texts))}), $wanted)"
+        filename = FILENAME.name if FILENAME.name in names else "''"
         with lake.pinning(), self._home.duckdb.cursor() as cursor:
             with lake.reading():
                 files = lake.paths(piece for piece in self._home.ledger.pieces(table) if not piece.damage)
-            matches = f"regexp_extract_all(concat({', '.join(map(quote_name, texts))}), $wanted)"
-            query = f"SELECT DISTINCT unnest({matches}), {column} FROM {duck.read_files(files, by_name=True)}"
-            found = cursor.execute(query, {"wanted": "|".join(by_pseudonym)}).fetchall() if files else []
-        return [(by_pseudonym[pseudonym], value) for pseudonym, value in found]
+            rows = f"({duck.scan(table, [])} UNION ALL BY NAME FROM {duck.read_files(files, by_name=True)})"
+            query = f"SELECT DISTINCT unnest({matches}), {filename} FROM {rows}"
+            return cursor.execute(query, {"wanted": "|".join(wanted)}).fetchall() if files else []
 
-    def raw_files(self, sources: Sequence[Source]) -> Holders:
-        """In the inbox, or where they were loaded from. Logs that have no such ids are far too large to read."""
+    def raw_files(self, sources: Sequence[Source], suspects: Collection[str]) -> Holders:
+        """In the inbox, or where they were loaded from.
+
+        The logs of sources without such ids are far too large to read, so of those only the `suspects` are.
+        """
         home, column = self._home, self._pseudonyms.column
         paths = {path for path, _ in Walk([home.inbox])}
         for table in (ledger.files, ledger.seen_paths):
             paths |= {path for (path,) in home.ledger.select(sa.select(table.c.path)) if Path(path).is_file()}
-        suspects = {filename for _, filename in self._with_pseudonyms(REJECTED_LINES, "filename")}
 
         def may_have_ids(filename: str) -> bool:
             source, _ = source_meant_for(filename, sources)

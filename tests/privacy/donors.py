@@ -35,7 +35,8 @@ class Donors(Loader):
 
     def holders(self, value):
         """The files beside and in the home, and the tables of pgehres, that have the text."""
-        files = [each for each in self.folder.parent.rglob("*") if each.is_file() and self.inbox not in each.parents]
+        raw = {self.inbox, self.folder.with_name("outside")}
+        files = [each for each in self.folder.parent.rglob("*") if each.is_file() and raw.isdisjoint(each.parents)]
         found = [each.name for each in files if value.encode() in _content(each) and each.name != "home.log"]
         for table in ("donatewiki_unique", "landingpageimpression_raw"):
             found += [table] if value in str(self.stored(f"SELECT * FROM {table}")) else []

@@ -17,6 +17,7 @@ from tests.platform.busy import as_if_busy
 from tests.platform.forked import KILLED, command
 from tests.privacy.donors import ANN, BOB, CY, click, donors_at
 from tests.servers import free_port
+from tests.traffic import logs
 
 FIRST, SECOND, THIRD = (landing_file(f"2025120{day}-001500") for day in (2, 3, 4))
 LINES = [
@@ -28,6 +29,16 @@ LINES = [
 ]
 HEADER = "ts,utm_source,utm_campaign,utm_medium,country,contribution_id,total_amount,Contact ID"
 TASK = """SELECT contact_id "#account_id", 'clicked' "#event_name", event_time "#time" FROM landing_events"""
+
+PLEDGES = """
+from datetime import date
+from fr_assets import Column, Grain, Pipeline, Source, Table, TextLines, sql_beside
+
+table = Table("pledges", "Pledges.", [Column("contact_id", "BIGINT", "The donor.")], Grain.WHOLE)
+sql = sql_beside(__file__)
+source = Source("pledge_lists", "Lists.", "pledges.txt", "pledges.txt", TextLines(), [sql("rows")], {table: None})
+pipeline = Pipeline("pledges", date(2025, 1, 1), [source])
+"""
 
 
 @pytest.fixture
@@ -49,8 +60,11 @@ def test_the_command_leaves_the_id_only_in_the_raw_files_that_it_names(site):
         site.put("donations-1.csv", [HEADER, f"never,B,C,email,US,1,5,{ANN}", "2025-12-02 10:00,B,C,email,US,2,5,1"]),
         site.put(landing_file("20251205-001500"), [click(ANN) | {"wiki": "other"}]),
         site.put(banner_file(), [banner(), f"cut off {ANN}"]),
+        site.put("../../outside/" + landing_file("20251207-001500"), [click(ANN, "2025-12-07")]).resolve(),
     ]
+    site.run(paths=(holding[-1],))
     load(site)
+    holding.append(site.put("kafka/landing_event_logs@topic.0.0.20251208.feed", [click(ANN, "2025-12-08")]))
     holding += [
         site.inbox / FIRST,
         site.inbox / f"{SECOND}.gz",
@@ -69,7 +83,8 @@ def test_the_command_leaves_the_id_only_in_the_raw_files_that_it_names(site):
     assert f"Forgot {ANN}." in output
     assert "99999 was found nowhere" in output
     assert [each.read_bytes() for each in holding] == raw
-    holding[-1].unlink()
+    for waiting in (site.inbox / "kafka", site.inbox / "sub"):
+        shutil.rmtree(waiting)
     site.run()
     site.assert_green()
 
@@ -93,7 +108,7 @@ def test_only_the_files_that_hold_it_are_rewritten_and_no_raw_file_is_needed(sit
     site.assert_green()
 
 
-@pytest.mark.parametrize("database", ["embedded", "mariadb"])
+@pytest.mark.parametrize("database", ["embedded", pytest.param("mariadb", marks=pytest.mark.thorough)])
 def test_nothing_brings_it_back(site, request, database):
     if database == "mariadb":
         site.settings["mysql_url"] = request.getfixturevalue("mariadb_url")
@@ -124,6 +139,7 @@ def test_nothing_brings_it_back(site, request, database):
     site.assert_green()
 
 
+@pytest.mark.thorough
 def test_files_that_are_merged_or_have_grown_while_the_database_was_away(site, monkeypatch, mariadb_url):
     as_if_busy(monkeypatch)
     site.settings["mysql_url"] = mariadb_url
@@ -169,6 +185,7 @@ def test_a_kill_leaves_a_problem_until_a_run_has_finished_the_work(site, moment)
     site.assert_green()
 
 
+@pytest.mark.thorough
 def test_a_short_id_leaves_other_text_alone(site):
     broken = '{"contact_id": "5", "n": 5, "dt": "2025-12-05'
     site.put(FIRST, [click("5", link="5", utm_key="5"), click("55"), broken, '{"contact_id": "15"'])
@@ -188,6 +205,7 @@ def test_a_short_id_leaves_other_text_alone(site):
     ]
 
 
+@pytest.mark.thorough
 def test_a_damaged_file_loses_the_id_once_it_is_restored_and_so_do_files_set_aside(site):
     load(site)
     (site.inbox / FIRST).unlink()
@@ -205,15 +223,38 @@ def test_a_damaged_file_loses_the_id_once_it_is_restored_and_so_do_files_set_asi
     site.assert_green()
 
 
-def test_a_result_that_no_run_makes_again_is_named(site):
+def test_other_pipelines_lose_it_too(site):
+    (folder := site.folder / "pipelines/pledges").mkdir(parents=True)
+    (folder / "assets.py").write_text(PLEDGES)
+    (folder / "sql").mkdir()
+    (folder / "sql/rows.sql").write_text(
+        "SELECT origin, NULL AS invalid, NULL AS ignored, NULL AS event_id, line AS contact_id FROM lines"
+    )
+    site.put("pledges.txt", [ANN, BOB])
+    site.put(logs.LOG, [logs.save(referer=f"https://donate.wikimedia.org/?contact_id={ANN}")])
+    selection = frozenset({"pledges", "private_requests", "rejected_lines", "landing_events", "pgehres/files"})
+    site.run(selection=selection)
+    assert len(site.holders(ANN)) == 2
+    site.wish(ANN)
+    for redo in (None, Days()):
+        site.run(selection=selection, redo=redo)
+        assert site.holders(ANN) == []
+        assert site.rows("SELECT count(*), max(contact_id), count(contact_id) FROM pledges") == [(2, int(BOB), 1)]
+
+
+@pytest.mark.thorough
+def test_what_no_run_makes_again_is_named(site, mariadb_url):
     load(site)
     run_files(site, loose_task(site, "once", TASK))
+    site.settings["mysql_url"] = mariadb_url
     status, output = command(site, "forget", "--contact-id", ANN)
     (result,) = (each for each in site.folder.glob("lake/**/*.parquet") if "once" in str(each.relative_to(site.folder)))
     assert status == 1
     assert str(result) in output
+    assert "pgehres.sqlite is from before" in output
 
 
+@pytest.mark.thorough
 def test_the_list_outlasts_a_fresh_start_and_nothing_loads_without_it(site):
     load(site)
     site.forget(ANN)
@@ -228,7 +269,7 @@ def test_the_list_outlasts_a_fresh_start_and_nothing_loads_without_it(site):
     assert site.holders(ANN) == []
 
 
-@pytest.mark.parametrize("columns", [["landing_events.contact_id"], []])
+@pytest.mark.parametrize("columns", [["landing_events.contact_id"], pytest.param([], marks=pytest.mark.thorough)])
 def test_iceberg_keeps_it_in_no_snapshot(site, tmp_path, columns):
     catalog = local_catalog(tmp_path / "warehouse")
     site.settings["iceberg"] = {"catalog": catalog, "tables": ["landing_events"], "personal_columns": columns}

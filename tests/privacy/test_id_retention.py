@@ -54,6 +54,7 @@ def test_old_ids_go_for_good_and_a_donor_on_both_sides_still_counts_once(site):
     site.assert_green()
 
 
+@pytest.mark.thorough
 def test_each_purge_takes_the_days_that_have_expired_since(site):
     put(site, 31, (ANN, "sp1"))
     put(site, 20, (BOB, "sp1"))
@@ -66,6 +67,7 @@ def test_each_purge_takes_the_days_that_have_expired_since(site):
     assert not site.run(purge=True).written
 
 
+@pytest.mark.thorough
 def test_a_predecessors_click_expires_with_the_donors_later_one(tmp_path, mariadb_url):
     site = donors_at(tmp_path, mysql_url=mariadb_url, fundraising=THIRTY_DAYS)
     fill(site, DJANGO_BANNER_STATS)

@@ -4,12 +4,15 @@ The rows of this home's files are written again from the lake, as after any chan
 the bytes that deleted rows leave. The database notes the demand that it has met, so a restored one is treated again.
 """
 
+import mmap
 from collections.abc import Collection
 from datetime import timedelta
+from pathlib import Path
 
 import pyarrow as pa
 import sqlalchemy as sa
 
+from fr_assets.home import Home
 from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.replacing import Replacement
 from fr_assets.pipelines.fundraising.pgehres import setup, stored
@@ -83,3 +86,12 @@ def replaced_in_database(pseudonyms: Pseudonyms, ids: Collection[str]) -> set[st
     """The ids whose pseudonyms have a click, which may be a predecessor's alone."""
     with pseudonyms.home.pgehres.connect() as connection:
         return {e for e in ids if not stored.is_empty(connection, clicks, clicks.c.contact_id == pseudonyms.of(e))}
+
+
+def unused_embedded_database(home: Home, ids: Collection[str]) -> Path | None:
+    """Its file, if a server has taken its place and it has the bytes of an id. Nothing writes to it any more."""
+    file = home.folder / "pgehres.sqlite"
+    if home.pgehres.is_embedded or not file.exists() or not file.stat().st_size:
+        return None
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return file if any(content.find(each.encode()) >= 0 for each in ids) else None

@@ -10,8 +10,14 @@ from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
 
 
 def contact_ids(settings: FundraisingSettings) -> Identifier:
-    # A donor counts once for each e-mail, which is its `utm_source`.
-    return Identifier("contact_id", ("utm_key",), "utm_source", settings.contact_id_retention_days)
+    return Identifier(
+        "contact_id",
+        # In any request log, a referer may be the link of an e-mail, and an edit keeps its whole line.
+        mentioned_in=("utm_key", "referer", "edit_line"),
+        # A donor counts once for each e-mail.
+        counted_within="utm_source",
+        retention_days=settings.contact_id_retention_days,
+    )
 
 
 def with_contact_ids(sources: Sequence[Source], settings: FundraisingSettings) -> list[Source]:

@@ -12,7 +12,7 @@ from fr_assets.ingest.id_search import Holders, IdSearch
 from fr_assets.ingest.mentions import FIELD_LENGTH
 from fr_assets.ingest.pseudonyms import PSEUDONYM, Pseudonyms
 from fr_assets.ingest.replacing import may_hold
-from fr_assets.pipelines.fundraising.pgehres.forgetting import replaced_in_database
+from fr_assets.pipelines.fundraising.pgehres.forgetting import replaced_in_database, unused_embedded_database
 from fr_assets.pipelines.fundraising.privacy.contact_ids import contact_ids
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.resources.errors import UsageError
@@ -43,12 +43,16 @@ def forget_donors(given: Sequence[str]) -> int:
         failed |= not all(is_met(pseudonyms, table) for table in tables)
         with spinner("Searching the raw files") as show:
             search = IdSearch(pseudonyms, ids, show)
-            raw, unmaintained = search.raw_files(catalog.sources), search.unmaintained_files(catalog.lake_tables)
-            found = search.replaced_in(tables).union(*raw.ids.values())
+            replaced, unmaintained = search.replaced_in(tables), search.unmaintained_files(catalog.lake_tables)
+            raw = search.raw_files(catalog.sources, replaced)
+            found = set[str]().union(*replaced.values(), *raw.ids.values())
             found |= set() if failed else replaced_in_database(pseudonyms, set(ids) - found)
+        left_behind = unused_embedded_database(home, ids)
     copies = [each for each in health.problems if each.check == PRIVATE_COPY]
     summary.print_problems([each for each in copies if not each.shown_on])
-    failed |= bool(copies or unmaintained.ids or unmaintained.unsearched)
+    if left_behind:
+        say(f"{left_behind} is from before a MySQL server was named, and may hold an id: delete it.", "yellow")
+    failed |= bool(left_behind or copies or unmaintained.ids or unmaintained.unsearched)
     _show(unmaintained, ids, UNMAINTAINED)
     _show(raw, ids, RAW)
     if not raw.ids:
