@@ -57,3 +57,8 @@ def ranking(category: str, value: str, label: str, colour: str = BLUE, most: int
 def lifts(category: str, colours: Mapping[str, str], by: str) -> Drawing:
     """Each `lift` as a point, on a line from `lift_low` to `lift_high`. Rows without those are left out."""
     return Drawing("lifts", (category, colours, by))
+
+
+def band(time: str, value: str, low: str, high: str, series: str) -> Drawing:
+    """For each value of the column `series`, a signed share over time in its interval. An end of None is unbounded."""
+    return Drawing("band", (time, value, low, high, series))

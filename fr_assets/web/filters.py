@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
 from fr_assets.resources.errors import UsageError
-from fr_assets.resources.table import Days
+from fr_assets.text.formats import moment
+from fr_assets.text.moments import DAY, parse_moment
 from fr_assets.web.coverage import days_with_data
 from fr_assets.web.page import Choice, Identifier, Page, View
-from fr_assets.web.reader import reading
+from fr_assets.web.reader import Span, reading
 
 # Well above the 255 characters that a name can have.
 LONGEST_VALUE = 1000
@@ -25,6 +26,9 @@ class Control:
     value: str
     options: Mapping[str, str] = field(default_factory=dict)
     resets: str = ""
+    # Of a date that also takes a time of day: the time, and its step in seconds.
+    time: str = ""
+    step: int = 0
 
 
 @contextmanager
@@ -35,7 +39,8 @@ def open_view(
         if len(value) > LONGEST_VALUE:
             raise UsageError(f"The value of “{name[:50]}” is longer than {LONGEST_VALUE:,} characters.")
     first, last = _period(home, page, given)
-    with reading(home, page.tables, Days(first or date.min, last or date.max)) as reader:
+    step = page.period.step if page.period else DAY
+    with reading(home, page.tables, Span.between(first, last, step)) as reader:
         view = View(reader, catalog)
         controls = [
             (
@@ -48,28 +53,38 @@ def open_view(
         ]
         if page.period:
             view.values.update({"from": first, "to": last})
-            controls += [Control(name, name.title(), "date", str(view.values[name] or "")) for name in ("from", "to")]
+            controls += [_date_control(name, view.values[name], step) for name in ("from", "to")]
         yield view, controls
 
 
 def _period(home: Home, page: Page, given: Mapping[str, str]) -> tuple[date | None, date | None]:
     if not page.period:
         return None, None
-    first, last = _day(given, "from"), _day(given, "to")
-    if first and last and first > last:
-        raise UsageError(f"“from” ({first}) is after “to” ({last}).")
+    step = page.period.step
+    first, last = _moment(given, "from", step), _moment(given, "to", step)
+    span = Span.between(first, last, step)
+    if first and last and span.first > span.last:
+        raise UsageError(f"“from” ({moment(first)}) is after “to” ({moment(last)}).")
     if page.period.latest and not (first and last) and (days := days_with_data(home, page.tables)):
-        last = last or max(days[-1], first or date.min)
-        first = first or next((day for day in days if 0 <= (last - day).days < page.period.latest), last)
+        end = span.days.last if last else max(days[-1], span.days.first)
+        first = first or next((day for day in days if 0 <= (end - day).days < page.period.latest), end)
+        last = last or end
     return first, last
 
 
-def _day(given: Mapping[str, str], name: str) -> date | None:
-    text = given.get(name, "").strip()
+def _moment(given: Mapping[str, str], name: str, step: timedelta) -> date | None:
+    """The form sends the time of day in a field of its own."""
+    text = f"{given.get(name, '')} {given.get(f'{name}_time', '')}".strip()
     try:
-        return date.fromisoformat(text.replace("/", "-")) if text else None
+        return parse_moment(text, step, end=name == "to") if text else None
     except ValueError:
-        raise UsageError(f"“{name}” must be a day such as 2025-12-02, not “{text}”.") from None
+        or_time = ", or a day and a time such as 2025-12-02 14:00" if step < DAY else ""
+        raise UsageError(f"“{name}” must be a day such as 2025-12-02{or_time}, not “{text}”.") from None
+
+
+def _date_control(name: str, value: date | datetime | None, step: timedelta) -> Control:
+    day, _, time = (moment(value) if value else "").partition(" ")
+    return Control(name, name.title(), "date", day, time=time, step=step.seconds)
 
 
 def _apply_choice(view: View, choice: Choice, wanted: str) -> Control:

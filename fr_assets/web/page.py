@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from fr_assets.resources.sql import Sql
@@ -144,9 +145,13 @@ class Identifier:
 
 @dataclass(frozen=True)
 class Period:
-    """The filters `from` and `to`. By default they cover the `latest` days up to the newest data, or all days."""
+    """The filters `from` and `to`. By default they cover the `latest` days up to the newest data, or all days.
+
+    - `step`: with an hour or a minute, they also take a time of day, which cuts the tables that have times.
+    """
 
     latest: int | None = None
+    step: timedelta = timedelta(days=1)
 
 
 @dataclass(frozen=True)

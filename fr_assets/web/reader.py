@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import duckdb
@@ -17,17 +19,43 @@ from fr_assets.resources.table import Days, Table
 Row = dict[str, Any]
 
 
-class Reader:
-    """A query sees the given tables under their names, cut to the days and narrowed to the values chosen."""
+@dataclass(frozen=True)
+class Span:
+    """A range of UTC time, both ends included."""
 
-    def __init__(self, home: Home, cursor: duck.Connection, tables: Sequence[Table], days: Days) -> None:
+    first: datetime = datetime.min
+    last: datetime = datetime.max
+
+    @classmethod
+    def between(cls, first: date | None, last: date | None, step: timedelta) -> "Span":
+        """Each end is a whole day, the whole `step` that starts at a time, or open."""
+        return cls(
+            first if isinstance(first, datetime) else datetime.combine(first or date.min, time.min),
+            last + (step - timedelta.resolution)
+            if isinstance(last, datetime)
+            else datetime.combine(last or date.max, time.max),
+        )
+
+    @property
+    def days(self) -> Days:
+        return Days(self.first.date(), self.last.date())
+
+
+class Reader:
+    """A query sees the given tables under their names, cut to the period and narrowed to the values chosen.
+
+    A `Span` cuts a table by its `time_column`, or else a `TIMESTAMP` named `hour` or `minute`; other tables by day.
+    """
+
+    def __init__(self, home: Home, cursor: duck.Connection, tables: Sequence[Table], days: Days | Span) -> None:
         if private := [table.name for table in tables if table.private]:
             raise ValueError(f"Reports must not read {private}.")
-        self.home, self.days = home, days
+        self.home, self.days, self.span = home, Days(), Span()
         self._cursor, self._tables = cursor, tables
         self._narrowed: list[str] = []
         self._attached: set[Table] = set()
         self._lock: ExitStack | None = None
+        self.cut(days)
         self._hold()
 
     def _hold(self) -> None:
@@ -47,7 +75,10 @@ class Reader:
         self.close()
         return self.home.serving
 
-    def cut(self, days: Days) -> None:
+    def cut(self, days: Days | Span) -> None:
+        """A span replaces the period. Days replace its days, and leave the times of day at its ends."""
+        if isinstance(days, Span):
+            self.span, days = days, days.days
         self.days = days
         self._attached.clear()
 
@@ -72,6 +103,8 @@ class Reader:
         conditions = [f"lower({quote_name(column)}) = getvariable('{column}')" for column in columns]
         if table.day_column:
             conditions.append(f"{quote_name(table.day_column)} BETWEEN '{self.days.first}' AND '{self.days.last}'")
+        if (clock := _time_column(table)) and (self.span.first.time(), self.span.last.time()) != (time.min, time.max):
+            conditions.append(f"{quote_name(clock)} BETWEEN '{self.span.first}' AND '{self.span.last}'")
         rows = duck.scan(table, self.home.lake.files(table, self.days))
         self._cursor.execute(
             f"CREATE OR REPLACE TEMP VIEW {quote_name(table.name)} AS "
@@ -80,8 +113,12 @@ class Reader:
         self._attached.add(table)
 
 
+def _time_column(table: Table) -> str | None:
+    return table.time_column or next((name for name in ("minute", "hour") if (name, "TIMESTAMP") in table.layout), None)
+
+
 @contextmanager
-def reading(home: Home, tables: Sequence[Table], days: Days) -> Iterator[Reader]:
+def reading(home: Home, tables: Sequence[Table], days: Days | Span) -> Iterator[Reader]:
     try:
         with home.duckdb.cursor() as cursor, closing(Reader(home, cursor, tables, days)) as reader:
             yield reader

@@ -34,7 +34,7 @@ class Addresses:
     live = True
 
     def page(self, name: str, values: Mapping[str, object]) -> str:
-        query = urlencode({key: value for key, value in values.items() if value})
+        query = urlencode({key: _in_address(value) for key, value in values.items() if value}, safe=":")
         return f"{name}?{query}" if query else name
 
     def download(self, page: str, section: str, values: Mapping[str, object]) -> str:
@@ -90,6 +90,10 @@ class Renderer:
             "addresses": self.addresses,
             "root": "",
         }
+
+
+def _in_address(value: object) -> object:
+    return value.isoformat(timespec="minutes") if isinstance(value, datetime) else value
 
 
 def _rows_and_count(view: View, section: Section) -> tuple[list[Row], int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from statistics import median
 from typing import Any
 
 import altair as alt
@@ -102,6 +103,38 @@ def lifts(rows: list[Row], category: str, colours: Mapping[str, str], by: str) -
     text = {"dy": -10, "limit": alt.ExprRef("width"), **TEXT}
     halo = names.mark_text(stroke="white", strokeWidth=6, strokeJoin="round", **text)
     return zero + span.encode(x="lift_low:Q", x2="lift_high:Q") + point + halo + names.mark_text(**text)
+
+
+def band(rows: list[Row], time: str, value: str, low: str, high: str, series: str) -> Any:
+    if not (drawn := [row for row in rows if row[value] is not None]):
+        return None
+    names = list(dict.fromkeys(row[series] for row in drawn))
+    bottom, top = _band_limits([[row for row in drawn if row[series] == name] for name in names], value, low, high)
+    chart = alt.Chart(ROWS).transform_filter(f"isValid(datum.{value})")
+    chart = chart.transform_calculate(
+        series=f"datum.{series}",
+        band_low=f"isValid(datum.{low}) ? datum.{low} : {bottom}",
+        band_high=f"isValid(datum.{high}) ? datum.{high} : {top}",
+    )
+    axis = alt.Axis(tickCount=6, labelExpr="datum.value ? format(datum.value, '+~%') : '0%'")
+    y = alt.Y(f"{value}:Q", title=None, scale=alt.Scale(domain=[bottom, top], clamp=True, nice=False), axis=axis)
+    x = _times(time, drawn)
+    shade = chart.mark_area(opacity=0.16).encode(
+        x, alt.Y("band_low:Q", stack=None), alt.Y2("band_high:Q"), alt.Fill("series:N", legend=None).scale(domain=names)
+    )
+    zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(y=alt.datum(0))
+    return _lines(chart, x, y, names) + shade + zero
+
+
+def _band_limits(each_series: list[list[Row]], value: str, low: str, high: str) -> tuple[float, float]:
+    """Room for zero and for the middle and last interval of each series. Wider ones run off the chart."""
+    ends = [0.0]
+    for rows in each_series:
+        for name in (value, low, high):
+            if known := [float(row[name]) for row in rows if row[name] is not None]:
+                ends += [median(known), known[-1]]
+    margin = 0.4 * (max(ends) - min(ends)) or 0.1
+    return max(min(ends) - margin, min(-1.0, *ends)), max(ends) + margin
 
 
 def _one_line_each(lines: int, step: int) -> Any:
