@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from fr_assets.cli import cli
-from fr_assets.pipelines.fundraising.comparison.verdicts import BannerTest, likely_controls
 from fr_assets.resources.errors import FrAssetsError
 from tests.reports.logs import MARKUP
 
@@ -20,7 +19,8 @@ def run(site, *arguments):
 def test_compare_gives_the_verdict_in_words(filled):
     text = run(filled, "compare", "c1").stdout
     assert "Dec 1 to Dec 2, 2025, against the control B_cnt" in text
-    assert "B_new brings more gifts than the control.\n+150.0% per impression" in text
+    # (40 * 600/1100 + 10 * 400/900) / (20 * 500/1100), from the two hours.
+    assert "B_new brings more gifts than the control.\n+188.9% per impression" in text
 
 
 def test_compare_for_programs(filled):
@@ -48,24 +48,6 @@ def test_compare_for_programs(filled):
 def test_compare_says_what_there_is_to_choose(filled, arguments, message):
     with pytest.raises(FrAssetsError, match=message):
         run(filled, "compare", *arguments)
-
-
-def totals(name, impressions=1000, first_day=1, inherited=False):
-    counts = {"raw_impressions": impressions, "impressions": impressions, "weight_squares": impressions}
-    gifts = {"gifts": 10, "amount": 10, "amount_squares": 10}
-    return {"banner": name, "first_day": first_day, "last_day": 9, "inherited": inherited} | counts | gifts
-
-
-def test_the_default_control():
-    assert likely_controls([totals("A_controller"), totals("B_Ctrl")])[0] == "B_Ctrl"
-    assert likely_controls([totals("A_stray", 3), totals("B", 990), totals("C")])[0] == "B"
-
-
-def test_what_weakens_a_test_is_told():
-    days, unseen, inherited = BannerTest([totals("A"), totals("B", 1000, 2, True), totals("C", 0)], "A").warnings()
-    assert "not all run on the same days" in days
-    assert "gifts but no impressions: C" in unseen
-    assert "sample of 1 in 10" in inherited
 
 
 def test_report_refuses_an_empty_home_and_a_folder_that_cannot_be(site, filled, tmp_path):

@@ -4,32 +4,60 @@ from datetime import date
 
 import click
 
-from fr_assets.cli.options import Day, check_order
+from fr_assets.text.moments import HOUR, parse_moment
+
+
+def _day_or_hour(_: click.Context, option: click.Parameter, text: str | None) -> date | None:
+    try:
+        return None if text is None else parse_moment(text, HOUR, end=option.name == "last")
+    except ValueError:
+        raise click.BadParameter(
+            f"{text!r} is not a day such as 2025-12-02 or an hour such as 2025-12-02T14."
+        ) from None
 
 
 @click.command()
 @click.argument("campaign")
 @click.option("--control", help="The banner to compare with. Default: the one named cnt, ctrl or control.")
 @click.option("--country", help="Only this country, as a code such as US.")
-@click.option("--from", "first", type=Day(), help="The first UTC day, as YYYY-MM-DD.")
-@click.option("--to", "last", type=Day(), help="The last UTC day, included.")
+@click.option("--language", help="Only this language, as a code such as en.")
+@click.option("--from", "first", callback=_day_or_hour, help="The first UTC day or hour: 2025-12-02, or 2025-12-02T14.")
+@click.option("--to", "last", callback=_day_or_hour, help="The last UTC day or hour, included.")
+@click.option(
+    "--method",
+    type=click.Choice(["fixed", "sequential"]),
+    default="fixed",
+    show_default=True,
+    help="fixed is for one look at a finished test; sequential stays valid however often you look.",
+)
 @click.option("--format", "output", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
 def compare(
-    campaign: str, control: str | None, country: str | None, first: date | None, last: date | None, output: str
+    campaign: str,
+    control: str | None,
+    country: str | None,
+    language: str | None,
+    first: date | None,
+    last: date | None,
+    method: str,
+    output: str,
 ) -> None:
     """Test each banner of a campaign against the control.
 
-    Gives gifts and amount per thousand impressions, the lift with its 95% interval, and a verdict.
+    Gives gifts and amount per thousand impressions, the lift with its 95% interval, and a verdict. Banners are compared
+    within the hours and countries in which both ran.
     """
+    from fr_assets.cli.options import check_order
     from fr_assets.home import Home
+    from fr_assets.pipelines.fundraising.comparison.selection import find_test
+    from fr_assets.pipelines.fundraising.comparison.statistics import Method
     from fr_assets.pipelines.fundraising.comparison.terminal import print_test
-    from fr_assets.pipelines.fundraising.comparison.verdicts import find_test
-    from fr_assets.resources.table import Days
+    from fr_assets.web.reader import Span
 
-    days = Days(first or date.min, last or date.max)
-    check_order(days.first, days.last)
+    span = Span.between(first, last, HOUR)
+    check_order(span.first, span.last)
+    filters = {column: value for column, value in (("country", country), ("language", language)) if value}
     with Home() as home:
-        print_test(find_test(home, campaign, control, country, days), output)
+        print_test(find_test(home, campaign, control, filters, span, Method(method)), output)
 
 
 COMMANDS = [compare]

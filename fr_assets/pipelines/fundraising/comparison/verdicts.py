@@ -1,155 +1,133 @@
-"""A campaign's banners against its control, with the verdict in words."""
+"""A banner test in words: its verdicts, how much longer it needs, and what weakens it."""
 
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from datetime import date
-from functools import cached_property
+from dataclasses import dataclass
+from datetime import timedelta
+from math import ceil, inf
 
-from fr_assets.home import Home
-from fr_assets.pipelines.fundraising.analysis.tables import PERFORMANCE_DAILY
+from fr_assets.pipelines.fundraising.comparison.banner_test import INHERITED_WEIGHT, BannerTest
 from fr_assets.pipelines.fundraising.comparison.statistics import (
-    Arm,
-    Comparison,
     Measure,
+    Method,
     Verdict,
-    compare,
+    growth_needed,
     split_is_uneven,
 )
-from fr_assets.resources.errors import FrAssetsError, UsageError
-from fr_assets.resources.sql import sql_beside
-from fr_assets.resources.table import Days
 from fr_assets.text import formats
 from fr_assets.text.sentences import listed
-from fr_assets.web.reader import Reader, Row, reading
+from fr_assets.web.page import Tone
+from fr_assets.web.reader import Row
 
-sql = sql_beside(__file__)
-TOTALS, CAMPAIGNS = sql("banner_totals"), sql("tested_campaigns")
-
-CONTROL_NAME = re.compile(r"(?<![a-z])(control|cntrl|ctrl|cnt)(?![a-z])", re.IGNORECASE)
-# The earlier loaders read a 1-in-10 sample of the logs in production.
-INHERITED_WEIGHT = 10
 MORE = {Measure.GIFTS: "more gifts", Measure.AMOUNT: "more money"}
-
-
-def campaigns(reader: Reader) -> dict[str, Days]:
-    """The campaigns that showed banners, each with the range of days in which it has rows."""
-    return {row["campaign"]: Days(row["first_day"], row["last_day"]) for row in reader.rows(CAMPAIGNS.text)}
-
-
-def banner_totals(reader: Reader) -> list[Row]:
-    """Narrow the reader to one campaign first."""
-    return reader.rows(TOTALS.text, {"assumed_weight": INHERITED_WEIGHT})
-
-
-def likely_controls(totals: list[Row]) -> list[str]:
-    """The banners shown, the default control first. Simply picking the largest would depend on sampling noise."""
-    shown = [row for row in totals if row["impressions"]]
-    most = max((row["impressions"] for row in shown), default=0)
-    shown.sort(key=lambda row: (not CONTROL_NAME.search(row["banner"]), row["impressions"] < most / 2))
-    return [row["banner"] for row in shown]
+# The smallest lift that is taken to be worth waiting for.
+WORTHWHILE_LIFT = 0.1
+LONGEST_FORECAST_HOURS = 60 * 24
 
 
 @dataclass(frozen=True)
 class Conclusion:
     headline: str
     detail: str = ""
-    winner: str | None = None
+    tone: Tone = "plain"
 
 
-class BannerTest:
-    def __init__(self, totals: list[Row], control: str) -> None:
-        self._totals = totals
-        self._shown = [row for row in totals if row["impressions"]]
-        arms = [Arm(*(row[field.name] for field in fields(Arm))) for row in self._shown]
-        self.arms = sorted(arms, key=lambda arm: arm.banner.lower() != control.lower())
-        if not arms or self.arms[0].banner.lower() != control.lower():
-            names = listed([arm.banner for arm in arms], most=20)
-            raise UsageError(f"The control {control!r} was not shown in this campaign. Choose one of: {names}.")
-        self.control, *self.others = self.arms
-
-    @cached_property
-    def comparisons(self) -> dict[Measure, list[Comparison]]:
-        """In the order of `arms`."""
-        return {each: [Comparison(Verdict.CONTROL), *compare(self.control, self.others, each)] for each in Measure}
-
-    @property
-    def days(self) -> tuple[date, date]:
-        return min(row["first_day"] for row in self._shown), max(row["last_day"] for row in self._shown)
-
-    def rows(self, measure: Measure) -> list[Row]:
-        return [
-            {
-                "banner": arm.banner,
-                "measure": measure.value,
-                "impressions": round(arm.impressions),
-                "raw_impressions": arm.raw_impressions,
-                "total": arm.total(measure),
-                "per_thousand": arm.per_thousand(measure),
-                "lift": result.lift,
-                "lift_low": result.low,
-                "lift_high": result.high,
-                "p_value": result.p_value,
-                "verdict": result.verdict.value,
-            }
-            for arm, result in zip(self.arms, self.comparisons[measure], strict=True)
-        ]
-
-    def conclusion(self, measure: Measure) -> Conclusion:
-        results = list(zip(self.others, self.comparisons[measure][1:], strict=True))
-        if not results:
-            return Conclusion("Only one banner was shown, so there is nothing to compare.")
-        results.sort(key=lambda each: -(each[0].per_thousand(measure) or 0))
-        better = [each for each in results if each[1].verdict is Verdict.BETTER]
-        worse = [each for each in results if each[1].verdict is Verdict.WORSE]
-        if better:
-            (arm, result), rest = better[0], [each.banner for each, _ in better[1:]]
-            also = f" {listed(rest)} also beat it; the winners were not tested against each other." if rest else ""
-            headline = f"{arm.banner} brings {MORE[measure]} than the control."
-            return Conclusion(headline, _lift_in_words(result) + also, arm.banner)
-        if worse:
-            headline = f"The control brings {MORE[measure]} than {listed([arm.banner for arm, _ in worse])}."
-            return Conclusion(headline, "No banner is shown to beat it.")
-        if all(result.verdict is Verdict.TOO_FEW for _, result in results):
-            headline = f"There is too little data to say which banner brings {MORE[measure]}."
-            return Conclusion(headline, "Each needs about 5 gifts and 10 logged impressions.")
-        headline = f"No banner clearly brings {MORE[measure]} than the control."
-        return Conclusion(headline, "Differences of this size can be chance.")
-
-    def warnings(self) -> Iterator[str]:
-        if split_is_uneven(self.arms):
-            total = sum(arm.impressions for arm in self.arms)
-            shares = listed([f"{arm.banner} {formats.percent(arm.impressions / total)}" for arm in self.arms])
-            yield f"The split of traffic is uneven: {shares}. Unless that was meant, the audiences may differ."
-        if len({(row["first_day"], row["last_day"]) for row in self._shown}) > 1:
-            yield "The banners did not all run on the same days. Choose days that they share."
-        if unseen := [row["banner"] for row in self._totals if row["gifts"] and not row["impressions"]]:
-            yield f"Left out, since they have gifts but no impressions: {listed(unseen)}."
-        if any(row["inherited"] for row in self._shown):
-            yield f"Some impressions are inherited. They are taken to be from a sample of 1 in {INHERITED_WEIGHT}."
+def overall_conclusion(test: BannerTest) -> Conclusion:
+    """Green only for a banner that wins on gifts or on money, and is not behind on the other."""
+    gifts, amount = (conclusion(test, each) for each in Measure)
+    if not test.others:
+        return gifts
+    candidates = []
+    for won, other in ((Measure.GIFTS, Measure.AMOUNT), (Measure.AMOUNT, Measure.GIFTS)):
+        besides = {row["banner"]: row for row in test.rows(other)}
+        candidates += [(row, besides[row["banner"]]) for row in _with_verdict(test, won, Verdict.BETTER)]
+    if not candidates:
+        return Conclusion(gifts.headline, f"{gifts.detail} {amount.headline}")
+    winner, besides = min(candidates, key=lambda each: (each[1]["verdict"] == Verdict.WORSE, _is_behind(each[1])))
+    name, more, less = winner["banner"], MORE[winner["measure"]], "less money"
+    if besides["measure"] == Measure.GIFTS:
+        less = "fewer gifts"
+    detail = f"{_lift_in_words(winner)}{_other_winners(test, winner)} {besides['measure'].title()}: "
+    detail += f"{_lift_in_words(besides)}" if besides["lift_low"] is not None else "too little data."
+    if besides["verdict"] == Verdict.WORSE:
+        return Conclusion(f"{name} brings {more} than the control, but {less}.", detail, "warning")
+    if _is_behind(besides):
+        return Conclusion(f"{name} brings {more} than the control, but perhaps {less}.", detail, "warning")
+    return Conclusion(f"{name} brings {more} than the control.", detail, "good")
 
 
-@contextmanager
-def _selection(home: Home, country: str | None, days: Days) -> Iterator[Reader]:
-    with reading(home, [PERFORMANCE_DAILY], days) as reader:
-        if country:
-            reader.narrow("country", country)
-        yield reader
+def conclusion(test: BannerTest, measure: Measure) -> Conclusion:
+    if not test.others:
+        return Conclusion("Only one banner was shown, so there is nothing to compare.")
+    if better := _with_verdict(test, measure, Verdict.BETTER):
+        headline = f"{better[0]['banner']} brings {MORE[measure]} than the control."
+        return Conclusion(headline, _lift_in_words(better[0]) + _other_winners(test, better[0]))
+    if worse := [row["banner"] for row in _with_verdict(test, measure, Verdict.WORSE)]:
+        return Conclusion(f"The control brings {MORE[measure]} than {listed(worse)}.", "No banner is shown to beat it.")
+    if not _with_verdict(test, measure, Verdict.UNCLEAR):
+        headline = f"There is too little data to say which banner brings {MORE[measure]}."
+        return Conclusion(headline, "Each needs about 5 gifts and 10 logged impressions, at the same times and places.")
+    headline = f"No banner clearly brings {MORE[measure]} than the control."
+    return Conclusion(headline, "Differences of this size can be chance.")
 
 
-def find_test(home: Home, campaign: str, control: str | None, country: str | None, days: Days) -> BannerTest:
-    with _selection(home, country, days) as reader:
-        reader.narrow("campaign", campaign)
-        totals = banner_totals(reader)
-    if not (controls := likely_controls(totals)):
-        with _selection(home, country, days) as reader:
-            known = list(campaigns(reader))
-        scope = " in that selection" if country or days != Days() else ""
-        remedy = "Try other days or countries" if scope else "Load banner logs with `fr-assets run`"
-        hint = f"Those that did: {listed(known, most=10)}" if known else remedy
-        raise FrAssetsError(f"No campaign named {campaign!r} showed banners{scope}. {hint}.")
-    return BannerTest(totals, control or controls[0])
+def outlook(test: BannerTest, measure: Measure) -> str | None:
+    """Roughly how much longer a running test needs, for the undecided banner that is furthest ahead."""
+    if test.method is Method.FIXED or not (undecided := _with_verdict(test, measure, Verdict.UNCLEAR)):
+        return None
+    row = undecided[0]
+    banner = next(each for each in test.others if each["banner"] == row["banner"])
+    history, evidence = test.history(banner, measure), test.evidence(banner, measure)
+    hours_so_far = (max(history) - min(history)) / timedelta(hours=1) + 1
+
+    def wait(lift: float) -> str:
+        hours = hours_so_far * (growth_needed(evidence, lift, len(test.others)) - 1)
+        if hours > LONGEST_FORECAST_HOURS:
+            return "over two months more"
+        number, unit = (max(ceil(hours), 1), "hour") if hours < 48 else (round(hours / 24), "day")
+        return f"about {formats.plural(number, f'more {unit}')}"
+
+    subject, lift = f"a verdict on {measure} for {row['banner']}", row["lift"]
+    if lift is None:
+        return f"At this pace, {subject} needs {wait(WORTHWHILE_LIFT)} if the true lift is {WORTHWHILE_LIFT:.0%}."
+    sentence = f"At this pace, {subject} needs {wait(lift)} if its lift stays at {formats.change(lift)}"
+    if max(-row["lift_low"], inf if row["lift_high"] is None else row["lift_high"]) < WORTHWHILE_LIFT:
+        return f"{sentence}. A difference of {WORTHWHILE_LIFT:.0%} is already ruled out."
+    return f"{sentence}, and {wait(WORTHWHILE_LIFT)} if the true lift is {WORTHWHILE_LIFT:.0%}."
+
+
+def warnings(test: BannerTest) -> Iterator[str]:
+    rows = test.rows(Measure.GIFTS)
+    if split_is_uneven([test.evidence(each, Measure.GIFTS) for each in test.others]):
+        total = sum(row["impressions"] for row in rows)
+        shares = listed([f"{row['banner']} {formats.percent(row['impressions'] / total)}" for row in rows])
+        yield f"The split of traffic is uneven: {shares}. Unless that was meant, the audiences may differ."
+    if unseen := [row["banner"] for row in test.totals if row["gifts"] and not row["impressions"]]:
+        yield f"Left out, since they have gifts but no impressions: {listed(unseen)}."
+    if any(row["inherited"] for row in test.totals):
+        yield f"Some impressions are inherited. They are taken to be from a sample of 1 in {INHERITED_WEIGHT}."
+
+
+def left_out(test: BannerTest) -> Iterator[str]:
+    """What the selection holds and the test does not use."""
+    if not test.others:
+        return
+    if uncovered := round(sum(row["uncovered_impressions"] for row in test.totals)):
+        end = f"Its last row is of {formats.moment(test.covered_until)}" if test.covered_until else "None is loaded"
+        yield f"Left out, since the donations export does not cover their hours: {_counted(uncovered)}. {end}."
+    parts = []
+    for banner in test.others:
+        pair = test.evidence(banner, Measure.GIFTS)
+        of_control = test.control["banner"] + (f" (against {banner['banner']})" if len(test.others) > 1 else "")
+        sides = (
+            (of_control, test.control, pair.shown_0, pair.gifts_0),
+            (banner["banner"], banner, pair.shown_1, pair.gifts_1),
+        )
+        for name, whole, shown, gifts in sides:
+            unused = round(whole["impressions"] - whole["uncovered_impressions"] - shown), round(whole["gifts"] - gifts)
+            if any(unused):
+                parts.append(f"{_counted(unused[0])} and {formats.plural(unused[1], 'gift')} of {name}")
+    if parts:
+        yield f"Left out, from hours and countries in which the two did not both run: {listed(parts, most=8)}."
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -158,6 +136,27 @@ def interval(low: float | None, high: float | None) -> str:
     return f"{formats.change(low)} or more" if high is None else f"{formats.change(low)} to {formats.change(high)}"
 
 
-def _lift_in_words(result: Comparison) -> str:
-    lift = "The control has none" if result.lift is None else f"{formats.change(result.lift)} per impression"
-    return f"{lift} (95% interval {interval(result.low, result.high)})."
+def _counted(impressions: int) -> str:
+    return formats.plural(impressions, "impression")
+
+
+def _with_verdict(test: BannerTest, measure: Measure, verdict: Verdict) -> list[Row]:
+    """The largest lift first."""
+    rows = [row for row in test.rows(measure) if row["verdict"] == verdict]
+    return sorted(rows, key=lambda row: -inf if row["lift"] is None else -row["lift"])
+
+
+def _is_behind(row: Row) -> bool:
+    """Also without enough data to tell."""
+    return row["lift_low"] is None or (row["lift"] or 0) < 0
+
+
+def _other_winners(test: BannerTest, winner: Row) -> str:
+    better = _with_verdict(test, Measure(winner["measure"]), Verdict.BETTER)
+    rest = [row["banner"] for row in better if row["banner"] != winner["banner"]]
+    return f" {listed(rest)} also beat it; the winners were not tested against each other." if rest else ""
+
+
+def _lift_in_words(row: Row) -> str:
+    lift = "The control has none" if row["lift"] is None else f"{formats.change(row['lift'])} per impression"
+    return f"{lift} (95% interval {interval(row['lift_low'], row['lift_high'])})."

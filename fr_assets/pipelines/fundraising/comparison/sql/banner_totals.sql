@@ -1,16 +1,17 @@
--- Inherited counts came without their sample rate, so it is assumed.
+-- All of each banner's impressions and gifts, compared or not.
 SELECT
     min(banner) AS banner,
+    lower(banner) AS key,
     sum(coalesce(raw_impressions, impressions / $assumed_weight))::BIGINT AS raw_impressions,
     sum(impressions) AS impressions,
-    sum(coalesce(squared_weights, impressions * $assumed_weight)) AS weight_squares,
     sum(gifts) AS gifts,
     coalesce(sum(amount), 0)::DOUBLE AS amount,
-    coalesce(sum(squared_amounts), 0)::DOUBLE AS amount_squares,
-    min(day) FILTER (impressions > 0) AS first_day,
-    max(day) FILTER (impressions > 0) AS last_day,
+    coalesce(sum(impressions) FILTER (hour > $covered_until OR day NOT IN (SELECT unnest($covered_days::DATE[]))), 0)
+        AS uncovered_impressions,
+    min(hour) FILTER (impressions > 0) AS first_hour,
+    max(hour) FILTER (impressions > 0) AS last_hour,
     bool_or(inherited AND impressions > 0) AS inherited
-FROM banner_performance_daily
+FROM banner_performance_hourly
 WHERE banner <> ''
 GROUP BY lower(banner)
 ORDER BY lower(banner)

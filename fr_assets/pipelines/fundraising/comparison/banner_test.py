@@ -1,0 +1,93 @@
+"""A campaign's banners against its control, in numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from fr_assets.pipelines.fundraising.comparison.statistics import (
+    Comparison,
+    Evidence,
+    Measure,
+    Method,
+    Verdict,
+    compare,
+)
+from fr_assets.web.reader import Row
+
+# The earlier loaders read a 1-in-10 sample of the logs in production.
+INHERITED_WEIGHT = 10
+
+# The evidence up to each hour, in order of time.
+History = dict[datetime, Evidence]
+
+
+@dataclass(frozen=True)
+class BannerTest:
+    # The rows of `banner_totals.sql`, and the control's among them.
+    totals: list[Row]
+    control: Row
+    # By a banner's key and a measure. A banner that never ran beside the control has none.
+    histories: Mapping[tuple[str, str], History]
+    method: Method
+    covered_until: datetime | None
+
+    @cached_property
+    def others(self) -> list[Row]:
+        return [row for row in self.totals if row["impressions"] and row is not self.control]
+
+    def history(self, banner: Row, measure: Measure) -> History:
+        return self.histories.get((banner["key"], measure), {})
+
+    def evidence(self, banner: Row, measure: Measure) -> Evidence:
+        return next(reversed(self.history(banner, measure).values()), Evidence(measure))
+
+    @property
+    def hours(self) -> tuple[datetime, datetime]:
+        """The first and last that were compared, or else in which any banner ran."""
+        hours = [hour for history in self.histories.values() for hour in (min(history), max(history))]
+        hours = hours or [row[end] for row in (self.control, *self.others) for end in ("first_hour", "last_hour")]
+        return min(hours), max(hours)
+
+    def rows(self, measure: Measure) -> list[Row]:
+        """What was compared, the control first. Its counts are from the pair in which it has most impressions."""
+        pairs, control = [self.evidence(each, measure) for each in self.others], self.control
+        counts = control["impressions"], control["raw_impressions"], control[measure]
+        if pairs:
+            counts = max((each.shown_0, each.logged_0, each.total_0) for each in pairs)
+        rows = [
+            _counts(control, measure, *counts) | self._lift(Evidence(measure)) | _verdict(Comparison(Verdict.CONTROL))
+        ]
+        for banner, result, each in zip(self.others, compare(pairs, self.method), pairs, strict=True):
+            counts = each.shown_1, each.logged_1, each.total_1
+            rows.append(_counts(banner, measure, *counts) | self._lift(each) | _verdict(result))
+        return rows
+
+    def intervals_over_time(self, measure: Measure) -> list[Row]:
+        """The lift and its interval as they stood after each hour."""
+        rows = [
+            {"hour": hour, "banner": banner["banner"]} | self._lift(each)
+            for banner in self.others
+            for hour, each in self.history(banner, measure).items()
+            if each.is_enough
+        ]
+        return sorted(rows, key=lambda row: row["hour"])
+
+    def _lift(self, evidence: Evidence) -> Row:
+        values = (evidence.lift, *evidence.interval(self.method)) if evidence.is_enough else (None, None, None)
+        return dict(zip(("lift", "lift_low", "lift_high"), values, strict=True))
+
+
+def _counts(banner: Row, measure: Measure, impressions: float, logged: float, total: float) -> Row:
+    return {
+        "banner": banner["banner"],
+        "measure": measure.value,
+        "impressions": round(impressions),
+        "raw_impressions": round(logged),
+        "total": round(total) if measure is Measure.GIFTS else round(float(total), 2),
+        "per_thousand": 1000 * total / impressions if impressions else None,
+    }
+
+
+def _verdict(result: Comparison) -> Row:
+    return {"p_value": result.p_value, "verdict": result.verdict.value}

@@ -1,0 +1,111 @@
+-- Each banner against the control, within each hour and country in which both ran, as running totals by hour.
+-- A name that ends in 0 is the control's, and one that ends in 1 the banner's. docs/banner-test.md has the formulas.
+WITH cells AS MATERIALIZED (
+    SELECT
+        lower(campaign) AS campaign, lower(banner) AS banner, hour, country,
+        -- Inherited counts came without their sample rate, so it is assumed.
+        sum(coalesce(raw_impressions, impressions / $assumed_weight))::DOUBLE AS logged,
+        sum(impressions) AS shown,
+        sum(coalesce(squared_weights, impressions * $assumed_weight)) AS weights,
+        sum(gifts)::DOUBLE AS gifts,
+        coalesce(sum(amount), 0)::DOUBLE AS amount,
+        coalesce(sum(squared_amounts), 0)::DOUBLE AS squares
+    FROM banner_performance_hourly
+    WHERE banner <> '' AND hour <= $covered_until AND day IN (SELECT unnest($covered_days::DATE[]))
+    GROUP BY ALL
+),
+
+runs AS (
+    SELECT campaign, banner, min(hour) AS first_hour, max(hour) AS last_hour FROM cells WHERE shown > 0 GROUP BY ALL
+),
+
+pairs AS (
+    SELECT
+        campaign, other.banner,
+        greatest(other.first_hour, control.first_hour) AS first_hour,
+        least(other.last_hour, control.last_hour) AS last_hour
+    FROM runs AS other
+    JOIN runs AS control USING (campaign)
+    WHERE control.banner = lower($control) AND other.banner <> control.banner
+),
+
+sides AS (
+    SELECT pairs.banner AS pair, cells.*, cells.banner = pairs.banner AS is_banner
+    FROM cells
+    JOIN pairs USING (campaign)
+    WHERE cells.banner IN (pairs.banner, lower($control)) AND hour BETWEEN first_hour AND last_hour
+),
+
+side_by_side AS (
+    SELECT
+        campaign, pair AS banner, hour, country,
+        sum(if(is_banner, 0, COLUMNS('^(logged|shown|weights|gifts|amount|squares)$'))) AS '\1_0',
+        sum(if(is_banner, COLUMNS('^(logged|shown|weights|gifts|amount|squares)$'), 0)) AS '\1_1'
+    FROM sides
+    GROUP BY campaign, pair, hour, country
+),
+
+-- In a thin sample a banner may run and have no logged impression. Leaving all such cells out would favour the one
+-- with more traffic. So a banner is absent only where, at the pair's usual split, it should have had several.
+with_split AS (
+    SELECT
+        *,
+        sum(logged_1) FILTER (logged_0 * logged_1 > 0) OVER pair
+            / sum(logged_0) FILTER (logged_0 * logged_1 > 0) OVER pair AS split
+    FROM side_by_side
+    WINDOW pair AS (PARTITION BY campaign, banner)
+),
+
+shared AS (
+    SELECT *
+    FROM with_split
+    WINDOW in_hour AS (PARTITION BY campaign, banner, hour), in_country AS (PARTITION BY campaign, banner, country)
+    QUALIFY split IS NOT NULL AND sum(logged_0 + logged_1) OVER in_country > 0 AND NOT list_bool_or([
+        (logged[1] = 0 AND logged[2] / split >= $expected_if_present)
+            OR (logged[2] = 0 AND logged[1] * split >= $expected_if_present)
+        FOR logged IN [
+            [logged_0, logged_1],
+            [sum(logged_0) OVER in_hour, sum(logged_1) OVER in_hour],
+            [sum(logged_0) OVER in_country, sum(logged_1) OVER in_country]
+        ]
+    ])
+),
+
+measured AS (
+    SELECT
+        *,
+        if(measure = 'gifts', gifts_0, amount_0) AS total_0,
+        if(measure = 'gifts', gifts_1, amount_1) AS total_1,
+        if(measure = 'gifts', gifts_0, squares_0) AS variance_0,
+        if(measure = 'gifts', gifts_1, squares_1) AS variance_1,
+        -- A cell without impressions says nothing about the ratio, and its terms are NULL.
+        nullif(shown_0 + shown_1, 0) AS shown,
+        shown_0 / shown AS share_0,
+        shown_1 / shown AS share_1,
+        -- How uncertain each share is from sampling, at the sample rate of the other side if that has one.
+        coalesce(weights_1 / nullif(shown_1, 0), weights_0 / shown) * share_0 / shown AS noise_0,
+        coalesce(weights_0 / nullif(shown_0, 0), weights_1 / shown) * share_1 / shown AS noise_1
+    FROM shared, (VALUES ('gifts'), ('amount')) AS measures (measure)
+),
+
+hours AS (
+    SELECT
+        campaign, banner, measure, hour,
+        sum(COLUMNS('^(logged|shown|weights|gifts|total)_[01]$')),
+        sum(total_1 * share_0) AS ahead,
+        sum(total_0 * share_1) AS behind,
+        sum((variance_0 + variance_1) * share_0 * share_1 + variance_0 * noise_1 + variance_1 * noise_0) AS giving,
+        sum(variance_0 * share_1 * share_1) AS own_giving_0,
+        sum(variance_1 * share_0 * share_0) AS own_giving_1,
+        sum(total_0 * total_1 * (noise_0 + noise_1)) AS sampling,
+        sum((gifts_0 + gifts_1) * least(share_0, share_1)) AS expected_gifts
+    FROM measured
+    GROUP BY campaign, banner, measure, hour
+)
+
+SELECT
+    campaign, banner, measure, hour,
+    sum(coalesce(COLUMNS(* EXCLUDE (campaign, banner, measure, hour)), 0))
+        OVER (PARTITION BY campaign, banner, measure ORDER BY hour) AS '\0'
+FROM hours
+ORDER BY campaign, banner, measure, hour

@@ -1,0 +1,27 @@
+"""The time that the donations exports cover. Outside it, a lack of gifts means nothing."""
+
+from datetime import date, datetime, time, timedelta
+
+import sqlalchemy as sa
+
+from fr_assets.pipelines.fundraising.analysis.tables import DONATION_ROWS, DONATIONS
+from fr_assets.resources.ledger import Ledger, pieces
+from fr_assets.resources.minutes import MINUTES_IN_DAY, sums_of
+from fr_assets.resources.table import Days
+
+
+def covered_days(ledger: Ledger) -> list[date]:
+    """Each export covers the days from its first row to its last."""
+    ends = sa.select(sa.func.min(pieces.c.partition), sa.func.max(pieces.c.partition)).group_by(pieces.c.owner)
+    ranges = ledger.select(ends.where(pieces.c.table_name == DONATION_ROWS.name))
+    return sorted({first + timedelta(n) for first, last in ranges for n in range((last - first).days + 1)})
+
+
+def covered_until(ledger: Ledger) -> datetime | None:
+    """The minute of the latest click or gift, of any campaign."""
+    [(day,)] = ledger.select(sa.select(sa.func.max(pieces.c.partition)).where(pieces.c.table_name == DONATIONS.name))
+    if day is None:
+        return None
+    sums = [each for piece in ledger.pieces(DONATIONS, Days(day, day)) for each in sums_of(DONATIONS, piece) or ()]
+    last_minute = max((minute for minute, _, _ in sums), default=MINUTES_IN_DAY - 1)
+    return datetime.combine(day, time.min) + timedelta(minutes=last_minute)
