@@ -1,28 +1,33 @@
 """Turns a URL's query parameters into a filtered view of the lake, and the form controls that show them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
 from fr_assets.resources.errors import UsageError
+from fr_assets.resources.table import Days
+from fr_assets.text import formats
 from fr_assets.text.formats import moment
 from fr_assets.text.moments import DAY, parse_moment
+from fr_assets.text.sentences import listed
 from fr_assets.web.coverage import days_with_data
-from fr_assets.web.page import Choice, Identifier, Page, View
+from fr_assets.web.page import Choice, Identifier, Notice, Page, View
 from fr_assets.web.reader import Span, reading
+from fr_assets.web.tables import TABLE_PARAMETERS, check_table_parameters
 
 # Well above the 255 characters that a name can have.
 LONGEST_VALUE = 1000
+ENDS = ("from", "to")
 
 
 @dataclass(frozen=True)
 class Control:
     name: str
     label: str
-    kind: str  # select, links, date or number
+    kind: str  # select, links, date, number or text
     value: str
     options: Mapping[str, str] = field(default_factory=dict)
     resets: str = ""
@@ -31,69 +36,113 @@ class Control:
     step: int = 0
 
 
+class FormError(UsageError):
+    """A wrong value, with what is needed to show the form again as it was filled in."""
+
+    def __init__(self, message: str, view: View, controls: Sequence[Control]) -> None:
+        super().__init__(message)
+        self.view, self.controls = view, controls
+
+
 @contextmanager
 def open_view(
     home: Home, catalog: Catalog, page: Page, given: Mapping[str, str]
 ) -> Iterator[tuple[View, list[Control]]]:
-    for name, value in given.items():
-        if len(value) > LONGEST_VALUE:
-            raise UsageError(f"The value of “{name[:50]}” is longer than {LONGEST_VALUE:,} characters.")
-    first, last = _period(home, page, given)
+    """Goes on after a wrong value, so that the `FormError` has the whole form."""
+    mistakes = [
+        f"The value of “{name[:50]}” is longer than {LONGEST_VALUE:,} characters."
+        for name, value in given.items()
+        if len(value) > LONGEST_VALUE
+    ]
+    given = {name: given[name] for name in _parameters(page) if 0 < len(given.get(name, "")) <= LONGEST_VALUE}
     step = page.period.step if page.period else DAY
-    with reading(home, page.tables, Span.between(first, last, step)) as reader:
-        view = View(reader, catalog)
-        controls = [
-            (
-                _apply_choice(view, each, value)
-                if isinstance(each, Choice)
-                else _apply_identifier(view, each, value.strip())
-            )
-            for each in page.filters
-            for value in [given.get(each.name, "")]
-        ]
+    chosen = _chosen_period(given, step, mistakes)
+    period = _with_defaults(home, page, *chosen)
+    with reading(home, page.tables, Span.between(*period, step)) as reader:
+        view, controls = View(reader, catalog, given=given), []
+        for each in page.filters:
+            if isinstance(each, Identifier):
+                controls.append(_apply_identifier(view, each, mistakes))
+                continue
+            controls.append(_apply_choice(view, each, mistakes))
+            if days := _days_of_choice(view, each, by_default=not any(chosen)):
+                period = days.first, days.last
         if page.period:
-            view.values.update({"from": first, "to": last})
-            controls += [_date_control(name, view.values[name], step) for name in ("from", "to")]
-        yield view, controls
+            view.values.update(zip(ENDS, period, strict=True))
+            controls += [_date_control(view, name, step) for name in ENDS]
+        try:
+            if mistakes:
+                raise UsageError(" ".join(mistakes))
+            check_table_parameters(page, given)
+            yield view, controls
+        except UsageError as error:
+            raise FormError(str(error), view, controls) from None
 
 
-def _period(home: Home, page: Page, given: Mapping[str, str]) -> tuple[date | None, date | None]:
-    if not page.period:
-        return None, None
-    step = page.period.step
-    first, last = _moment(given, "from", step), _moment(given, "to", step)
+def unknown_filters(page: Page, given: Mapping[str, str]) -> str:
+    """A sentence that names the parameters which the page does not take, if there are any."""
+    unknown = [f"“{name[:50]}”" for name, value in given.items() if value and name not in _parameters(page)]
+    known = [each.name for each in page.filters] + list(ENDS if page.period else ())
+    advice = f"Its filters are {', '.join(known)}." if known else "It has no filters."
+    return f"This page has no filter {listed(unknown)}. {advice}" if unknown else ""
+
+
+def _parameters(page: Page) -> list[str]:
+    ends = [name + part for name in ENDS for part in ("", "_time") if page.period]
+    return [*(each.name for each in page.filters), *ends, *TABLE_PARAMETERS]
+
+
+def _typed(given: Mapping[str, str], end: str) -> str:
+    """The form sends the time of day in a field of its own."""
+    return f"{given.get(end, '')} {given.get(f'{end}_time', '')}".strip()
+
+
+def _chosen_period(given: Mapping[str, str], step: timedelta, mistakes: list[str]) -> tuple[date | None, date | None]:
+    ends = {}
+    for name in ENDS:
+        try:
+            ends[name] = parse_moment(text, step, end=name == "to") if (text := _typed(given, name)) else None
+        except ValueError:
+            or_time = ", or a day and a time such as 2025-12-02 14:00" if step < DAY else ""
+            mistakes.append(f"“{name}” must be a day such as 2025-12-02{or_time}, not “{text}”.")
+    first, last = ends.get("from"), ends.get("to")
     span = Span.between(first, last, step)
     if first and last and span.first > span.last:
-        raise UsageError(f"“from” ({moment(first)}) is after “to” ({moment(last)}).")
-    if page.period.latest and not (first and last) and (days := days_with_data(home, page.tables)):
-        end = span.days.last if last else max(days[-1], span.days.first)
+        mistakes.append(f"“from” ({moment(first)}) is after “to” ({moment(last)}).")
+        return None, None
+    return first, last
+
+
+def _with_defaults(home: Home, page: Page, first: date | None, last: date | None) -> tuple[date | None, date | None]:
+    if page.period and page.period.latest and not (first and last) and (days := days_with_data(home, page.tables)):
+        chosen = Span.between(first, last, page.period.step).days
+        end = chosen.last if last else max(days[-1], chosen.first)
         first = first or next((day for day in days if 0 <= (end - day).days < page.period.latest), end)
         last = last or end
     return first, last
 
 
-def _moment(given: Mapping[str, str], name: str, step: timedelta) -> date | None:
-    """The form sends the time of day in a field of its own."""
-    text = f"{given.get(name, '')} {given.get(f'{name}_time', '')}".strip()
+def _date_control(view: View, name: str, step: timedelta) -> Control:
+    text = _typed(view.given, name)
     try:
-        return parse_moment(text, step, end=name == "to") if text else None
+        value = parse_moment(text, step, end=name == "to") if text else view.values[name]
     except ValueError:
-        or_time = ", or a day and a time such as 2025-12-02 14:00" if step < DAY else ""
-        raise UsageError(f"“{name}” must be a day such as 2025-12-02{or_time}, not “{text}”.") from None
-
-
-def _date_control(name: str, value: date | datetime | None, step: timedelta) -> Control:
+        # A browser would empty a date field that holds no date.
+        return Control(name, name.title(), "text", text)
     day, _, time = (moment(value) if value else "").partition(" ")
     return Control(name, name.title(), "date", day, time=time, step=step.seconds)
 
 
-def _apply_choice(view: View, choice: Choice, wanted: str) -> Control:
-    options = dict(choice.options(view))
-    value = next((each for each in options if each.lower() == wanted.lower()), wanted)
+def _apply_choice(view: View, choice: Choice, mistakes: list[str]) -> Control:
+    options, wanted = dict(choice.options(view)), view.given.get(choice.name, "")
+    value = shown = next((each for each in options if each.lower() == wanted.lower()), wanted)
     if value and value not in options:
         if choice.closed and options:
-            raise UsageError(f"“{choice.name}” must be one of {', '.join(list(options)[:20])}, not “{value}”.")
-        options[value] = value
+            mistakes.append(f"“{choice.name}” must be one of {', '.join(list(options)[:20])}, not “{value}”.")
+            value = ""
+        else:
+            view.notices.append(Notice(f"There is no {choice.name} “{value}” in this selection."))
+        options[shown] = shown
     if choice.everything:
         options = {"": choice.everything} | options
     value = value or next(iter(options), "")
@@ -102,11 +151,30 @@ def _apply_choice(view: View, choice: Choice, wanted: str) -> Control:
         view.reader.cut(choice.days(view).get(value, view.reader.days))
         view.reader.narrow(choice.name, value)
     kind = "links" if choice.links else "select"
-    return Control(choice.name, choice.label, kind, value, options, " ".join(choice.resets))
+    return Control(choice.name, choice.label, kind, shown or value, options, " ".join(choice.resets))
 
 
-def _apply_identifier(view: View, identifier: Identifier, text: str) -> Control:
+def _days_of_choice(view: View, choice: Choice, by_default: bool) -> Days | None:
+    """Moves the default period to the chosen value's own days, and returns them. Chosen days stay."""
+    value, now = view.values[choice.name], view.reader.days
+    if not (own := value and choice.default_days(view).get(value)):
+        return None
+    if not by_default:
+        if own.last < now.first or own.first > now.last:
+            when = formats.span(own.first, own.last)
+            view.notices.append(Notice(f"The {choice.name} “{value}” has data only outside these days: {when}."))
+        return None
+    # A recent one is followed up to the newest data, so that it shows if it has stopped.
+    days = Days(own.first, now.last if own.last in now else own.last)
+    view.reader.cut(Span.between(days.first, days.last, DAY))
+    return days
+
+
+def _apply_identifier(view: View, identifier: Identifier, mistakes: list[str]) -> Control:
+    name, text = identifier.name, view.given.get(identifier.name, "").strip()
     if text and not (text.isdecimal() and 0 < int(text) <= identifier.largest):
-        raise UsageError(f"“{identifier.name}” must be a whole number from 1 to {identifier.largest:,}, not “{text}”.")
-    value = view.values[identifier.name] = int(text) if text else identifier.default(view)
-    return Control(identifier.name, identifier.label, "number", str(value or ""))
+        mistakes.append(f"“{name}” must be a whole number from 1 to {identifier.largest:,}, not “{text}”.")
+        view.values[name] = None
+        return Control(name, identifier.label, "number", text)
+    value = view.values[name] = int(text) if text else identifier.default(view)
+    return Control(name, identifier.label, "number", str(value or ""))

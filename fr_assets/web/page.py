@@ -26,6 +26,10 @@ class View:
     reader: Reader
     catalog: "Catalog"
     values: dict[str, Any] = field(default_factory=dict)
+    # The parameters in the address, without the defaults that `values` adds.
+    given: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    # What the filters have to say about them.
+    notices: list["Notice"] = field(default_factory=list, metadata=INTERNAL)
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, compute: Callable[["View"], Result]) -> Result:
@@ -60,6 +64,8 @@ class Field:
     bar: bool = False
     tones: Mapping[str, Tone] = field(default_factory=dict)
     link: Callable[[View, Row], str | None] = lambda view, row: None
+    # It stays in view while a wide table scrolls. By default the first column does.
+    names_row: bool = field(default=False, metadata=INTERNAL)
 
     @property
     def numeric(self) -> bool:
@@ -131,6 +137,8 @@ class Choice:
     closed: bool = False
     # The days outside which a value has no rows, so that the rest of the page reads no others.
     days: Callable[[View], Mapping[str, Days]] = field(default=lambda view: {}, metadata=INTERNAL)
+    # The days to show for a value when the visitor has chosen none, instead of the period's latest.
+    default_days: Callable[[View], Mapping[str, Days]] = field(default=lambda view: {}, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,17 @@ class Reader:
         self.days = days
         self._attached.clear()
 
+    @contextmanager
+    def during(self, span: Span) -> Iterator[None]:
+        """Lets some queries see another period."""
+        before, days = self.span, self.days
+        self.cut(span)
+        try:
+            yield
+        finally:
+            self.cut(before)
+            self.cut(days)
+
     def narrow(self, column: str, value: str) -> None:
         """From now on, each table with this column has only the rows with this value, in any letter case."""
         self._cursor.execute(f"SET VARIABLE {quote_name(column)} = lower(?)", [value])

@@ -12,11 +12,13 @@ import jinja2
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
+from fr_assets.resources.errors import UsageError
 from fr_assets.text.spreadsheet import csv_text
 from fr_assets.web.coverage import days_with_data, sources_of
-from fr_assets.web.filters import open_view
-from fr_assets.web.page import Figure, Notice, Page, Section, View
+from fr_assets.web.filters import FormError, open_view, unknown_filters
+from fr_assets.web.page import Figure, Notice, Page, Section
 from fr_assets.web.reader import Row
+from fr_assets.web.tables import MOST_ROWS, chosen_order, listing
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = jinja2.Environment(
@@ -51,26 +53,41 @@ class Renderer:
 
     def html(self, page: Page, given: Mapping[str, str]) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
-            sections = [(section, *_rows_and_count(view, section)) for section in page.sections]
-            filled = any(rows for _, rows, _ in sections)
+            listings = [listing(view, section) for section in page.sections]
+            filled = any(each.rows for each in listings)
             headline = page.headline(view) if filled else []
+        unknown = unknown_filters(page, given)
+        ignored = [Notice(f"Part of this address was not applied. {unknown}", "bad")] if unknown else []
         return TEMPLATES.get_template("page.html").render(
             **self.frame(page),
             view=view,
             controls=controls,
+            mistake=None,
             figures=[each for each in headline if isinstance(each, Figure)],
-            notices=[each for each in headline if isinstance(each, Notice)],
-            sections=sections if filled else [],
+            notices=[*ignored, *view.notices, *(each for each in headline if isinstance(each, Notice))],
+            listings=listings if filled else [],
             loaded=filled or bool(days_with_data(self.home, page.tables)),
             sources=[] if filled else sources_of(self.catalog, page.tables),
             chart_data=chart_data,
+            most_rows=MOST_ROWS,
+        )
+
+    def form(self, page: Page, error: FormError) -> str:
+        """The page with the mistake and the form, and no figures."""
+        return TEMPLATES.get_template("page.html").render(
+            **self.frame(page), view=error.view, controls=error.controls, mistake=str(error), listings=[], loaded=True
         )
 
     def csv(self, page: Page, section: Section, given: Mapping[str, str]) -> str:
         import pandas as pd
 
+        # A file has no place to say that it is not filtered as asked.
+        if unknown := unknown_filters(page, given):
+            raise UsageError(unknown)
         with open_view(self.home, self.catalog, page, given) as (view, _):
             rows = view.rows(section.rows)
+        if order := chosen_order(section, given):
+            rows = order.apply(rows)
         names = [field.name for field in section.fields]
         # The mark tells spreadsheets that this is UTF-8.
         return "\ufeff" + csv_text(pd.DataFrame([[row[n] for n in names] for row in rows], columns=names, dtype=object))
@@ -94,13 +111,6 @@ class Renderer:
 
 def _in_address(value: object) -> object:
     return value.isoformat(timespec="minutes") if isinstance(value, datetime) else value
-
-
-def _rows_and_count(view: View, section: Section) -> tuple[list[Row], int]:
-    if section.first_rows:
-        return section.first_rows(view, section.rows_shown)
-    rows = view.rows(section.rows)
-    return rows, len(rows)
 
 
 def chart_data(section: Section, rows: list[Row]) -> str:

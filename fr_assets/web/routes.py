@@ -1,7 +1,7 @@
 """The routes of the report pages."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
 
@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.web.coverage import days_with_data
+from fr_assets.web.filters import FormError
 from fr_assets.web.page import Page, Section
 from fr_assets.web.render import STATIC, TEMPLATES, Renderer
 from fr_assets.web.vega import vega_bundle
@@ -40,11 +41,14 @@ def add_pages(app: FastAPI, renderer: Renderer) -> None:
 
 def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> Callable[[Request], Response]:
     def answer(request: Request) -> Response:
+        # Two values for one filter become one that matches nothing, rather than one of them being passed over.
+        query = request.query_params
+        given = {name: ", ".join(dict.fromkeys(filter(None, query.getlist(name)))) for name in query}
         try:
             if section is None:
-                return HTMLResponse(renderer.html(page, request.query_params), headers=HEADERS)
+                return _page(renderer, page, given)
             download = {"Content-Disposition": f'attachment; filename="{page.name}-{section.name}.csv"'}
-            return Response(renderer.csv(page, section, request.query_params), 200, HEADERS | download, "text/csv")
+            return Response(renderer.csv(page, section, given), 200, HEADERS | download, "text/csv")
         except UsageError as error:
             return _error(renderer, request, HTTPStatus.BAD_REQUEST, "This address has a mistake", str(error), page)
         except FrAssetsError as error:
@@ -59,6 +63,13 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
             return _error(renderer, request, HTTPStatus.INTERNAL_SERVER_ERROR, "This page has a fault", advice)
 
     return answer
+
+
+def _page(renderer: Renderer, page: Page, given: Mapping[str, str]) -> Response:
+    try:
+        return HTMLResponse(renderer.html(page, given), headers=HEADERS)
+    except FormError as error:
+        return HTMLResponse(renderer.form(page, error), HTTPStatus.BAD_REQUEST, HEADERS)
 
 
 def _vega(_: Request) -> Response:

@@ -1,5 +1,6 @@
 """Each kind of chart in `charts`, drawn with Altair from the data set `rows`, where `tip` is a row's tooltip."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from statistics import median
@@ -7,6 +8,7 @@ from typing import Any
 
 import altair as alt
 
+from fr_assets.text.names import shortened
 from fr_assets.web.charts import AMBER, BLUE, GREEN, GREY, PURPLE, RED, TEAL
 from fr_assets.web.reader import Row
 
@@ -21,12 +23,14 @@ STYLE = {
     "axis": {"labelColor": MUTED, "labelFontSize": 12, "gridColor": RULE, "domain": False, "ticks": False},
     "axisX": {"labelPadding": 8, "labelAngle": 0, "titleColor": MUTED, "titleFontWeight": 400, "titleFontSize": 12},
     "axisY": {"labelPadding": 8},
-    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "columnPadding": 14, "labelLimit": 150},
+    "legend": {"orient": "top", "labelColor": INK, "labelFontSize": 12, "columnPadding": 14},
     "range": {"category": PALETTE},
 }
 ROWS = alt.NamedData("rows")
 COLUMN_WIDTH = alt.ExprRef("min(0.85 * bandwidth('x'), 48)")
 TEXT: dict[str, Any] = {"color": INK, "fontSize": 13}
+# In pixels, with some to spare.
+LETTER_WIDTH = 8
 TIP = alt.Tooltip("tip:N")
 # 1.2B for billions, where the SI prefix would be G.
 SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
@@ -68,7 +72,12 @@ def lines_by(rows: list[Row], time: str, value: str, series: str, share: bool, l
 
 
 def columns(rows: list[Row], category: str, value: str, axis: str, colour: str) -> Any:
-    x = alt.X(f"{category}:O", sort=None, title=axis, axis=_labels("datum.label"))
+    x = alt.X(
+        f"{category}:O",
+        sort=None,
+        title=axis,
+        axis=_labels(_fitted("datum.label", [row[category] for row in rows], "180")),
+    )
     chart = alt.Chart(ROWS, height=200).mark_bar(color=colour, cornerRadiusEnd=3, size=COLUMN_WIDTH)
     return chart.encode(x, _amounts(value, rows), TIP)
 
@@ -77,11 +86,10 @@ def ranking(rows: list[Row], category: str, value: str, label: str, colour: str,
     chart = _one_line_each(min(len(rows), most), step=40)
     x = alt.X(f"{value}:Q", axis=None, scale=alt.Scale(nice=False))
     bars = chart.mark_bar(color=colour, height=10, yOffset=9, cornerRadiusEnd=3).encode(x, TIP)
-    name = chart.mark_text(align="left", limit=alt.ExprRef("width - 90"), dy=-7, **TEXT)
+    fitted = _fitted(f"datum.{category}", [row[category] for row in rows[:most]], "width - 90")
+    name = chart.transform_calculate(name=fitted).mark_text(align="left", dy=-7, **TEXT)
     figure = chart.transform_calculate(figure=f"datum.tip[{label!r}]").mark_text(align="right", dy=-7, **TEXT)
-    return (
-        bars + name.encode(x=alt.value(0), text=f"{category}:N") + figure.encode(x=alt.value("width"), text="figure:N")
-    )
+    return bars + name.encode(x=alt.value(0), text="name:N") + figure.encode(x=alt.value("width"), text="figure:N")
 
 
 def lifts(rows: list[Row], category: str, colours: Mapping[str, str], by: str) -> Any:
@@ -99,7 +107,8 @@ def lifts(rows: list[Row], category: str, colours: Mapping[str, str], by: str) -
     # Put the label above its point, moved inwards if it would cross an edge.
     half = "min(width / 2, 3.6 * length(datum.name))"
     place = alt.value(alt.ExprRef(f"clamp(scale('x', datum.lift), {half}, width - {half})"))
-    names = chart.transform_calculate(name=f"datum.{category} + ': ' + datum.tip.Lift").encode(x=place, text="name:N")
+    fitted = _fitted(f"datum.{category}", [row[category] for row in rows], "width - 70")
+    names = chart.transform_calculate(name=f"{fitted} + ': ' + datum.tip.Lift").encode(x=place, text="name:N")
     text = {"dy": -10, "limit": alt.ExprRef("width"), **TEXT}
     halo = names.mark_text(stroke="white", strokeWidth=6, strokeJoin="round", **text)
     return zero + span.encode(x="lift_low:Q", x2="lift_high:Q") + point + halo + names.mark_text(**text)
@@ -137,12 +146,26 @@ def _band_limits(each_series: list[list[Row]], value: str, low: str, high: str) 
     return max(min(ends) - margin, min(-1.0, *ends)), max(ends) + margin
 
 
+def _fitted(name: str, values: Sequence[object], room: str) -> str:
+    """An expression for a name in `room` pixels. Vega's own limit would cut off the end, where names often differ."""
+    names = list(dict.fromkeys(value for value in values if isinstance(value, str)))
+    place, longest, text = f"indexof({json.dumps(names)}, {name})", max(map(len, names), default=0), name
+    for most in (96, 64, 44, 32, 22):
+        if most < longest:
+            # The next size up is half as long again.
+            cramped = f"{place} >= 0 && {room} < {LETTER_WIDTH * min(longest, 1.5 * most)}"
+            text = f"({cramped} ? {json.dumps(shortened(names, most))}[{place}] : {text})"
+    return text
+
+
 def _one_line_each(lines: int, step: int) -> Any:
     return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
 
 
 def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str]) -> Any:
-    legend = alt.Legend(title=None, symbolType="stroke", columns=alt.ExprRef("max(2, floor(width / 150))"))
+    entry = 40 + LETTER_WIDTH * max((len(str(name)) for name in names), default=0)
+    across, label = alt.ExprRef(f"max(1, floor(width / {entry}))"), _fitted("datum.label", names, "width - 30")
+    legend = alt.Legend(title=None, symbolType="stroke", columns=across, labelExpr=label, labelLimit=0)
     chart = chart.encode(x, y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend))
     dots = chart.mark_circle(size=14, opacity=1)  # a line of one point would not show
     return (chart.mark_line(strokeWidth=2) + dots + _pointer(chart)).properties(height=280)

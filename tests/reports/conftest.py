@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from fr_assets.web.server import address_of, listen, server_for
-from tests.reports.logs import filled_site
+from tests.reports.logs import filled_site, long_site
 from tests.servers import UnavailableError, chromium, unavailable
 
 
@@ -33,6 +33,12 @@ def filled(tmp_path_factory):
 @pytest.fixture(scope="package")
 def client(filled):
     with serving(filled) as client:
+        yield client
+
+
+@pytest.fixture(scope="package")
+def long_client(tmp_path_factory):
+    with serving(long_site(tmp_path_factory.mktemp("long"))) as client:
         yield client
 
 

@@ -13,6 +13,18 @@ MARKUP_AGENT = "<script>alert(1)</script>bot"
 FIREFOX = "Mozilla/5.0 (Windows NT 6.1; rv:15.0) Gecko/20100101 Firefox/15.0"
 ADDRESS, SECRET = "203.0.113.7", "hunter2"
 MONDAY, TUESDAY = "2025-12-01T10:05:00Z", "2025-12-02T12:05:00Z"
+LONG_NAMES = [f"B2526_120216_en6C_dsk_p1_lrg_{arm}_heartfelt_appeal_with_image_{end}" for arm in "ab" for end in "12"]
+
+
+def long_site(folder):
+    """A campaign of three days in March, and one of 200 days up to December 2 whose banners have long names."""
+    site = Site(folder)
+    events = [banner(f"2025-03-0{day}T10:00:00Z", campaign="Spring") for day in (1, 2, 3)]
+    events += [banner("2025-05-17T10:00:00Z"), *(banner(banner=name) for name in LONG_NAMES)]
+    site.put(banner_file(), events)
+    site.put("banner_history_2025_12_01.out", [log("a" * 16, *(f"{name}:6" for name in LONG_NAMES), ":2.1", r=0.01)])
+    site.run()
+    return site
 
 
 def filled_site(folder):

@@ -7,11 +7,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.events import banner, banner_file
 from tests.reports.conftest import serving
-from tests.reports.logs import ADDRESS, BOLD, MARKUP, MARKUP_AGENT, SECRET
+from tests.reports.logs import ADDRESS, BOLD, LONG_NAMES, MARKUP, MARKUP_AGENT, SECRET
 from tests.reports.pages import PAGES, PUBLIC
 from tests.reports.test_commands import run
 
@@ -45,6 +46,10 @@ def assert_charts_drawn(tab):
 
 def figure(tab, label):
     return tab.locator(f".figures dt:text-is('{label}') + dd")
+
+
+def column(tab, section, number=1):
+    return tab.locator(f"#{section} td:nth-child({number})").all_inner_texts()
 
 
 def test_the_demo_fills_every_page_and_fits_a_phone(browser, demo):
@@ -98,6 +103,84 @@ def test_filters_links_and_downloads(browser, client):
         expect(figure(tab, "Impressions")).to_have_text("2,200")
 
 
+@pytest.mark.parametrize("restored", [False, True], ids=["loaded again", "as it was left"])
+def test_back_shows_the_filters_of_the_figures(browser, client, restored):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("campaigns?country=US")
+        if restored:
+            # Playwright turns the back-forward cache off. So this stays on the page, and sends the cache's event.
+            tab.route("**/campaigns?country=DE", lambda route: route.fulfill(status=204))
+            tab.select_option("[name=country]", "DE")
+            tab.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+        else:
+            tab.select_option("[name=country]", "DE")
+            expect(figure(tab, "Impressions")).to_have_text("900")
+            tab.go_back()
+        expect(figure(tab, "Impressions")).to_have_text("3,300")
+        assert_charts_drawn(tab)
+        assert tab.input_value("[name=country]") == "US"
+        expect(tab.locator(".pending")).to_be_hidden()
+
+
+def test_keys_in_a_list_wait_for_enter_and_keep_the_focus(browser, client):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("campaigns")
+        asked, country = [], tab.locator("[name=country]")
+        tab.on("request", lambda request: request.is_navigation_request() and asked.append(request.url))
+        country.focus()
+        for key, value in (("ArrowDown", "DE"), ("ArrowDown", "US"), ("g", "DE")):
+            tab.keyboard.press(key)
+            expect(country).to_have_value(value)
+            expect(country).to_be_focused()
+        expect(tab.locator(".pending")).to_be_visible()
+        tab.keyboard.press("Enter")
+        expect(figure(tab, "Impressions")).to_have_text("900")
+        expect(country).to_be_focused()
+        assert [url.partition("?")[2] for url in asked] == ["country=DE"]
+
+
+def test_a_table_sorts_by_keyboard(browser, client):
+    with visit(browser, client.base_url) as tab:
+        tab.goto("campaigns")
+        heading = tab.locator("#banners").get_by_role("link", name="Gifts", exact=True)
+        heading.focus()
+        for way, gifts in (
+            ("descending", ["50", "40", "30", "20", "0"]),
+            ("ascending", ["0", "20", "30", "40", "50"]),
+        ):
+            tab.keyboard.press("Enter")
+            expect(tab.locator(f"#banners [aria-sort={way}]")).to_have_text("Gifts")
+            expect(heading).to_be_focused()
+            assert column(tab, "banners", 6) == gifts
+
+
+def test_the_default_days_reach_neither_another_campaign_nor_its_test(browser, long_client):
+    with visit(browser, long_client.base_url) as tab:
+        tab.goto("campaigns")
+        tab.select_option("[name=campaign]", "Spring")
+        expect(figure(tab, "Impressions")).to_have_text("30")
+        assert (tab.input_value("[name=from]"), tab.input_value("[name=to]")) == ("2025-03-01", "2025-03-03")
+        tab.wait_for_load_state()
+        tab.select_option("[name=language]", "en")
+        tab.wait_for_url("**/campaigns?campaign=Spring&language=en")
+        assert tab.get_attribute("#banners td a", "href") == "banner-test?campaign=Spring&language=en"
+
+
+def test_a_phone_shows_long_names_apart_and_beside_their_figures(browser, long_client):
+    with visit(browser, long_client.base_url, width=360) as tab:
+        tab.goto("campaigns?banner=" + LONG_NAMES[0])
+        expect(tab.locator(".banner small")).to_have_text(LONG_NAMES[0])
+        tab.locator("#banners .scroll").evaluate("table => table.scrollLeft = table.scrollWidth")
+        name, last = (tab.locator(f"#banners td:{each}-child").bounding_box() for each in ("first", "last"))
+        assert 0 <= name["x"] < name["x"] + name["width"] <= last["x"] < last["x"] + last["width"] <= 360
+
+        tab.goto("banner-history")
+        assert_charts_drawn(tab)
+        drawn = [text for text in tab.locator("#closes .chart text").all_text_contents() if "%" not in text]
+        assert len(set(drawn)) == len(LONG_NAMES)
+        assert all("…" in text for text in drawn)
+
+
 def test_charts_are_in_utc_and_have_tooltips(browser, client):
     with visit(browser, client.base_url) as tab:
         tab.goto("editor")
@@ -140,6 +223,9 @@ def test_the_static_site_works_from_a_sub_path(browser, filled, tmp_path):
             tab.click(".pills a:text-is('Wiktionary')")
             tab.click(".pills a:text-is('Raw')")
             expect(figure(tab, "Views in Nov 2025")).to_have_text("100")
+            tab.click("#coverage th button:text-is('Month')")
+            tab.keyboard.press("Enter")
+            assert column(tab, "coverage") == ["Oct 2025", "Nov 2025"]
             for page in PUBLIC:
                 tab.click(f".tabs a:text-is('{page.title}')")
                 expect(tab.locator("h1")).to_have_text(page.title)

@@ -28,8 +28,8 @@ def test_campaign_totals(client, filters, figures):
 
 def test_campaign_tables(client):
     assert downloaded(client, "campaigns/banners", campaign="C1") == [
-        ["B_new", "C1", "1000", "7", "55", "50", "250.00", "50.0"],
-        ["B_cnt", "C1", "1000", "0", "20", "20", "200.00", "20.0"],
+        ["B_new", "C1", "1000", "7", "55", "50", "250.00", "50.0", "250.0"],
+        ["B_cnt", "C1", "1000", "0", "20", "20", "200.00", "20.0", "200.0"],
     ]
     hours = downloaded(client, "campaigns/timeline", campaign="C1")
     assert [row[:2] for row in (hours[0], hours[1], hours[-1])] == [
@@ -43,6 +43,25 @@ def test_campaign_tables(client):
     assert downloaded(client, "campaigns/links") == [["mail1", "1", "2"], ["mail1", "2", "1"]]
     assert downloaded(client, "campaigns/links", campaign="C1") == []
     assert downloaded(client, "campaigns/freshness")[0][:2] == ["banner_event_logs", "2025-12-03 10:15:00"]
+
+
+def test_amount_per_thousand_impressions(client):
+    assert "Amount per 1,000 225.00" in words(client, "campaigns", campaign="C1")
+
+
+def test_a_campaign_shows_all_its_days_unless_days_are_chosen(long_client):
+    assert " Impressions 40 " in words(long_client, "campaigns")
+    assert " Impressions 50 " in words(long_client, "campaigns", campaign="C1")
+    assert " Impressions 30 " in words(long_client, "campaigns", campaign="spring")
+    assert " Impressions 20 " in words(long_client, "campaigns", campaign="Spring", to="2025-03-02")
+    elsewhere = words(long_client, "campaigns", campaign="Spring", **{"from": "2025-12-01"})
+    assert "only outside these days: Mar 1 to Mar 3, 2025" in elsewhere
+
+
+def test_the_link_to_a_test_carries_what_was_chosen(client):
+    assert 'href="banner-test?campaign=C1"' in client.get("/campaigns").text
+    chosen = client.get("/campaigns?country=de&language=de&from=2025-12-02").text
+    assert 'href="banner-test?campaign=C1&amp;country=DE&amp;language=de&amp;from=2025-12-02"' in chosen
 
 
 def test_the_banner_test_opens_on_the_latest_test(client):

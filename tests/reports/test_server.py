@@ -1,5 +1,6 @@
 """Mistakes get a clear answer, empty pages say what to do, and nothing private is served."""
 
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -30,6 +31,8 @@ DOWNLOADS = [f"{page.name}/{section.name}" for page in PAGES for section in page
         ("campaigns/banners.csv", {"to": "<b>"}, "not “<b>”"),
         ("campaigns", {"from": "2025-12-02", "to": "2025-12-01"}, "is after"),
         ("campaigns", {"campaign": "x" * 1001}, "longer than 1,000"),
+        ("campaigns", {"sort": "banners.nothing"}, "must name a table and a column"),
+        ("campaigns", {"all": "nothing"}, "must name a table"),
         ("traffic", {"count": "double"}, "must be one of normalised, corrected, raw"),
         *(("editor", {"id": value}, "must be a whole number") for value in ("0", "-1", "1.5", "²", str(2**63))),
     ],
@@ -50,6 +53,40 @@ def test_a_filter_without_data_says_so(client):
     assert "Nothing matches these filters" in words(client, "campaigns", campaign="' OR '' = '")
     assert "Nothing matches these filters" in words(client, "banner-test", campaign="Mail")
     assert "Nothing matches these filters" in words(client, "editor", id=404)
+
+
+@pytest.mark.parametrize(
+    ("page", "filters"),
+    [
+        ("campaigns", {"campaign": "C1", "country": "DE", "from": "2025-12-02", "to": "2025-12-01"}),
+        ("campaigns", {"campaign": "C1", "from": "yesterday", "to": "2025-12-01"}),
+        ("editor", {"id": "1.5", "from": "2025-12-01"}),
+    ],
+)
+def test_a_wrong_value_leaves_the_form_as_it_was_filled_in(client, page, filters):
+    reply = client.get(f"/{page}", params=filters)
+    above, _, form = reply.text.partition("<form")
+    kept = re.findall(r'<input[^>]* name="(\w+)" value="([^"]*)"', form)
+    kept += re.findall(r'(?s)<select[^>]* name="(\w+)".*?value="([^"]*)" selected', form)
+    assert (reply.status_code, 'role="alert"' in above, "<table" in form) == (400, True, False)
+    assert filters.items() <= set(kept)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_an_unknown_filter_is_named_on_the_page_and_refused_for_a_download(client, page):
+    assert "was not applied. This page has no filter “contry”." in words(client, page.name, contry="DE")
+    assert "no filter “contry”" in words(client, f"{page.name}/{page.sections[0].name}.csv", 400, contry="DE")
+
+
+def test_an_unknown_value_is_named_and_gives_no_totals(client):
+    for name in ("campaign", "banner", "country", "language"):
+        assert f"There is no {name} “nope” in this selection." in words(client, "campaigns", **{name: "nope"})
+        found = [
+            each for each in DOWNLOADS if each.startswith("campaigns/") and downloaded(client, each, **{name: "nope"})
+        ]
+        assert found == []
+    assert "There is no country “US, DE”" in words(client, "campaigns", country=["US", "DE"])
+    assert "There is no" not in words(client, "campaigns", country=["de", "de"], empty="")
 
 
 def test_an_unknown_address_leads_back_to_the_menu(client):

@@ -100,7 +100,7 @@ EDITOR = Page(
             (
                 Field("month", "Month", formats.month),
                 Field("wiki_id", "Wiki"),
-                Field("page_id", "Page id"),
+                Field("page_id", "Page id", names_row=True),
                 Field("rank", "Rank", count),
                 Field("view_count", "Views", count),
             ),

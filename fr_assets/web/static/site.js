@@ -1,15 +1,65 @@
-// A choice applies at once, and empty filters stay out of the address. The form also works without this.
+// The form also works without this.
 for (const form of document.querySelectorAll("form.filters")) {
-  let outdated = [];
+  const fields = [...form.querySelectorAll("select, input")];
+  const served = new Map(fields.map((field) => [field, field.querySelector("[selected]")?.value ?? field.defaultValue]));
+  const changed = () => fields.filter((field) => field.value !== served.get(field));
+  const showState = () => {
+    document.body.classList.toggle("unapplied", changed().length > 0);
+    for (const list of form.querySelectorAll(".wide select")) list.nextElementSibling.textContent = list.selectedOptions[0].text;
+  };
+
+  // A choice with the mouse applies at once. Keys pass over other values on the way, so they wait for Enter.
+  let byKeyboard = false;
+  addEventListener("pointerdown", () => (byKeyboard = false));
+  form.addEventListener("keydown", (event) => {
+    byKeyboard = true;
+    if (event.key === "Enter" && event.target.tagName === "SELECT" && changed().length) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
+  });
   form.addEventListener("change", ({ target }) => {
-    if (target.tagName !== "SELECT") return;
-    outdated = target.dataset.resets.split(" ");
-    form.requestSubmit();
+    showState();
+    if (target.tagName === "SELECT" && !byKeyboard) form.requestSubmit();
   });
+
+  // Left out of the address: empty filters, those that a change has outdated, and days that nobody chose.
   form.addEventListener("formdata", ({ formData }) => {
-    for (const [name, value] of [...formData]) if (!value || outdated.includes(name)) formData.delete(name);
-    outdated = [];
+    const edited = changed();
+    const outdated = edited.flatMap((field) => field.dataset.resets?.split(" ") ?? []);
+    const daysEdited = edited.some((field) => ["date", "time"].includes(field.type));
+    for (const field of fields) {
+      const unwanted = outdated.includes(field.name) || ("default" in field.dataset && !daysEdited);
+      if (!field.value || (unwanted && !edited.includes(field))) formData.delete(field.name);
+    }
   });
+
+  // Back may bring the page as it was left, with the next page's choice in the form.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) form.reset();
+    showState();
+  });
+
+  // The keyboard goes on where it was.
+  form.addEventListener("submit", () => byKeyboard && sessionStorage.setItem("focus", document.activeElement.id));
+  form.elements.namedItem(sessionStorage.getItem("focus") ?? "")?.focus();
+  sessionStorage.removeItem("focus");
+}
+
+// The static site has no server to sort, so its tables hold all rows and each heading has their orders.
+for (const table of document.querySelectorAll("table[data-shown]")) {
+  const rows = [...table.tBodies[0].rows];
+  for (const button of table.querySelectorAll("[data-orders]")) {
+    button.addEventListener("click", () => {
+      const heading = button.parentElement;
+      const way = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? button.dataset.first;
+      table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+      heading.ariaSort = way;
+      const sorted = JSON.parse(button.dataset.orders)[way].map((position) => rows[position]);
+      sorted.forEach((row, place) => (row.hidden = place >= table.dataset.shown));
+      table.tBodies[0].append(...sorted);
+    });
+  }
 }
 
 // On a phone, the current entry of a menu may be out of sight.

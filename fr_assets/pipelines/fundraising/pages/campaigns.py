@@ -10,15 +10,17 @@ from fr_assets.pipelines.fundraising.analysis.tables import (
     PERFORMANCE_HOURLY,
 )
 from fr_assets.resources.sql import sql_beside
+from fr_assets.resources.table import Days
 from fr_assets.text import formats
-from fr_assets.text.formats import compact, count, moment, money, percent, rate
+from fr_assets.text.formats import MISSING, compact, count, moment, money, percent, rate
 from fr_assets.web import charts
 from fr_assets.web.coverage import freshness, sources_of
-from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
-from fr_assets.web.reader import Row
+from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, as_options, total, values_of
+from fr_assets.web.reader import Row, Span
 
 sql = sql_beside(__file__)
 TIMELINE, BANNERS, LINKS = sql("campaign_timeline"), sql("campaign_banners"), sql("email_clicks")
+CAMPAIGN_DAYS = sql("campaign_days")
 
 # The commonest of CentralNotice's reasons whose names do not explain themselves.
 CAUSES = {
@@ -36,6 +38,13 @@ FUNNEL = (IMPRESSIONS, Field("landing_views", "Landing views", count), Field("cl
 EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique clicks", count)
 NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
 COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
+
+
+def campaign_days(view: View) -> dict[str, Days]:
+    """Every campaign, however old."""
+    with view.reader.during(Span()):
+        rows = view.reader.rows(CAMPAIGN_DAYS.text)
+    return {row["campaign"]: Days(row["first_day"], row["last_day"]) for row in rows}
 
 
 def timeline(view: View) -> list[Row]:
@@ -56,12 +65,15 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         return []
     impressions, views, clicks, gifts, amount = (total(banners, field.name) for field in FUNNEL)
     latest = view.rows(TIMELINE)[-1]["last_hour"]
+    # Without e-mails, which raise money and have no impressions.
+    by_banners = total([row for row in banners if row["impressions"]], "amount")
     figures = [
         Figure("Impressions", compact(impressions), "scaled from samples"),
         Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
         Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
+        Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "impressions"),
         Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]
     caution = "Under a language, clicks and gifts count only if their export has a language column."
@@ -69,7 +81,8 @@ def headline(view: View) -> Sequence[Figure | Notice]:
 
 
 def test_of_campaign(view: View, row: Row) -> str | None:
-    values = {name: view.values[name] for name in ("country", "from", "to") if view.values[name]}
+    """Carries only what the visitor chose: the default days might hide most of a test."""
+    values = {name: view.values[name] for name in ("country", "language", "from", "to") if name in view.given}
     tested = row["impressions"] and row["campaign"]
     return "banner-test?" + urlencode({"campaign": row["campaign"], **values}) if tested else None
 
@@ -81,7 +94,13 @@ CAMPAIGNS = Page(
     tables=(PERFORMANCE_HOURLY, PERFORMANCE_DAILY, BANNER_STATUS_DAILY, EMAIL_LINK_CLICKS),
     period=Period(latest=31),
     filters=(
-        Choice("campaign", "Campaign", values_of(PERFORMANCE_DAILY, "campaign"), resets=["banner"]),
+        Choice(
+            "campaign",
+            "Campaign",
+            lambda view: as_options(list(view.once(campaign_days))),
+            resets=["banner"],
+            default_days=lambda view: view.once(campaign_days),
+        ),
         Choice("banner", "Banner or e-mail", values_of(PERFORMANCE_DAILY, "banner")),
         COUNTRY,
         Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language)),
@@ -110,6 +129,7 @@ CAMPAIGNS = Page(
                 Field("campaign", "Campaign", link=test_of_campaign),
                 *FUNNEL,
                 Field("gifts_per_thousand", "Gifts per 1,000", rate),
+                Field("amount_per_thousand", "Amount per 1,000", rate),
             ),
             note="A campaign's name leads to its banner test.",
             rows_shown=25,

@@ -84,7 +84,7 @@ TRENDS = Page(
             of_chosen_views("views_by_wiki"),
             (
                 PROJECT,
-                Field("language", "Language", formats.language),
+                Field("language", "Language", formats.language, names_row=True),
                 *BY_ACCESS,
                 Field("share", "Share", percent, bar=True),
             ),

@@ -20,7 +20,8 @@ SELECT
     sum(clicks) AS clicks,
     sum(given) AS gifts,
     sum(amount) AS amount,
-    1000 * sum(given) / nullif(sum(shown), 0) AS gifts_per_thousand
+    1000 * sum(given) / nullif(sum(shown), 0) AS gifts_per_thousand,
+    1000 * sum(amount) / nullif(sum(shown), 0) AS amount_per_thousand
 FROM spelled
 GROUP BY lower(campaign), lower(banner)
 ORDER BY amount DESC, impressions DESC, landing_views DESC, campaign, banner
