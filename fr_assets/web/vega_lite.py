@@ -128,8 +128,8 @@ def band(rows: list[Row], time: str, value: str, low: str, high: str, series: st
     axis = alt.Axis(tickCount=6, labelExpr="datum.value ? format(datum.value, '+~%') : '0%'")
     y = alt.Y(f"{value}:Q", title=None, scale=alt.Scale(domain=[bottom, top], clamp=True, nice=False), axis=axis)
     x = _times(time, drawn)
-    shade = chart.mark_area(opacity=0.16).encode(
-        x, alt.Y("band_low:Q", stack=None), alt.Y2("band_high:Q"), alt.Fill("series:N", legend=None).scale(domain=names)
+    shade = chart.mark_area(opacity=1, fillOpacity=0.16).encode(
+        x, alt.Y("band_low:Q", stack=None), alt.Y2("band_high:Q"), alt.Color("series:N")
     )
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(y=alt.datum(0))
     return _lines(chart, x, y, names) + shade + zero

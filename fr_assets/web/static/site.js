@@ -5,7 +5,11 @@ for (const form of document.querySelectorAll("form.filters")) {
   const changed = () => fields.filter((field) => field.value !== served.get(field));
   const showState = () => {
     document.body.classList.toggle("unapplied", changed().length > 0);
-    for (const list of form.querySelectorAll(".wide select")) list.nextElementSibling.textContent = list.selectedOptions[0].text;
+    for (const list of form.querySelectorAll("select")) {
+      // A name too long for the screen, at some 8 pixels a letter, is written out below its list.
+      const name = list.selectedOptions[0]?.text ?? "";
+      list.nextElementSibling.textContent = 8 * name.length > form.clientWidth - 40 ? name : "";
+    }
   };
 
   // A choice with the mouse applies at once. Keys pass over other values on the way, so they wait for Enter.

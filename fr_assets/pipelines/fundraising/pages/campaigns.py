@@ -73,7 +73,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
         Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
-        Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "impressions"),
+        Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "from banners"),
         Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]
     caution = "Under a language, clicks and gifts count only if their export has a language column."
