@@ -1,19 +1,24 @@
 """Commands for fundraisers."""
 
+from contextlib import suppress
 from datetime import date
 
 import click
 
+from fr_assets.cli.options import Day, check_order
 from fr_assets.text.moments import HOUR, parse_moment
 
 
-def _day_or_hour(_: click.Context, option: click.Parameter, text: str | None) -> date | None:
-    try:
-        return None if text is None else parse_moment(text, HOUR, end=option.name == "last")
-    except ValueError:
-        raise click.BadParameter(
-            f"{text!r} is not a day such as 2025-12-02 or an hour such as 2025-12-02T14."
-        ) from None
+class DayOrHour(Day):
+    name = "day or hour"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        with suppress(click.BadParameter):
+            return super().convert(value, param, ctx)
+        try:
+            return parse_moment(str(value), HOUR)
+        except ValueError:
+            self.fail(f"{value} is not a day such as 2025-12-02, or an hour such as 2025-12-02T14.", param, ctx)
 
 
 @click.command()
@@ -21,8 +26,8 @@ def _day_or_hour(_: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--control", help="The banner to compare with. Default: the one named cnt, ctrl or control.")
 @click.option("--country", help="Only this country, as a code such as US.")
 @click.option("--language", help="Only this language, as a code such as en.")
-@click.option("--from", "first", callback=_day_or_hour, help="The first UTC day or hour: 2025-12-02, or 2025-12-02T14.")
-@click.option("--to", "last", callback=_day_or_hour, help="The last UTC day or hour, included.")
+@click.option("--from", "first", type=DayOrHour(), help="The first UTC day or hour: 2025-12-02, or 2025-12-02T14.")
+@click.option("--to", "last", type=DayOrHour(), help="The last UTC day or hour, included.")
 @click.option(
     "--method",
     type=click.Choice(["fixed", "sequential"]),
@@ -46,7 +51,6 @@ def compare(
     Gives gifts and amount per thousand impressions, the lift with its 95% interval, and a verdict. Banners are compared
     within the hours and countries in which both ran.
     """
-    from fr_assets.cli.options import check_order
     from fr_assets.home import Home
     from fr_assets.pipelines.fundraising.comparison.selection import find_test
     from fr_assets.pipelines.fundraising.comparison.statistics import Method
