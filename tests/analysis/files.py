@@ -5,6 +5,7 @@ import re
 from tests.site import ROOT
 
 PAGE = (ROOT / "docs" / "analysts.md").read_text(encoding="utf-8")
+EXPORT_PAGE = (ROOT / "docs" / "donations.md").read_text(encoding="utf-8")
 HEADER = "ts,utm_source,utm_campaign,utm_medium,country,contribution_id,total_amount"
 LINKED_HEADER = f"{HEADER},banner_history_log_id"
 SECONDS = 1764633600  # 2025-12-02 00:00:00

@@ -142,6 +142,24 @@ def test_views_and_gifts_meet_their_banner_however_it_is_spelled(site):
     assert performance(site, "Match", columns) == [("Match", "b_cnt", 10, 1, 3, 2, Decimal("0.30"), Decimal("0.05"))]
 
 
+def test_a_banner_whose_own_name_ends_like_an_answer_keeps_its_gifts(tmp_path):
+    site = Site(tmp_path)
+    gifts = [
+        ("02 00:05", "B_optIn1", "C1"),
+        ("02 09:00", "b_optin1_optIn0", "c1"),
+        ("04 09:00", "B_optIn1", "C1"),
+        ("02 00:05", "B_optIn0", "C1"),
+        ("02 00:05", "B_optIn1", "C2"),
+    ]
+    rows = [f"2025-12-{at},{name}.no-LP.cc,{campaign},m,US,{n},{2**n}" for n, (at, name, campaign) in enumerate(gifts)]
+    site.put("donations.csv", [HEADER, *rows])
+    site.run()
+    site.put(banner_file(), [banner(banner="B_optIn1"), banner(banner="B"), banner(campaign="C2", banner="B")])
+    site.run()
+    query = "SELECT campaign, banner, sum(amount) FROM banner_performance_daily GROUP BY ALL ORDER BY ALL"
+    assert site.rows(query) == [("C1", "B", 8), ("C1", "B_optIn1", 1 + 2 + 4), ("C2", "B", 16)]
+
+
 def test_reach_is_there_where_both_are_loaded_and_prefers_the_dump(site):
     assert site.rows("SELECT sum(view_count) FROM pageviews WHERE NOT from_dump") == [(3,)]
     assert site.rows("FROM banner_reach_daily ORDER BY project") == [

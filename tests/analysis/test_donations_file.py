@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from fr_assets.pipelines.fundraising.analysis import donations_file
+from fr_assets.pipelines.fundraising.analysis import saved_table
 from tests.analysis.files import HEADER, outcome
 from tests.site import Site, problems
 
@@ -33,6 +33,17 @@ SAME = {
     "american": export(["12/2/25 2:03 PM", "11/14/25 12:30 AM", "12/2/25 12:00 pm"], ["$2.75", "$1,250.50", ""]),
     "months": export(["2 Dec 2025 14:03", "November 14th, 2025, 12:30 am", "02-DEC-25 12:00"]),
     "zones": export(["2025-12-02T15:03:00+01:00", "2025-11-13 19:30 -0500", "2025/12/02 12:00:00.000 UTC"]),
+    "named-zones": export(["2025-12-02 6:03 AM PST", "14.11.2025 01:30 europe/berlin", "20251202210000 JST"]),
+    "offsets": export(["2025-12-02 19:33 UTC+5:30", "2025-11-13 18:30 -0600 CST", "2025-12-02T13:00+01[Europe/Paris]"]),
+    "zone-heading": export(
+        ["2025-12-02 09:03", "2025-11-13 19:30", "2025-12-02 12:00Z"], header=HEADER.replace("ts,", "TS (EST),")
+    ),
+    "zone-column": export(
+        ["2025-12-02 15:03,+1", "2025-11-14 11:30,Australia/Sydney", "2025-12-02 07:00,ET"],
+        header=HEADER.replace("ts,", "ts,Time Zone,"),
+    ).replace('"', ""),
+    "signs": export(amounts=["US$ 2.75", "$1,250.50 usd", ""]),
+    "crowns": export(amounts=["kr. 2,75", "1 250,50 kr.", ""], separator=";"),
     "numbers": export(["20251202140300", "45975.0208333333", "45993,5"], ["2.75E+00", "1250.4999999", "0"]),
     "quoted-decimal-commas": export(amounts=["2,75", "1250,50", ""]),
     "ids": export(ids=["51,001", "51002.0", "NULL"], amounts=["2.75", "1250.5", "NULL"], separator="|"),
@@ -53,7 +64,16 @@ REFUSED = {
     ),
     "orders": (export(["01/02/2025", "13/02/2025", "02/13/2025"]), "13/02/2025 on line 3 and 02/13/2025 on line 4"),
     "mark": (export(amounts=["5", "1.250", ""]), "on line 3, the amount 1.250 does not show whether its mark"),
-    "currencies": (export(amounts=["$5", "5 €", ""]), "several currencies ($, €)"),
+    "currencies": (export(amounts=["$5 EUR", "5", ""]), "on line 2, the amount is said to be in $ and in EUR"),
+    "status": (f"{HEADER},Status\n{GOOD},On hold\n", "on line 2, the Status On hold is not known"),
+    "flag": (f"{HEADER},is_test\n{GOOD},perhaps\n", "on line 2, the is_test perhaps is neither yes nor no"),
+    "refund": (f"{HEADER},refund_amount\n{GOOD},half\n", "the refund_amount half is not an amount"),
+    "cents": (export(header=f"{HEADER} (cents)"), "lacks total_amount"),
+    "suffix": (export(["2025-12-02 14:03 CST"] * 3), "on line 2, the time zone CST is ambiguous"),
+    "zone": (f"{HEADER},tz\n{GOOD},IST\n", "the time zone IST is ambiguous (India, Ireland or Israel)"),
+    "heading": (export(header=HEADER.replace("ts,", "ts (BST),")), "the time zone BST is ambiguous"),
+    "minutes": (f"{HEADER},utc_offset\n{GOOD},-300\n", "the time zone -300 is not known"),
+    "gap": (f"{HEADER},tz\n{GOOD},PST\n{GOOD},EST\n{GOOD},\n", "on line 4, the tz is empty"),
     "column": (export(header=HEADER.replace("country", "land")), "header on line 1 lacks country"),
     "twice": (export(header=f"{HEADER},TS"), "has ts twice"),
     "cut": (f"{HEADER}\n{GOOD}\n2025-12-02 14:03:00,B1,C", "stops in the middle of line 3"),
@@ -68,9 +88,9 @@ BAD_ROWS = {
     "2999-01-01,B1,C1,m,US,2,5": "ts is over a day in the future",
     "2025-12-02,B1,C1,m,US,1.2E+11,5": "contribution_id is not a whole number",
     "2025-12-02,B1,C1,m,US,2,": "total_amount is missing",
-    "2025-12-02,B1,C1,m,US,2,NaN": "total_amount is not an amount from 0 to a billion",
-    "2025-12-02,B1,C1,m,US,2,-5": "total_amount is not an amount from 0 to a billion",
-    "2025-12-02,B1,C1,m,US,2,1e99": "total_amount is not an amount from 0 to a billion",
+    "2025-12-02,B1,C1,m,US,2,NaN": "total_amount is not an amount below a billion",
+    "2025-12-02,B1,C1,m,US,2,about 5": "total_amount is not an amount below a billion",
+    "2025-12-02,B1,C1,m,US,2,1e99": "total_amount is not an amount below a billion",
     "2025-12-02,B1,C1,m,USA,2,5": "country does not match its pattern",
     "2025-12-02,B1,C1,m,US,2,5,50": "more cells than the header has; a value that holds the separator needs quotes",
     "2025-12-02,B1": "fewer cells than the header has",
@@ -146,7 +166,7 @@ def test_a_setting_settles_what_the_file_leaves_open(tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES"])
 def test_an_export_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(donations_file, limit, 2)
+    monkeypatch.setattr(saved_table, limit, 2)
     site = Site(tmp_path)
     site.put("donations.csv", export().encode())
     assert "split it into several exports" in problems(site.run(may_fail=True))["no_file_refused"]

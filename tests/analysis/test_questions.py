@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
-from tests.analysis.files import LINKED_HEADER, PAGE, documented_queries, log, outcome
+from tests.analysis.files import EXPORT_PAGE, LINKED_HEADER, documented_queries, log, outcome
 from tests.events import banner, banner_file, landing, landing_file
 from tests.site import Site
 
@@ -79,5 +79,5 @@ def test_answer(site, query, answer):
 
 def test_the_example_export_loads(tmp_path):
     site = Site(tmp_path)
-    site.put("donations.csv", re.search(r"```\n(ts,.*?)```", PAGE, re.DOTALL)[1].encode())
+    site.put("donations.csv", re.search(r"```\n(ts,.*?)```", EXPORT_PAGE, re.DOTALL)[1].encode())
     assert outcome(site.run(), "donations.csv") == (2, {"title or header": 1}, {})

@@ -1,53 +1,28 @@
-"""The reader of contribution tracking exports, which people save from spreadsheets."""
+"""The reader of contribution tracking exports."""
 
-import csv
-import io
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from datetime import datetime
 from typing import ClassVar
 
 import pyarrow as pa
 
-from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
-from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
 from fr_assets.ingest.raw_file import RawFile, Refused
-from fr_assets.pipelines.fundraising.analysis.spellings import CURRENCY, DATE_ORDER, DECIMAL_MARK, split_time
+from fr_assets.pipelines.fundraising.analysis import donation_columns as columns
+from fr_assets.pipelines.fundraising.analysis.currencies import one_currency
+from fr_assets.pipelines.fundraising.analysis.saved_table import Row, SavedTable, plain_name, schema_with
+from fr_assets.pipelines.fundraising.analysis.spellings import (
+    DATE_ORDER,
+    DECIMAL_MARK,
+    note_date,
+    split_amount,
+    split_time,
+)
+from fr_assets.pipelines.fundraising.analysis.zones import zone_named
 
-REQUIRED = ("ts", "utm_source", "utm_campaign", "utm_medium", "country", "contribution_id", "total_amount")
-COLUMNS = (*REQUIRED, "id", "banner_history_log_id", "language")
-# The file is held in memory, since any line, even the last, may decide the format of its dates and amounts.
-MAX_BYTES = 256 << 20
-MAX_LINES = 4_000_000
-ROWS_PER_BATCH = 20_000
-# No date or amount is longer, and trying to parse longer text wastes time.
-MAX_VALUE_LENGTH = 64
-# Over 27 years of days. More distinct dates than this means an unknown time format, and each is slow to try.
-MAX_DATES = 10_000
-# What database clients write for NULL.
-NULLS = {"NULL", "null", r"\N"}
-TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
-SPLIT_AMOUNT = re.compile(r"\D*\d+,\d{1,3}(\.\d+)?\D*")
-
-
-@dataclass(slots=True)
-class Row:
-    line_number: int
-    line: str
-    problem: str | None = None
-    # Why the row is ignored, if it is valid but holds no record (a title, a header, totals or empty cells).
-    filler: str | None = None
-    cells: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Header:
-    line_index: int
-    separator: str
-    names: list[str]
-    positions: dict[str, int]
+AS_WRITTEN = (*columns.REQUIRED[1:], "id", "banner_history_log_id", "language", "contribution_recur_id")
+INTERPRETED = ("ts", "amount", "currency", "status", "refund_amount", "is_instalment", "unread_columns")
+OR_IGNORE = "or list the column in `donations_ignored_columns` under [analysis]"
 
 
 @dataclass(frozen=True)
@@ -56,145 +31,125 @@ class DonationsFile:
 
     date_order: str | None = None
     decimal_mark: str | None = None
+    statuses: Mapping[str, str] = field(default_factory=dict)
+    ignored_columns: tuple[str, ...] = ()
 
-    schema: ClassVar[pa.Schema] = pa.schema([*LINES, *((name, pa.string()) for name in ("filler", "amount", *COLUMNS))])
+    schema: ClassVar[pa.Schema] = schema_with(*AS_WRITTEN, *INTERPRETED)
 
     def query(self) -> str:
         return "FROM raw_lines"
 
     def batches(self, raw: RawFile) -> Iterator[pa.RecordBatch]:
-        lines = _read_lines(raw)
-        header = _find_header(lines)
-        dates, amounts = self._parse_dates_and_amounts(_rows(lines, header))
-        rows = _rows(lines, header)
-        while batch := list(islice(rows, ROWS_PER_BATCH)):
-            columns: dict[str, Sequence[object]] = {name: [row.cells.get(name) for row in batch] for name in COLUMNS}
-            times = (split_time(_clean_cell(row, "ts")) for row in batch)
-            columns |= {
-                "line_number": [row.line_number for row in batch],
-                "line": [row.line[:KEPT_CHARACTERS] for row in batch],
-                "problem": [row.problem for row in batch],
-                "filler": [row.filler for row in batch],
-                "ts": [f"{dates[day]}T{clock}" if day in dates else None for day, clock in times],
-                "amount": [amounts.get(_clean_cell(row, "total_amount")) for row in batch],
-            }
-            yield pa.RecordBatch.from_pydict(columns, schema=self.schema)
+        table = SavedTable(raw, columns.FORM, self.ignored_columns)
+        table.refuse_repeats_of([*columns.REQUIRED, *columns.OPTIONAL])
+        yield from table.batches(self.schema, Export(table, self).values_of)
 
-    def _parse_dates_and_amounts(self, rows: Iterator[Row]) -> tuple[dict[str, str], dict[str, str]]:
+
+class Export:
+    """Reads a row in the light of its whole file, which settles what the row leaves open."""
+
+    def __init__(self, table: SavedTable, options: DonationsFile) -> None:
+        self._headings = table.headings
+        self._statuses = columns.STATUSES | {plain_name(word): status for word, status in options.statuses.items()}
+        self._unread = columns.unread_columns(table.headings)
+        self._heading_zone = columns.qualifier(table.headings["ts"])
+        self._heading_currency = columns.qualifier(table.headings["total_amount"])
         dates: dict[str, int] = {}
         amounts: dict[str, int] = {}
-        for row in rows:
-            dates.setdefault(split_time(_clean_cell(row, "ts"))[0], row.line_number)
-            amounts.setdefault(_clean_cell(row, "total_amount"), row.line_number)
-            if len(dates) > MAX_DATES:
-                raise Refused(
-                    f"its ts column holds over {MAX_DATES:,} different dates, such as {_clean_cell(row, 'ts')} on line "
-                    f"{row.line_number}; write times as 2025-12-31 23:59:59"
-                )
-        numbers = DECIMAL_MARK.settle(amounts, self.decimal_mark)
-        signs = {sign[0].replace("USD", "$").replace("US$", "$") for sign in map(CURRENCY.search, numbers) if sign}
-        if len(signs) > 1:
-            raise Refused(f"its amounts are in several currencies ({', '.join(sorted(signs))}); export them in one")
-        return DATE_ORDER.settle(dates, self.date_order), numbers
+        currencies, self._zones = set(), set()
+        for row in table.rows():
+            note_date(dates, row, "ts")
+            amounts.setdefault(row.clean("total_amount"), row.line_number)
+            amounts.setdefault(row.clean("refund_amount"), row.line_number)
+            currencies.add(_stated(row, "currency"))
+            self._zones.add(row.clean("time_zone"))
+        self._zones.discard("")
+        self._amounts = DECIMAL_MARK.settle(amounts, options.decimal_mark)
+        self._dates = DATE_ORDER.settle(dates, options.date_order)
+        self._signs = {text: split_amount(text).signs for text in self._amounts}
+        self._unstated_currency = _unstated(currencies.union(*self._signs.values()))
 
+    def values_of(self, row: Row) -> dict[str, str | None]:
+        amount, refund = row.clean("total_amount"), _stated(row, "refund_amount")
+        if refund and refund not in self._amounts:
+            raise Refused(f"{self._quoted(row, 'refund_amount')} is not an amount; correct it, {OR_IGNORE}")
+        signs = (*self._signs.get(amount, ()), *self._signs.get(refund, ()))
+        currency = one_currency((self._heading_currency or _stated(row, "currency"), *signs))
+        return {name: row.cells.get(name) for name in AS_WRITTEN} | {
+            "ts": self._time(row),
+            "amount": self._amounts.get(amount),
+            "currency": currency or self._unstated_currency,
+            "status": self._status(row),
+            "refund_amount": self._amounts.get(refund),
+            "is_instalment": str(self._is_instalment(row)),
+            "unread_columns": ", ".join(self._telling_columns(row)) or None,
+        }
 
-def _clean_cell(row: Row, column: str) -> str:
-    """A cell with plain digits and single spaces; empty if it is too long to be a date or an amount."""
-    text = row.cells.get(column, "")
-    return " ".join(unicodedata.normalize("NFKC", text).split()) if len(text) <= MAX_VALUE_LENGTH else ""
-
-
-def _read_lines(raw: RawFile) -> list[str]:
-    data = io.BytesIO()
-    while data.tell() <= MAX_BYTES and (block := raw.read()):
-        data.write(block)
-    if data.tell() <= MAX_BYTES:
-        data.seek(0)
-        lines = list(islice(io.TextIOWrapper(data, "utf-8-sig", errors="replace", newline=""), MAX_LINES + 1))
-        if len(lines) <= MAX_LINES:
-            return lines
-    raise Refused(f"it is over {MAX_BYTES >> 20} MB or {MAX_LINES:,} lines; split it into several exports")
-
-
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
-
-
-def _find_header(lines: list[str]) -> Header:
-    index, separator, cells = likeliest_header(lines, REQUIRED, _column_name)
-    names = list(map(_column_name, cells))
-    lacking = [name for name in REQUIRED if name not in names]
-    if len(lacking) == len(REQUIRED):
-        raise Refused(
-            f"none of its first {HEADER_WITHIN_LINES} lines is a header with {', '.join(REQUIRED)}; "
-            "save it as CSV in UTF-8, with that header"
-        )
-    if lacking:
-        raise Refused(f"its header on line {index + 1} lacks {', '.join(lacking)}; export that too")
-    if twice := [name for name in COLUMNS if names.count(name) > 1]:
-        raise Refused(f"its header on line {index + 1} has {twice[0]} twice; remove one of the columns")
-    return Header(index, separator, names, {name: names.index(name) for name in COLUMNS if name in names})
-
-
-def _rows(lines: list[str], header: Header) -> Iterator[Row]:
-    """Each non-blank row, numbered by its first line."""
-    for index, line in enumerate(lines[: header.line_index + 1]):
-        if line.strip():
-            yield Row(index + 1, line, filler="title or header")
-    start = header.line_index + 1
-    while start < len(lines):
-        offset, rest = start, map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=header.separator, skipinitialspace=True, strict=True)
+    def _time(self, row: Row) -> str | None:
+        day, clock, zone = split_time(row.clean("ts"))
+        if day not in self._dates:
+            return None
+        # A date alone stays on its day.
+        local = f"{self._dates[day]}T{clock or '00:00:00'}"
+        if not clock or not (zone := zone or self._heading_zone or self._zone_in_column(row)):
+            return f"{local}Z"
         try:
-            for cells in reader:
-                end = offset + reader.line_num
-                if end - start > 1 and _swallows_rows(cells, header):
-                    raise csv.Error
-                line = "".join(lines[start:end])
-                if line.strip():
-                    yield _row(start + 1, line, cells, header)
-                start = end
-        except csv.Error:
-            # Restart on the next line, so that a stray quote loses only one row.
-            problem = f"a quote is not closed, or a cell is over {csv.field_size_limit():,} characters"
-            yield Row(start + 1, lines[start].rstrip("\r\n"), problem)
-            start += 1
+            return datetime.fromisoformat(local).replace(tzinfo=zone_named(zone)).isoformat()
+        except ValueError:
+            return None
+
+    def _zone_in_column(self, row: Row) -> str:
+        if not row.clean("time_zone") and len(self._zones) > 1:
+            raise Refused(f"the {self._headings['time_zone']} is empty, and other lines have several; fill it in")
+        return row.clean("time_zone") or next(iter(self._zones), "")
+
+    def _status(self, row: Row) -> str | None:
+        if self._says_yes(row, "is_test", "is_deleted", "is_template"):
+            return "ignored"
+        word = plain_name(row.cells.get("contribution_status", "").removesuffix(".0"))
+        # A click without a gift may have any word, since it has no money to lose.
+        if word and word not in self._statuses and row.cells["contribution_id"].lower() not in columns.NO:
+            raise Refused(
+                f"{self._quoted(row, 'contribution_status')} is not known; say what it means in `donations_statuses`, "
+                f"{OR_IGNORE}"
+            )
+        status = self._statuses.get(word)
+        is_dated = _stated(row, "refund_date") or _stated(row, "chargeback_date")
+        is_marked = self._says_yes(row, "is_refunded", "is_chargeback")
+        return "refunded" if (is_dated or is_marked) and status in (None, "completed") else status
+
+    def _is_instalment(self, row: Row) -> bool:
+        number = row.clean("instalment_number").removesuffix(".0")
+        if number.isdecimal():
+            return int(number) > 1
+        return self._says_yes(row, "instalment_number", "is_instalment")
+
+    def _says_yes(self, row: Row, *names: str) -> bool:
+        for name in names:
+            if (word := row.cells.get(name, "").lower()) in columns.YES:
+                return True
+            if word not in columns.NO:
+                raise Refused(f"{self._quoted(row, name)} is neither yes nor no; write 1 or 0, {OR_IGNORE}")
+        return False
+
+    def _telling_columns(self, row: Row) -> Iterator[str]:
+        for name, has_telling_heading in self._unread.items():
+            word = row.cells[name].lower()
+            if word in columns.TELLING_WORDS or (has_telling_heading and word not in columns.NO):
+                yield self._headings[name][:64]
+
+    def _quoted(self, row: Row, column: str) -> str:
+        return f"the {self._headings[column]} {row.cells[column][:64]}"
 
 
-def _swallows_rows(cells: list[str], header: Header) -> bool:
-    """Detects an unclosed quote: a cell may have line breaks, but not a whole row's worth of separators as well."""
-    separators = sum(cell.count(header.separator) for cell in cells if "\n" in cell or "\r" in cell)
-    return separators >= len(header.names) - 1
+def _stated(row: Row, column: str) -> str:
+    """Empty for `N/A` and the like."""
+    return "" if (text := row.clean(column)).lower() in columns.NO else text
 
 
-def _row(line_number: int, line: str, cells: list[str], header: Header) -> Row:
-    row = Row(line_number, line.rstrip("\r\n"))
-    cells = [cell.strip() for cell in cells]
-    first, width, at = next(filter(None, cells), None), len(header.names), header.positions
-    if first is None:
-        row.filler = "empty row"
-    elif TOTALS.fullmatch(first) and not any(cells[at["utm_medium"] : at["utm_medium"] + 1]):
-        row.filler = "totals row"
-    elif not first[0].isdigit() and list(map(_column_name, cells)) == header.names:
-        row.filler = "title or header"
-    elif len(cells) > width and (any(cells[width:]) or _amount_is_split(cells, header)):
-        row.problem = "more cells than the header has; a value that holds the separator needs quotes"
-    elif len(cells) <= at["total_amount"] and line == row.line and _is_truncated_record(cells, header):
-        raise Refused(f"it stops in the middle of line {line_number}, so it is truncated or still being written")
-    elif len(cells) <= max(at["ts"], at["utm_source"], at["utm_campaign"], at["utm_medium"]):
-        row.problem = "fewer cells than the header has"
-    else:
-        # Some programs leave out the empty cells at the end of a row.
-        cells += [""] * (width - len(cells))
-        row.cells = {name: "" if cells[index] in NULLS else cells[index] for name, index in at.items()}
-    return row
-
-
-def _amount_is_split(cells: list[str], header: Header) -> bool:
-    index = header.positions["total_amount"]
-    return header.separator == "," and bool(SPLIT_AMOUNT.fullmatch(",".join(cells[index : index + 2])))
-
-
-def _is_truncated_record(cells: list[str], header: Header) -> bool:
-    """Distinguishes a truncated record from a note under the table."""
-    return any(cell[:1].isdigit() for cell in cells[: header.positions["ts"] + 1])
+def _unstated(spellings: set[str]) -> str | None:
+    """The currency of an amount that names none: `EUR?` if the rest of its file is in euros, `?` if it is mixed."""
+    try:
+        return (currency := one_currency(spellings)) and f"{currency}?"
+    except Refused:
+        return "?"

@@ -1,13 +1,15 @@
 """The `[analysis]` section of the settings."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from fr_assets.settings.sections import SettingsSection
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal[".", ","]
+Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+Status = Literal["completed", "pending", "failed", "refunded", "partly_refunded", "ignored"]
 
 
 class AnalysisSettings(SettingsSection):
@@ -20,4 +22,18 @@ class AnalysisSettings(SettingsSection):
     )
     donations_decimal_mark: DecimalMark | None = Field(
         None, description="`.` or `,`: how to read 1.234 in an export that does not show which."
+    )
+    donations_statuses: dict[str, Status] = Field(
+        {},
+        description="What further words in an export's status column mean: `completed`, `pending`, `failed`, "
+        "`refunded`, `partly_refunded` or `ignored`.",
+    )
+    donations_ignored_columns: list[str] = Field(
+        [], description="Headings of an export's optional columns that are neither to be read nor warned about."
+    )
+    currency: Currency | None = Field(
+        None, description="The reporting currency, such as `USD`. It is needed once the exports name several."
+    )
+    max_rate_age_days: int = Field(
+        0, ge=0, le=366, description="For how many later days an exchange rate also holds, if they have none."
     )

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from fr_assets.ingest.raw_file import Refused
+from fr_assets.pipelines.fundraising.analysis.currencies import currency_named
+from fr_assets.pipelines.fundraising.analysis.saved_table import Row
 
-# The time of day at the end of a date, with or without a zone.
+# Over 27 years of days. More distinct dates than this means an unknown time format, and each is slow to try.
+MAX_DATES = 10_000
+# The time of day at the end of a date. It may have an offset, the name of a zone, or both.
 CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([AP])\.?M\.?)? ?"
-    r"(?:UTC|GMT|Z)?([+-]\d\d(?::?\d\d)?)?$",
+    r"(?:T|,? (?:at )?)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([AP])\.?M\b\.?)? ?"
+    r"(?:(?:UTC|GMT|Z)? ?([+-]\d\d?(?::?\d\d)?))? ?[(\[]?([A-Z][\w/+ -]*)?[)\]]?$",
     re.IGNORECASE | re.ASCII,
 )
-MEDIAWIKI_TIME = re.compile(r"(\d{8})(\d\d)(\d\d)(\d\d)", re.ASCII)
+MEDIAWIKI_TIME = re.compile(r"(\d{8})(\d\d)(\d\d)(\d\d) ?([A-Za-z+-].*)?", re.ASCII)
 # A spreadsheet's serial date: days since SERIAL_ZERO. A date cell shows this once it has lost its format.
 SERIAL = re.compile(r"[45]\d{4}([.,]\d+)?", re.ASCII)
 SERIAL_ZERO = datetime(1899, 12, 30)
@@ -26,27 +31,65 @@ ORDERED_DATES = {
     "day-first": ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"),
     "month-first": ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"),
 }
-CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥]|[A-Z]{3}")
+# The digits of an amount, and the text on either side of them.
+AMOUNT = re.compile(r"(\D*?(?:[a-z]\.)?) ?([.,]?\d(?:.*\d)?[.,]?)(\D*)", re.ASCII)
+MINUS = "-\N{MINUS SIGN}\N{EN DASH}"
 NUMBERS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.(\d+))?([eE][+-]?\d\d?)?", re.ASCII),  # noqa: RUF001
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?([eE][+-]?\d\d?)?", re.ASCII),  # noqa: RUF001
 }
 
 
-def split_time(text: str) -> tuple[str, str]:
-    """The date as it was spelled, and the time of day as ISO 8601."""
+class Time(NamedTuple):
+    # As it was spelled.
+    date: str
+    # As ISO 8601; empty if there is none.
+    clock: str = ""
+    zone: str = ""
+
+
+class Amount(NamedTuple):
+    digits: str = ""
+    is_negative: bool = False
+    # The codes and signs of currency around it.
+    signs: tuple[str, ...] = ()
+
+
+def split_time(text: str) -> Time:
     if clock := CLOCK.search(text):
         hour = int(clock[1])
         if clock[3] and hour <= 12:
             hour = hour % 12 + (12 if clock[3] in "Pp" else 0)
         rest = clock[2].replace(",", ".") if len(clock[2]) > 3 else f"{clock[2]}:00"
-        return text[: clock.start()], f"{hour:02}{rest}{clock[4] or 'Z'}"
+        return Time(text[: clock.start()], f"{hour:02}{rest}", clock[4] or clock[5] or "")
     if digits := MEDIAWIKI_TIME.fullmatch(text):
-        return digits[1], f"{digits[2]}:{digits[3]}:{digits[4]}Z"
+        return Time(digits[1], f"{digits[2]}:{digits[3]}:{digits[4]}", digits[5] or "")
     if SERIAL.fullmatch(text):
         moment = SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-        return f"{moment:%Y-%m-%d}", f"{moment:%H:%M:%S}Z"
-    return text, "00:00:00Z"
+        return Time(f"{moment:%Y-%m-%d}", "" if text.isdigit() else f"{moment:%H:%M:%S}")
+    return Time(text)
+
+
+def split_amount(text: str) -> Amount:
+    """It has no digits unless all else in the text is a currency, a plus, a minus or an accountant's brackets."""
+    if not (parts := AMOUNT.fullmatch(text)):
+        return Amount()
+    before, digits, after = parts.groups()
+    signs = tuple(re.findall(rf"[^\s()+{re.escape(MINUS)}]+", f"{before} {after}"))
+    # 5,- is a round five.
+    has_minus = any(mark in before or (mark in after and digits[-1].isdigit()) for mark in MINUS)
+    is_negative = has_minus or ("(" in before and ")" in after)
+    return Amount(digits.rstrip(".,"), is_negative, signs) if all(map(currency_named, signs)) else Amount()
+
+
+def note_date(first_lines: dict[str, int], row: Row, column: str) -> None:
+    """Collects a column's dates, for `DATE_ORDER` to settle."""
+    first_lines.setdefault(split_time(row.clean(column)).date, row.line_number)
+    if len(first_lines) > MAX_DATES:
+        raise Refused(
+            f"its {column} column holds over {MAX_DATES:,} different dates, such as {row.clean(column)} on line "
+            f"{row.line_number}; write times as 2025-12-31 23:59:59"
+        )
 
 
 def date_readings(text: str) -> dict[str, str]:
@@ -64,10 +107,10 @@ def date_readings(text: str) -> dict[str, str]:
 
 def amount_readings(text: str) -> dict[str, str]:
     """The text as a plain number, for each decimal mark with which it parses."""
-    bare = CURRENCY.sub("", text, count=1).strip().removeprefix("+")
-    matches = {mark: pattern.fullmatch(bare) for mark, pattern in NUMBERS.items()}
+    amount = split_amount(text)
+    matches = {mark: pattern.fullmatch(amount.digits) for mark, pattern in NUMBERS.items()}
     return {
-        mark: f"0{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}{match[3] or ''}"
+        mark: f"{'-' * amount.is_negative}0{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}{match[3] or ''}"
         for mark, match in matches.items()
         if match and (match[1] or match[2])
     }
@@ -111,4 +154,9 @@ DECIMAL_MARK = Convention(
     amount_readings,
     "whether its mark is for decimals or thousands",
     "write amounts with two decimals, or set `donations_decimal_mark` under [analysis]",
+)
+RATE_MARK = replace(
+    DECIMAL_MARK,
+    column="rate",
+    remedy="write rates with four decimals, or set `donations_decimal_mark` under [analysis]",
 )

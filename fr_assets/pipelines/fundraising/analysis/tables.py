@@ -1,10 +1,11 @@
-"""The lake tables for analysts. `docs/analysts.md` shows how to use them."""
+"""The lake tables for analysts. `docs/analysts.md` and `docs/donations.md` show how to use them."""
 
 from fr_assets.ingest.source import FILENAME, LINE_NUMBER
 from fr_assets.pipelines.fundraising.tables import COUNTRY, DAY, EVENT_TIME
-from fr_assets.resources.table import Column, Table
+from fr_assets.resources.table import Column, Grain, Table
 
 MONEY = "DECIMAL(18,2)"
+RATE = "DECIMAL(21,12)"
 
 CAMPAIGN = Column("campaign", "VARCHAR", "The campaign; empty if none was chosen.")
 BANNER = Column("banner", "VARCHAR", "The banner; empty if none was chosen.")
@@ -45,36 +46,145 @@ UTM = (
     Column("utm_source", "VARCHAR", "The banner or e-mail that led here."),
     Column("utm_campaign", "VARCHAR", "Its campaign."),
 )
-TRACKING_ROW = (
+SOURCE_BANNER = Column("banner", "VARCHAR", "`utm_source` up to its first dot.")
+EXPORT_LANGUAGE = Column("language", "VARCHAR", "NULL if the export has none.")
+TRACKING_ID = Column("id", "BIGINT", "The id of the tracking row; NULL if the export has none.", personal=True)
+CLICK = (
     DAY,
     Column("ts", "TIMESTAMP", "When the reader went on to pay, in UTC."),
-    Column("id", "BIGINT", "The id of the tracking row; NULL if the export has none.", personal=True),
-    *UTM,
+    *(TRACKING_ID, *UTM),
     Column("utm_medium", "VARCHAR", "`sitenotice` for banners, `email` for e-mails."),
-    Column("banner", "VARCHAR", "`utm_source` up to its first dot."),
+    SOURCE_BANNER,
     Column("landingpage", "VARCHAR", "Its second part; `no-LP` where a banner led straight to payment."),
     Column("payment_method", "VARCHAR", "Its third part; a leading `r` means recurring."),
-    COUNTRY,
-    Column("language", "VARCHAR", "NULL if the export has none."),
-    Column("contribution_id", "BIGINT", "The gift; NULL for a click without one.", personal=True),
-    Column("total_amount", MONEY, "The amount of the gift; NULL for a click without one."),
+    *(COUNTRY, EXPORT_LANGUAGE),
+)
+LOG_ID = Column(
+    "banner_history_log_id", "VARCHAR", "The `log_id` in `banner_history`; NULL if there is none.", personal=True
+)
+CURRENCY = Column(
+    "currency",
+    "VARCHAR",
+    "The export's currency: a code, or a sign that several share, such as `$`. NULL if its file names none. "
+    "If only other rows name one, it ends in `?`.",
+)
+STATED_AMOUNT = Column("total_amount", MONEY, "The amount in `currency`, as the row gives it; NULL for a mere click.")
+STATED_MONEY = (
+    CURRENCY,
     Column(
-        "banner_history_log_id", "VARCHAR", "The `log_id` in `banner_history`; NULL if there is none.", personal=True
+        "status",
+        "VARCHAR",
+        "`completed`, `pending`, `failed`, `refunded`, `partly_refunded` (by an amount that the row does not give) or "
+        "`ignored`. NULL if the row does not say.",
     ),
-    *(FILENAME, LINE_NUMBER),
+    Column("refund_amount", MONEY, "How much of the amount has been paid back so far, if the row says."),
 )
 
-DONATION_ROWS = Table("donation_rows", "Each row of contribution tracking, in each export that holds it.", TRACKING_ROW)
+DONATION_ROWS = Table(
+    "donation_rows",
+    "Each row of contribution tracking, in each export that holds it.",
+    (
+        *CLICK,
+        Column("contribution_id", "BIGINT", "The payment or refund; NULL for a click without one.", personal=True),
+        *(STATED_AMOUNT, LOG_ID, FILENAME, LINE_NUMBER, *STATED_MONEY),
+        Column("contribution_recur_id", "VARCHAR", "The recurring gift, if the export says.", personal=True),
+        Column("is_instalment", "BOOLEAN", "Whether a column of the export marks it as a later instalment."),
+        Column("unread_columns", "VARCHAR", "The headings of cells that may change what it means, and are not read."),
+    ),
+)
+
+EXCHANGE_RATE_ROWS = Table(
+    "exchange_rate_rows",
+    "Each exchange rate, in each file that holds it. That of the file whose name sorts last counts.",
+    (
+        Column("day", "DATE", "The UTC day for which it holds."),
+        Column("currency", "VARCHAR", "The currency's code."),
+        Column("rate", RATE, "The worth of one unit in the reporting currency."),
+        *(FILENAME, LINE_NUMBER),
+    ),
+    grain=Grain.MONTH,
+    partition_column="month",
+    day_column="day",
+)
+
+PAYMENT = (
+    Column("day", "DATE", "The UTC day of the payment's first row."),
+    Column("ts", "TIMESTAMP", "The row's time, in UTC."),
+    Column("contribution_id", "BIGINT", "The payment.", personal=True),
+    Column("is_instalment", "BOOLEAN", "Whether it is a later instalment of a recurring gift."),
+    *(UTM[1], SOURCE_BANNER, COUNTRY, EXPORT_LANGUAGE),
+)
+
+PAYMENT_ROWS = Table(
+    "payment_rows",
+    "The rows of `donation_rows` that tell of a payment, filed under its id and day even if they are dated later.",
+    (
+        *(*PAYMENT, TRACKING_ID, STATED_AMOUNT, *STATED_MONEY),
+        Column("own_contribution_id", "BIGINT", "The row's own, which differs for some refunds.", personal=True),
+        Column("is_unlinked", "BOOLEAN", "Whether it is a refund whose payment was not found."),
+        *(FILENAME, LINE_NUMBER),
+    ),
+    grain=Grain.MONTH,
+    partition_column="month",
+    day_column="day",
+)
+
+PAYMENT_CURRENCIES = Table(
+    "payment_currencies",
+    "The currencies of each month's payments, so that finding the reporting currency need not read them all.",
+    (Column("month", "DATE", "The first day of the month."), CURRENCY),
+    grain=Grain.MONTH,
+    partition_column="month",
+)
+
+REPORTING_CURRENCY = Table(
+    "reporting_currency",
+    "One row, with the currency of all amounts in `donations` and the tables that are made from it.",
+    (
+        Column("currency", "VARCHAR", "The setting, or else the only one that the exports name; else NULL."),
+        Column("shared_sign", "VARCHAR", "The sign, such as `$`, that is taken for it although others share it."),
+        Column("is_set", "BOOLEAN", "Whether it comes from the settings. Only then are rates used."),
+    ),
+    grain=Grain.WHOLE,
+)
+
+NET_MONEY = (
+    Column("status", "VARCHAR", "`completed`, `refunded` (in full), `pending`, `failed` or `ignored`."),
+    CURRENCY,
+    Column("original_amount", MONEY, "The amount in `currency`, before any refund."),
+    Column("exchange_rate", RATE, "The rate that was used: 1 for the reporting currency, NULL if there is none."),
+    Column("refunded_amount", MONEY, "What was paid back, in the reporting currency; NULL if that is not known."),
+)
+
+PAYMENTS = Table(
+    "payments",
+    "One row for each gift, later instalment or failed attempt, net of refunds and in the reporting currency.",
+    (
+        *PAYMENT,
+        Column("total_amount", MONEY, "What is left of a completed payment; NULL for others, and if it is withheld."),
+        *NET_MONEY,
+        Column("withheld_for", "VARCHAR", "`currency`, `rate` or `refund`: what is unknown, if amounts are withheld."),
+        *(FILENAME, LINE_NUMBER),
+    ),
+    time_column="ts",
+)
 
 DONATIONS = Table(
     "donations",
     "One row for each click through to payment, with its gift if one followed. Overlapping exports count a row once.",
-    TRACKING_ROW,
+    (
+        *CLICK,
+        Column("contribution_id", "BIGINT", "The gift; NULL unless one was paid and still stands.", personal=True),
+        Column("total_amount", MONEY, "Its amount in the reporting currency, net of refunds; NULL if it is withheld."),
+        *(LOG_ID, FILENAME, LINE_NUMBER),
+        Column("original_contribution_id", "BIGINT", "The payment, whatever became of it.", personal=True),
+        *NET_MONEY,
+    ),
     time_column="ts",
 )
 
-GIFTS = Column("gifts", "BIGINT", "Clicks that ended in a gift.")
-AMOUNT = Column("amount", MONEY, "The sum of those gifts.")
+GIFTS = Column("gifts", "BIGINT", "Clicks that ended in a gift, less those that were refunded in full.")
+AMOUNT = Column("amount", MONEY, "The sum of those gifts in the reporting currency, net of refunds.")
 PERFORMANCE = (
     Column("inherited", "BOOLEAN", "Whether the counts were copied from the database of an earlier loader."),
     Column("impressions", "DOUBLE", "Banners shown, scaled as in `bannerimpressions` but not rounded."),
@@ -84,6 +194,11 @@ PERFORMANCE = (
     Column("clicks", "BIGINT", "Rows of `donations`: readers who went on to pay."),
     *(GIFTS, AMOUNT),
     Column("squared_amounts", "DECIMAL(38,4)", "The sum of each gift's amount squared, for the variance."),
+    Column("withheld_gifts", "BIGINT", "Those of `gifts` whose amount is not known, and is left out of `amount`."),
+    Column("refunded_gifts", "BIGINT", "Gifts that were refunded or charged back in full. They are not in `gifts`."),
+    Column("refunded_amount", MONEY, "What was paid back of gifts, in full or in part. It is not in `amount`."),
+    Column("instalments", "BIGINT", "Later instalments of recurring gifts. They are neither clicks nor gifts."),
+    Column("instalment_amount", MONEY, "Their sum, net of refunds."),
 )
 APPEAL = Column("banner", "VARCHAR", "The banner; for other appeals, such as e-mails, their `utm_source`.")
 
@@ -93,7 +208,7 @@ READER_LANGUAGE = Column(
 
 BANNER_COUNTS_HOURLY = Table(
     "banner_counts_hourly",
-    "The rows of `banner_performance_hourly`, before each name is given one spelling for the whole day.",
+    "The rows of `banner_performance_hourly`, before each name has one spelling for the day, and loses `_optIn1`.",
     (
         *(DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE),
         Column("shown_campaign", "VARCHAR", "The campaign as its impressions spell it; NULL without any."),
@@ -101,6 +216,10 @@ BANNER_COUNTS_HOURLY = Table(
         *PERFORMANCE,
     ),
     time_column=HOUR.name,
+)
+
+SHOWN_BANNERS = Table(
+    "shown_banners", "The banners that each campaign showed on a day, in lower case.", (DAY, CAMPAIGN, BANNER)
 )
 
 PERFORMANCE_HOURLY = Table(

@@ -21,25 +21,37 @@ counts AS (
         CAST(count(*) * weight AS DECIMAL(24, 6)) AS impressions,
         count(*) AS raw_impressions,
         CAST(count(*) * weight * weight AS DECIMAL(36, 6)) AS squared_weights,
-        0 AS landing_views, 0 AS clicks, CAST(NULL AS DECIMAL(18, 2)) AS gift
+        0 AS landing_views, 0 AS clicks,
+        CAST(NULL AS VARCHAR) AS payment, CAST(NULL AS DECIMAL(18, 2)) AS net, CAST(NULL AS DECIMAL(18, 2)) AS refunded
     FROM impressions
     GROUP BY hour, campaign, banner, country, language, weight
     UNION ALL
-    SELECT date_trunc('hour', event_time), utm_campaign, utm_source, country, language, false, 0, 0, 0, count(*), 0, NULL
+    SELECT
+        date_trunc('hour', event_time), utm_campaign, utm_source, country, language, false,
+        0, 0, 0, count(*), 0, NULL, NULL, NULL
     FROM landing_events
     GROUP BY date_trunc('hour', event_time), utm_campaign, utm_source, country, language
     UNION ALL
-    -- A banner that asks for consent to e-mail adds the answer to its own name.
     SELECT
-        date_trunc('hour', ts), utm_campaign, regexp_replace(banner, '_optIn[01]$', ''), country, language, false,
-        0, 0, 0, 0, 1, total_amount
+        date_trunc('hour', ts), utm_campaign, banner, country, language, false,
+        0, 0, 0, 0, 1, CASE WHEN contribution_id IS NOT NULL THEN 'gift' ELSE status END, total_amount, refunded_amount
     FROM donations
     UNION ALL
-    SELECT date_trunc('hour', minute), campaign, banner, country, language, true, sum(impressions), NULL, NULL, 0, 0, NULL
+    SELECT
+        date_trunc('hour', ts), utm_campaign, banner, country, language, false,
+        0, 0, 0, 0, 0, 'instalment', total_amount, NULL
+    FROM payments
+    WHERE is_instalment AND status = 'completed'
+    UNION ALL
+    SELECT
+        date_trunc('hour', minute), campaign, banner, country, language, true,
+        sum(impressions), NULL, NULL, 0, 0, NULL, NULL, NULL
     FROM inherited_banner_counts
     GROUP BY date_trunc('hour', minute), campaign, banner, country, language
     UNION ALL
-    SELECT date_trunc('hour', minute), utm_campaign, utm_source, country, language, true, 0, NULL, NULL, sum(views), 0, NULL
+    SELECT
+        date_trunc('hour', minute), utm_campaign, utm_source, country, language, true,
+        0, NULL, NULL, sum(views), 0, NULL, NULL, NULL
     FROM inherited_landing_counts
     GROUP BY date_trunc('hour', minute), utm_campaign, utm_source, country, language
 )
@@ -56,8 +68,13 @@ SELECT
     sum(squared_weights) AS squared_weights,
     sum(landing_views) AS landing_views,
     sum(clicks) AS clicks,
-    count(gift) AS gifts,
-    coalesce(sum(gift), 0) AS amount,
-    coalesce(sum(CAST(gift AS DECIMAL(19, 2)) * gift), 0) AS squared_amounts
+    count(CASE WHEN payment = 'gift' THEN 1 END) AS gifts,
+    coalesce(sum(CASE WHEN payment = 'gift' THEN net END), 0) AS amount,
+    coalesce(sum(CASE WHEN payment = 'gift' THEN CAST(net AS DECIMAL(19, 2)) * net END), 0) AS squared_amounts,
+    count(CASE WHEN payment = 'gift' AND net IS NULL THEN 1 END) AS withheld_gifts,
+    count(CASE WHEN payment = 'refunded' THEN 1 END) AS refunded_gifts,
+    coalesce(sum(refunded), 0) AS refunded_amount,
+    count(CASE WHEN payment = 'instalment' THEN 1 END) AS instalments,
+    coalesce(sum(CASE WHEN payment = 'instalment' THEN net END), 0) AS instalment_amount
 FROM counts
 GROUP BY hour, country, language, inherited, lower(rtrim(campaign)), lower(rtrim(split_part(banner, '.', 1)))

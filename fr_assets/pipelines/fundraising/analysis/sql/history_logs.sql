@@ -2,6 +2,7 @@
 WITH blobs AS (
     SELECT
         origin,
+        printed,
         i IS NOT NULL AS is_bare,
         coalesce(i, event.i) AS log_id,
         coalesce(r, event.r) AS rate,
@@ -27,8 +28,9 @@ logs AS (
 )
 
 SELECT
-    origin,
-    coalesce(
+    -- What beeline prints around the logs is no JSON, and need not be.
+    CASE WHEN printed IS NULL THEN origin ELSE struct_update(origin, problem := NULL::VARCHAR) END AS origin,
+    CASE WHEN printed IS NULL THEN coalesce(
         missing('i', log_id),
         mismatch('i', log_id, '[0-9A-Za-z_-]{1,64}'),
         bad_time(CASE WHEN is_bare THEN 'the day in the file''s name' ELSE 'dt' END, sent_at, $first_day, $clock),
@@ -43,8 +45,9 @@ SELECT
                 false
             ))) THEN 'an entry of l is not banner|campaign|seconds|status'
         END
-    ) AS invalid,
+    ) END AS invalid,
     CASE
+        WHEN printed IS NOT NULL THEN printed
         WHEN is_bot THEN 'bot'
         WHEN len(entries) = 0 AND storage_error IS NOT NULL THEN 'browser storage error'
         WHEN len(entries) = 0 THEN 'no entries'

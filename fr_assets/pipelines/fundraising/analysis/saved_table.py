@@ -1,0 +1,188 @@
+"""The header and rows of a CSV file that people save from spreadsheets: with titles, totals and any separator."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import pyarrow as pa
+
+from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
+from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
+from fr_assets.ingest.raw_file import RawFile, Refused
+
+# The file is held in memory, since any line, even the last, may decide the format of its dates and amounts.
+MAX_BYTES = 256 << 20
+MAX_LINES = 4_000_000
+ROWS_PER_BATCH = 20_000
+# No date or amount is longer, and trying to parse longer text wastes time.
+MAX_VALUE_LENGTH = 80
+# What database clients write for NULL.
+NULLS = {"NULL", "null", r"\N"}
+TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
+SPLIT_NUMBER = re.compile(r"\D*\d+,\d+(\.\d+)?\D*")
+
+
+@dataclass(frozen=True)
+class Form:
+    """The columns of one kind of file."""
+
+    required: tuple[str, ...]
+    # The column that a heading stands for.
+    name_of: Callable[[str], str]
+    # The columns with each record's time, with its number, and with a text that a row of totals lacks.
+    time: str
+    number: str
+    label: str
+    # The columns that even a row without its empty last cells must reach.
+    reached: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Row:
+    line_number: int
+    line: str
+    problem: str | None = None
+    # Why the row is ignored, if it is valid but holds no record (a title, a header, totals or empty cells).
+    filler: str | None = None
+    cells: dict[str, str] = field(default_factory=dict)
+
+    def clean(self, column: str) -> str:
+        """A cell with plain digits and single spaces; empty if it is too long to be a date or an amount."""
+        text = self.cells.get(column)
+        return " ".join(unicodedata.normalize("NFKC", text).split()) if text and len(text) <= MAX_VALUE_LENGTH else ""
+
+
+def plain_name(heading: str) -> str:
+    """`Time Zone`, `time-zone` and `TIME_ZONE` are all `time_zone`."""
+    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+
+
+def schema_with(*columns: str) -> pa.Schema:
+    return pa.schema([*LINES, *((name, pa.string()) for name in ("filler", *columns))])
+
+
+class SavedTable:
+    """`headings` has each column's heading by its name. The columns in `ignored` are as good as absent."""
+
+    def __init__(self, raw: RawFile, form: Form, ignored: Sequence[str] = ()) -> None:
+        self._form, self._lines = form, _read_lines(raw)
+        self._header_index, self.separator, cells = likeliest_header(self._lines, form.required, form.name_of)
+        self._plain_names = list(map(plain_name, cells))
+        self._positions = self._find_columns(cells, {*map(plain_name, ignored)} - {*form.required})
+        self.headings = {name: cells[index].strip() for name, index in self._positions.items()}
+
+    def _find_columns(self, cells: list[str], ignored: set[str]) -> dict[str, int]:
+        """Of several headings for one column, the column's own name wins, or else the first. The rest keep theirs."""
+        required, positions = self._form.required, dict[str, int]()
+        for index, (cell, plain) in enumerate(zip(cells, self._plain_names, strict=True)):
+            name = self._form.name_of(cell)
+            if plain not in ignored:
+                is_taken = name in positions or name in {*self._plain_names} - ignored
+                positions.setdefault(plain if is_taken else name, index)
+        lacking = [name for name in required if name not in positions]
+        if len(lacking) == len(required):
+            raise Refused(
+                f"none of its first {HEADER_WITHIN_LINES} lines is a header with {', '.join(required)}; "
+                "save it as CSV in UTF-8, with that header"
+            )
+        if lacking:
+            raise Refused(f"its header on line {self._header_index + 1} lacks {', '.join(lacking)}; export that too")
+        return positions
+
+    def refuse_repeats_of(self, columns: Sequence[str]) -> None:
+        for plain in (self._plain_names[self._positions[name]] for name in columns if name in self._positions):
+            if self._plain_names.count(plain) > 1:
+                line = self._header_index + 1
+                raise Refused(f"its header on line {line} has {plain} twice; remove one of the columns")
+
+    def batches(
+        self, schema: pa.Schema, values_of: Callable[[Row], Mapping[str, str | None]]
+    ) -> Iterator[pa.RecordBatch]:
+        """Every row, with the values of those that hold a record. A refusal gains the number of its line."""
+        rows = self.rows()
+        while batch := list(islice(rows, ROWS_PER_BATCH)):
+            yield pa.RecordBatch.from_pylist([_record(row, values_of) for row in batch], schema=schema)
+
+    def rows(self) -> Iterator[Row]:
+        """Each non-blank row, numbered by its first line."""
+        lines, start = self._lines, self._header_index + 1
+        for index, line in enumerate(lines[:start]):
+            if line.strip():
+                yield Row(index + 1, line, filler="title or header")
+        while start < len(lines):
+            offset, rest = start, map(lines.__getitem__, range(start, len(lines)))
+            reader = csv.reader(rest, delimiter=self.separator, skipinitialspace=True, strict=True)
+            try:
+                for cells in reader:
+                    end = offset + reader.line_num
+                    if end - start > 1 and self._swallows_rows(cells):
+                        raise csv.Error
+                    line = "".join(lines[start:end])
+                    if line.strip():
+                        yield self._row(start + 1, line, cells)
+                    start = end
+            except csv.Error:
+                # Restart on the next line, so that a stray quote loses only one row.
+                problem = f"a quote is not closed, or a cell is over {csv.field_size_limit():,} characters"
+                yield Row(start + 1, lines[start].rstrip("\r\n"), problem)
+                start += 1
+
+    def _swallows_rows(self, cells: list[str]) -> bool:
+        """Detects an unclosed quote: a cell may have line breaks, but not a whole row's worth of separators as well."""
+        separators = sum(cell.count(self.separator) for cell in cells if "\n" in cell or "\r" in cell)
+        return separators >= len(self._plain_names) - 1
+
+    def _row(self, line_number: int, line: str, cells: list[str]) -> Row:
+        row = Row(line_number, line.rstrip("\r\n"))
+        cells = [cell.strip() for cell in cells]
+        first, width, form, at = next(filter(None, cells), None), len(self._plain_names), self._form, self._positions
+        if first is None:
+            row.filler = "empty row"
+        elif TOTALS.fullmatch(first) and not any(cells[at[form.label] : at[form.label] + 1]):
+            row.filler = "totals row"
+        elif not first[0].isdigit() and list(map(plain_name, cells)) == self._plain_names:
+            row.filler = "title or header"
+        elif len(cells) > width and (any(cells[width:]) or self._number_is_split(cells)):
+            row.problem = "more cells than the header has; a value that holds the separator needs quotes"
+        elif len(cells) <= at[form.number] and line == row.line and self._is_truncated_record(cells):
+            raise Refused(f"it stops in the middle of line {line_number}, so it is truncated or still being written")
+        elif len(cells) < width and len(cells) <= max(at[name] for name in form.reached):
+            row.problem = "fewer cells than the header has"
+        else:
+            # Some programs leave out the empty cells at the end of a row.
+            cells += [""] * (width - len(cells))
+            row.cells = {name: "" if cells[index] in NULLS else cells[index] for name, index in at.items()}
+        return row
+
+    def _number_is_split(self, cells: list[str]) -> bool:
+        index = self._positions[self._form.number]
+        return self.separator == "," and bool(SPLIT_NUMBER.fullmatch(",".join(cells[index : index + 2])))
+
+    def _is_truncated_record(self, cells: list[str]) -> bool:
+        """Distinguishes a truncated record from a note under the table."""
+        return any(cell[:1].isdigit() for cell in cells[: self._positions[self._form.time] + 1])
+
+
+def _record(row: Row, values_of: Callable[[Row], Mapping[str, str | None]]) -> dict[str, object]:
+    try:
+        values = values_of(row) if row.cells else {}
+    except Refused as refusal:
+        raise Refused(f"on line {row.line_number}, {refusal}") from None
+    line = row.line[:KEPT_CHARACTERS]
+    return {**values, "line_number": row.line_number, "line": line, "problem": row.problem, "filler": row.filler}
+
+
+def _read_lines(raw: RawFile) -> list[str]:
+    data = io.BytesIO()
+    while data.tell() <= MAX_BYTES and (block := raw.read()):
+        data.write(block)
+    if data.tell() <= MAX_BYTES:
+        data.seek(0)
+        lines = list(islice(io.TextIOWrapper(data, "utf-8-sig", errors="replace", newline=""), MAX_LINES + 1))
+        if len(lines) <= MAX_LINES:
+            return lines
+    raise Refused(f"it is over {MAX_BYTES >> 20} MB or {MAX_LINES:,} lines; split it into several exports")
