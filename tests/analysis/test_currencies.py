@@ -23,7 +23,7 @@ def test_amounts_follow_the_setting_and_the_rates(tmp_path):
 
     site.settings["analysis"] = {"currency": "usd"}
     site.put("exchange-rates-1.csv", [RATES, "2025-11-30,JPY,0.005", "2025-12-03,JPY,0.009"])
-    assert "add the line 2025-12-02,JPY,RATE" in problems(site.run())["no_amount_withheld"]
+    assert "add lines such as 2025-12-02,JPY,RATE" in problems(site.run())["no_amount_withheld"]
     assert site.rows(TOTALS) == [(2, 10, 1)]
 
     site.put("exchange-rates-2.csv", [RATES, "2025-12-02,JPY,0.00641"])
@@ -68,6 +68,7 @@ def report(tmp_path_factory):
     site.put("donations-2.csv", [f"{HEADER},original_amount,original_currency", gift(7, "4,400,JPY")])
     site.put("donations-3.csv", [f"{HEADER},currency", gift(8, "4,EUR"), gift(8, "-1,EUR", "12-20"), gift(9, "4,")])
     site.put("donations-4.csv", [f"{HEADER}_cad,currency", gift(10, "4,JPY")])
+    site.put("donations-5.csv", [HEADER, gift(2, "4")])
     for name, lines in RATE_FILES.items():
         site.put(f"exchange-rates-{name}.csv", lines)
     return site.run(may_fail=True)
@@ -81,9 +82,9 @@ def test_only_what_is_certain_is_converted(report):
 @pytest.mark.parametrize(
     ("check", "text"),
     [
-        ("no_amount_withheld", "in AUD, which has no rate for 2025-12-02"),
-        ("no_amount_withheld", "in ¥, which does not name one currency"),
-        ("no_amount_withheld", "(donations-1.csv line 8) without a currency"),
+        ("no_amount_withheld", "for want of a rate for AUD"),
+        ("no_amount_withheld", "since ¥ does not name one currency"),
+        ("no_amount_withheld", "(see donations-1.csv line 8), for an empty currency"),
         ("no_file_refused", "on line 3, CHF has another rate for 2025-12-02 than on line 2"),
         ("no_file_refused", "its column Units may change what a rate means"),
         ("few_invalid_lines", "exchange-rates-bad.csv: 4 of 6 lines are invalid"),

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from babel import Locale
-
 from fr_assets.ingest.raw_file import Refused
 
 SIGNS = {
@@ -26,6 +24,8 @@ CODE = re.compile(r"[A-Z]{3}")
 @cache
 def _codes_by_name() -> dict[str, str]:
     """Each ISO code by itself, by its English name and by the plural."""
+    from babel import Locale
+
     names = Locale("en").currencies.items()
     return {text.upper(): code for code, name in names for text in (code, name, f"{name}s")}
 

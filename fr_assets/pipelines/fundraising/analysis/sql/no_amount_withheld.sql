@@ -1,24 +1,33 @@
 WITH withheld AS (
     SELECT
-        withheld_for, currency, string_agg(DISTINCT CAST(day AS VARCHAR), ', ') AS days,
-        format('{:,} {}', count(*), if(count(*) = 1, 'payment', 'payments')) AS payments,
+        CASE
+            WHEN withheld_for = 'refund' THEN 'part'
+            WHEN ends_with(currency, '?') THEN 'empty'
+            WHEN withheld_for = 'currency' THEN 'setting'
+            WHEN regexp_full_match(currency, '[A-Z]{3}') THEN 'rate'
+            ELSE 'sign'
+        END AS cause,
+        format('{:,} {}', count(*), if(count(*) = 1, 'payment has its', 'payments have their')) AS payments,
+        string_agg(DISTINCT currency, ' and ' ORDER BY currency) AS currencies,
+        min(format('{},{},RATE', day, currency)) AS missing_line,
         min(format('{} line {}', filename, line_number)) AS example
     FROM payments
     WHERE withheld_for IS NOT NULL
-    GROUP BY withheld_for, currency
+    GROUP BY cause
 )
 
-SELECT format('Amounts are withheld for {} ({}) ', payments, example) || CASE
-    WHEN withheld_for = 'refund'
-        THEN 'refunded by an unknown part: export a refund_amount, or a negative row in the currency of the payment'
-    WHEN ends_with(currency, '?') THEN 'without a currency, in an export that names others: fill it in'
-    WHEN withheld_for = 'currency' THEN format(
-        'in {}, since the exports have several currencies: set `currency` under [analysis], and put the rates of the '
-        || 'others into exchange-rates.csv', currency
+SELECT format('{} amount withheld (see {}), ', payments, example) || CASE cause
+    WHEN 'part' THEN 'for a refund of unknown size: export a refund_amount, or a negative row in the same currency'
+    WHEN 'empty' THEN 'for an empty currency in an export that names others: fill it in'
+    WHEN 'setting' THEN format(
+        'for being in {} while the exports have several currencies: set `currency` under [analysis], and put the '
+        || 'rates of the others into exchange-rates.csv', currencies
     )
-    WHEN NOT regexp_full_match(currency, '[A-Z]{3}')
-        THEN format('in {}, which does not name one currency: export its three-letter code', currency)
-    ELSE format('in {0}, which has no rate for {1}: add the line {1},{0},RATE to exchange-rates.csv', currency, days)
+    WHEN 'rate' THEN format(
+        'for want of a rate for {}: add lines such as {} to exchange-rates.csv, under the header day,currency,rate',
+        currencies, missing_line
+    )
+    ELSE format('since {} does not name one currency: export its three-letter code', currencies)
 END
 FROM withheld
-ORDER BY withheld_for, currency
+ORDER BY cause

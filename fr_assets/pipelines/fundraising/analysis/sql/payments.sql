@@ -14,6 +14,10 @@ WITH stated AS (
     WHERE contribution_id IS NOT NULL AND day BETWEEN $first_day AND $last_day
 ),
 
+compared AS (
+    SELECT *, currency IS NULL AND max(unit) OVER (PARTITION BY day, contribution_id) <> '' AS hides_currency FROM stated
+),
+
 ranked AS (
     SELECT
         *,
@@ -21,7 +25,7 @@ ranked AS (
         row_number() OVER (
             PARTITION BY day, contribution_id
             ORDER BY is_refund, CASE WHEN is_refund THEN amount ELSE 0 END DESC, amount = 0 AND status IS NOT NULL,
-                id IS NULL, filename DESC, line_number DESC
+                hides_currency, id IS NULL, filename DESC, line_number DESC
         ) AS by_amount,
         -- Pending comes before any other status, and a row without one changes nothing.
         row_number() OVER (
@@ -34,7 +38,7 @@ ranked AS (
                 CASE WHEN coalesce(own_contribution_id = contribution_id, true) THEN ts END
             ORDER BY filename, line_number
         ) AS refund_copy
-    FROM stated
+    FROM compared
 ),
 
 -- A refund is final, whichever file has it.
@@ -58,7 +62,7 @@ netted AS (
         ranked.*, last_status, is_ignored, is_all_refunded,
         CASE WHEN CAST(ts AS DATE) = ranked.day THEN ts ELSE first_ts END AS paid_at,
         CASE
-            WHEN is_all_refunded THEN amount
+            WHEN is_all_refunded OR paid_back = amount THEN amount
             WHEN first_refund_unit <> unit OR last_refund_unit <> unit OR (is_partly_refunded AND paid_back = 0) THEN NULL
             ELSE least(amount, paid_back)
         END AS refund
