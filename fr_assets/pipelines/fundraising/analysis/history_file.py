@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from fr_assets.ingest.json_lines import JsonLines
-from fr_assets.ingest.raw_file import RawFile, Refused
+from fr_assets.ingest.raw_file import RawFile, Refused, filename_of, is_from_feed
 from fr_assets.resources.sql import sql_beside
 
 BEELINE = sql_beside(__file__)("beeline")
@@ -38,7 +38,9 @@ class HistoryLines(JsonLines):
                     raise Refused(
                         "bare blobs have no day of their own; put one in its name: banner_history_2025_12_02.out"
                     )
-            if errors := batch["line_number"].filter(pc.match_substring_regex(lines, FAILED_QUERY)).to_pylist():
+            errors = batch["line_number"].filter(pc.match_substring_regex(lines, FAILED_QUERY)).to_pylist()
+            # In a feed, a wrong record is one rejected line.
+            if errors and not is_from_feed(filename_of(str(raw.path))):
                 raise Refused(
                     f"on line {errors[0]}, beeline reports an error, so logs may be missing; run the query again, "
                     "or remove that line"
