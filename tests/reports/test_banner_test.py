@@ -141,3 +141,11 @@ def test_a_language(tested, pages):
     assert gift_rows(tested, "rich", "--language", "EN")[1]["total"] == 105
     assert compare(tested, "rich", "--language", "de").exit_code == 1
     assert "only if their export has a language column" in words(pages, "banner-test", campaign="rich", language="en")
+
+
+def test_amounts_that_lack_a_rate_are_told(site):
+    site.settings["analysis"] = {"currency": "USD"}
+    site.put(banner_file("20251205-200000"), [banner("2025-12-05T10:10:00Z", banner=name) for name in ("A", "B")])
+    site.put("donations.csv", [f"{HEADER},currency", "1,2025-12-05 10:20,A,C1,sitenotice,JP,1,1500,ja,JPY"])
+    site.run()
+    assert "The amounts lack 1 gift without an exchange rate" in compare(site, "C1").stdout

@@ -6,6 +6,7 @@ from fr_assets.graph.checks import sql_check
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.fundraising.activity.druid import banner_activity_in_druid
 from fr_assets.pipelines.fundraising.activity.steps import activity_steps
+from fr_assets.pipelines.fundraising.analysis.checks import analysis_checks
 from fr_assets.pipelines.fundraising.analysis.sources import analysis_sources
 from fr_assets.pipelines.fundraising.analysis.steps import analysis_steps
 from fr_assets.pipelines.fundraising.hooks import FundraisingHooks
@@ -44,7 +45,7 @@ def pipeline(settings: Settings) -> Pipeline:
             *analysis_steps(settings),
             banner_activity_in_druid(settings),
         ],
-        checks=[ONE_FEED, *pgehres_checks(publish, own)],
+        checks=[ONE_FEED, *pgehres_checks(publish, own), *analysis_checks(settings)],
         write_samples=write_samples,
         showcases=SHOWCASES,
         pages=[CAMPAIGNS, BANNER_TEST, BANNER_HISTORY],

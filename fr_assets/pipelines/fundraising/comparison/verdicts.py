@@ -103,6 +103,8 @@ def warnings(test: BannerTest) -> Iterator[str]:
         yield f"The split of traffic is uneven: {shares}. Unless that was meant, the audiences may differ."
     if unseen := [row["banner"] for row in test.totals if row["gifts"] and not row["impressions"]]:
         yield f"Left out, since they have gifts but no impressions: {listed(unseen)}."
+    if withheld := sum(row["withheld_gifts"] for row in test.totals):
+        yield f"The amounts lack {formats.plural(withheld, 'gift')} without an exchange rate, and may mislead."
     if any(row["inherited"] for row in test.totals):
         yield f"Some impressions are inherited. They are taken to be from a sample of 1 in {INHERITED_WEIGHT}."
 

@@ -12,7 +12,7 @@ from fr_assets.pipelines.fundraising.analysis.tables import (
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Days
 from fr_assets.text import formats
-from fr_assets.text.formats import MISSING, compact, count, moment, money, percent, rate
+from fr_assets.text.formats import MISSING, compact, count, moment, money, percent, plural, rate
 from fr_assets.web import charts
 from fr_assets.web.coverage import freshness, sources_of
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, as_options, total, values_of
@@ -20,7 +20,7 @@ from fr_assets.web.reader import Row, Span
 
 sql = sql_beside(__file__)
 TIMELINE, BANNERS, LINKS = sql("campaign_timeline"), sql("campaign_banners"), sql("email_clicks")
-CAMPAIGN_DAYS = sql("campaign_days")
+CAMPAIGN_DAYS, MONEY = sql("campaign_days"), sql("campaign_money")
 
 # The commonest of CentralNotice's reasons whose names do not explain themselves.
 CAUSES = {
@@ -35,6 +35,13 @@ CAUSES = {
 IMPRESSIONS = Field("impressions", "Impressions", count)
 GIFTS = (Field("gifts", "Gifts", count), Field("amount", "Amount", money))
 FUNNEL = (IMPRESSIONS, Field("landing_views", "Landing views", count), Field("clicks", "Clicks", count), *GIFTS)
+LEFT_OUT = (
+    Field("refunded_gifts", "Refunded gifts", count),
+    Field("refunded_amount", "Refunded", money),
+    Field("instalments", "Later instalments", count),
+    Field("instalment_amount", "Their amount", money),
+    Field("withheld_gifts", "Gifts with amount withheld", count),
+)
 EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique clicks", count)
 NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
 COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
@@ -67,15 +74,23 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     latest = view.rows(TIMELINE)[-1]["last_hour"]
     # Without e-mails, which raise money and have no impressions.
     by_banners = total([row for row in banners if row["impressions"]], "amount")
-    figures = [
+    refunds, refunded, instalments, instalment_amount, withheld = (total(view.rows(MONEY), f.name) for f in LEFT_OUT)
+    figures: list[Figure | Notice] = [
         Figure("Impressions", compact(impressions), "scaled from samples"),
         Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
-        Figure("Amount", compact(amount), f"{money(amount / gifts)} a gift" if gifts else ""),
+        Figure("Amount", compact(amount), f"{money(amount / (gifts - withheld))} a gift" if gifts > withheld else ""),
         Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "from banners"),
         Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]
+    if refunds or refunded:
+        figures.insert(-1, Figure("Refunded", compact(refunded), f"taken off; {plural(refunds, 'gift')} in full"))
+    if instalments:
+        figures.insert(-1, Figure("Later instalments", compact(instalment_amount), plural(instalments, "payment")))
+    if withheld:
+        detail = "A currency, an exchange rate or the size of a refund is missing. Data health says what to do."
+        figures.append(Notice(f"The amounts leave out {plural(withheld, 'gift')}.", detail=detail))
     caution = "Under a language, clicks and gifts count only if their export has a language column."
     return [*figures, Notice(caution, "plain")] if view.values["language"] else figures
 
@@ -133,6 +148,14 @@ CAMPAIGNS = Page(
             ),
             note="A campaign's name leads to its banner test.",
             rows_shown=25,
+        ),
+        Section(
+            "money",
+            "Refunds and later instalments",
+            MONEY,
+            (Field("banner", "Banner or e-mail"), Field("campaign", "Campaign"), *GIFTS, *LEFT_OUT),
+            note="Gifts and amounts on this page are net of refunds, and leave out later instalments.",
+            rows_shown=10,
         ),
         Section(
             "not-shown",

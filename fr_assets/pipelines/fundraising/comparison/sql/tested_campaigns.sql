@@ -4,7 +4,8 @@ WITH banners AS (
         campaign, banner, impressions > 0 AND banner <> '' AS shown,
         min(day) AS first_day, max(day) AS last_day, sum(impressions) AS impressions
     FROM banner_performance_daily
-    WHERE campaign <> ''
+    -- Instalments go on for years.
+    WHERE campaign <> '' AND impressions + clicks > 0
     GROUP BY campaign, banner, shown
 )
 
