@@ -1,6 +1,6 @@
-"""Declaring a check in SQL."""
+"""Declaring a check: of partitions in SQL, or of the present."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 
 import duckdb
@@ -13,6 +13,11 @@ from fr_assets.resources.minutes import Span, any_of, minutes_in, spans_of
 from fr_assets.resources.sql import Sql, fingerprint
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
+
+
+def watching(table: Table, name: str, description: str, watch: Callable[[Home], Mapping[str, str]]) -> Check:
+    """A warning that can come or go while no partition is written. `watch` runs at every look, so it must be cheap."""
+    return Check(table, name, description, lambda home, partitions: None, warning=True, rules=name, watch=watch)
 
 
 def sql_check(

@@ -88,6 +88,8 @@ class Check:
     rules: str | None = field(default=None, metadata=INTERNAL)
     # Asked of a day that passed and has since changed only in these spans. Unless they pass, all of it is checked.
     passes_in: Callable[[Home, list[Span]], bool] | None = field(default=None, metadata=INTERNAL)
+    # For problems of the present, which no partition has: asked at each look at health for a message by subject.
+    watch: Callable[[Home], Mapping[str, str]] | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from datetime import date
 
 from fr_assets.graph import built_in_checks as checks
 from fr_assets.graph.built_in_checks import CheckKey
+from fr_assets.graph.checking import key_of
 from fr_assets.graph.graph import Graph
 from fr_assets.graph.refresh import Plan
 from fr_assets.graph.staleness import LOST_ROWS, label
@@ -26,6 +27,7 @@ def table_problems(home: Home, graph: Graph, work: Plan) -> Iterator[Problem]:
     yield from _unwritable(graph, work, findings)
     yield from _damage(home, graph)
     yield from _from_findings(home, graph, findings)
+    yield from _watched(home, graph)
     # In a new home, the only work is to set up the stores.
     if home.health.assets():
         yield from _stale(home, graph, work)
@@ -122,6 +124,13 @@ def _from_findings(home: Home, graph: Graph, findings: list[StoredFinding]) -> I
             days=_days(table, each.partition),
             private=private,
         )
+
+
+def _watched(home: Home, graph: Graph) -> Iterator[Problem]:
+    for check in graph.checks:
+        severity, shown_on = Severity.WARNING if check.warning else Severity.ERROR, (key_of(check),)
+        for subject, message in (check.watch(home) if check.watch else {}).items():
+            yield Problem(severity, check.name, subject, message, shown_on, private=check.table.private)
 
 
 def _is_still_frozen(home: Home, table: Table, finding: StoredFinding) -> bool:

@@ -1,0 +1,1 @@
+"""Noticing that a campaign has stopped while its feed goes on."""

@@ -1,0 +1,114 @@
+"""The rule, on simulated campaigns."""
+
+import numpy as np
+import pytest
+
+from fr_assets.pipelines.fundraising.stops.forecasts import GiftForecast, ImpressionForecast
+from fr_assets.pipelines.fundraising.stops.rule import stops_in
+from tests.stops.simulation import DAY, RHYTHMS, given, logged, shown
+
+AGES = [12, 40, DAY + 4, 3 * DAY, 10 * DAY]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(17)
+
+
+def impression_stops(series):
+    """Each as (first slot, slot in which it is found, slot in which it is over)."""
+    return [(stop.first, stop.last, resumed) for stop, resumed in stops_in(series, ImpressionForecast)]
+
+
+def falling(rng, age, level, to, days_after=1, rhythm="many countries"):
+    """A campaign that is at `level` when it falls."""
+    means = shown(rng, 1, rhythm, age / DAY + days_after)
+    means *= level / means[age - 4 : age + 2].mean()
+    means[age:] *= to
+    return means
+
+
+@pytest.mark.parametrize("rhythm", RHYTHMS)
+@pytest.mark.parametrize("one_in", [1, 10, 100])
+def test_a_month_of_quiet_nights_and_weekends_raises_nothing(rng, rhythm, one_in):
+    for peak in (30, 300, 3_000, 30_000, 1_000_000):
+        means = shown(rng, peak, rhythm, days=30)
+        assert impression_stops(logged(rng, means, one_in)) == []
+        assert list(stops_in(given(rng, means, 0.005, one_in), GiftForecast)) == []
+
+
+def test_very_uneven_slots_raise_nothing(rng):
+    for peak in (30, 1_000, 100_000):
+        assert impression_stops(logged(rng, shown(rng, peak, "many countries", days=30, unevenness=0.4))) == []
+
+
+@pytest.mark.parametrize(("rhythm", "most"), [("one country", 1), ("short dusk", 4)])
+def test_first_nights_are_seldom_taken_for_a_stop(rng, rhythm, most):
+    campaigns = [logged(rng, shown(rng, peak, rhythm, days=1.5)) for peak in (20, 100, 1_000, 10_000) * 50]
+    assert sum(bool(impression_stops(each)) for each in campaigns) <= most
+
+
+@pytest.mark.parametrize("age", AGES)
+@pytest.mark.parametrize(("level", "to"), [(300, 0), (100_000, 0), (1_500, 0.1), (100_000, 0.1)])
+def test_a_fall_is_found_within_two_slots(rng, age, level, to):
+    for _ in range(10):
+        first, found, _ = impression_stops(logged(rng, falling(rng, age, level, to), one_in=10))[0]
+        assert age - 1 <= first <= age <= found <= age + 1
+
+
+def test_a_stop_is_found_in_the_quiet_night_of_a_large_campaign(rng):
+    means = shown(rng, 50_000, "one country", days=5)
+    night = 3 * DAY + means[3 * DAY : 4 * DAY].argmin()
+    means[night:] = 0
+    assert impression_stops(logged(rng, means, one_in=10)) == [(night, night + 1, None)]
+
+
+@pytest.mark.parametrize("age", AGES)
+def test_a_small_campaign_takes_longer(rng, age):
+    [(first, found, resumed)] = impression_stops(logged(rng, falling(rng, age, 400, 0, days_after=2), one_in=100))
+    assert abs(first - age) <= 2
+    assert age + 1 < found <= age + DAY
+    assert resumed is None
+
+
+@pytest.mark.parametrize("to", [0, 0.1])
+def test_a_fallen_rate_never_becomes_the_rhythm(rng, to):
+    means = falling(rng, 3 * DAY, 2_000, to, days_after=20, rhythm="one country")
+    assert impression_stops(logged(rng, means)) == [(3 * DAY, 3 * DAY + 1, None)]
+
+
+def test_a_campaign_that_resumes_is_watched_again(rng):
+    means = np.full(60, 500.0)
+    means[20:26] = means[32:] = 0
+    assert impression_stops(logged(rng, means)) == [(20, 21, 26), (32, 33, None)]
+
+
+def test_a_campaign_is_watched_although_it_was_previewed_days_before(rng):
+    means = np.zeros(4 * DAY)
+    means[0], means[3 * DAY : 3 * DAY + 12] = 5, 500
+    assert impression_stops(logged(rng, means)) == [(3 * DAY + 12, 3 * DAY + 13, None)]
+
+
+def test_a_daily_schedule_is_learned_from_its_first_day(rng):
+    means = np.tile(np.repeat([1_000.0, 0], DAY // 2), 10)
+    assert impression_stops(logged(rng, means)) == [(DAY // 2, DAY // 2 + 1, DAY)]
+
+
+def test_changes_that_are_no_stop(rng):
+    steady = np.full(4 * DAY, 20_000.0)
+    later = np.arange(len(steady)) >= 150
+    assert impression_stops(logged(rng, steady, one_in=np.where(later, 100, 1))) == []
+    for factor in (np.where(later, 0.5, 1), np.where(later, 10, 1)):
+        assert impression_stops(logged(rng, steady * factor)) == []
+    steady[150] = 0
+    assert impression_stops(logged(rng, steady)) == []
+
+
+@pytest.mark.parametrize("age", AGES)
+@pytest.mark.parametrize("to", [0, 0.1])
+def test_gifts_that_stop_are_found_within_two_slots(rng, age, to):
+    means = falling(rng, age, 20_000, 1)
+    series = given(rng, means, np.where(np.arange(len(means)) < age, 0.005, 0.005 * to), one_in=100)
+    [(stop, resumed)] = stops_in(series, GiftForecast)
+    assert age - 1 <= stop.first <= age <= stop.last <= age + 1
+    assert resumed is None
