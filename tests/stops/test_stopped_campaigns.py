@@ -3,14 +3,17 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from fastapi.testclient import TestClient
 
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import look
+from fr_assets.web.app import create_app
 from tests.analysis.files import HEADER
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import beacon
 from tests.platform.forked import command
 from tests.platform.test_health import failing_in_dagster, served
+from tests.reports.reading import downloaded, words
 
 START, SLOT = datetime(2025, 12, 2, 10), timedelta(minutes=15)
 C1 = "campaign C1 impressions"
@@ -140,6 +143,7 @@ def test_files_that_are_replaced_or_retracted_take_their_stop_with_them(site):
     assert stops(site) == {}
 
 
+@pytest.mark.thorough
 def test_a_live_stop_outlasts_the_days_that_are_read_and_an_old_one_does_not(site):
     deliver(site, range(4), Old=40)
     deliver(site, [4, 5])
@@ -154,6 +158,7 @@ def test_a_live_stop_outlasts_the_days_that_are_read_and_an_old_one_does_not(sit
     assert stops(site) == {}
 
 
+@pytest.mark.thorough
 def test_a_backfill_shows_only_the_stops_of_its_last_days(site):
     for month in (3, 7, 12):
         deliver(site, range(4), start=START.replace(month=month), **{f"C{month}": 40})
@@ -161,6 +166,7 @@ def test_a_backfill_shows_only_the_stops_of_its_last_days(site):
     assert list(stops(site)) == ["campaign C12 impressions"]
 
 
+@pytest.mark.thorough
 def test_a_campaign_that_is_marked_before_its_last_logs_come_raises_nothing(site):
     deliver(site, range(4), C1=40)
     site.run()
@@ -183,6 +189,7 @@ def test_gifts_are_judged_for_the_time_that_exports_cover(site):
     assert stops(site) == {}
 
 
+@pytest.mark.thorough
 def test_gifts_that_stop_with_their_impressions_or_come_from_emails_are_no_further_problem(site):
     deliver(site, range(6), C1=40)
     deliver(site, range(6, 10))
@@ -206,6 +213,7 @@ def test_a_topic_goes_on_as_far_as_its_latest_event(site):
     assert topic_has(*running, *views(11, {"C2": 1}), *views(12, {"C2": 1})) == [C1]
 
 
+@pytest.mark.thorough
 def test_the_beacon_is_watched_and_a_switch_of_feeds_is_no_stop(site):
     deliver(site, range(4), C1=40)
     deliver(site, [4, 5])
@@ -217,3 +225,22 @@ def test_the_beacon_is_watched_and_a_switch_of_feeds_is_no_stop(site):
         )
         site.put(f"beaconImpressions-sampled100.tsv.{START + SLOT * (slot + 1):%Y%m%d-%H%M%S}.log", lines)
     assert "12:00 UTC, while the feed went on: 0 in the first 30 minutes, where about 8,000" in stops(site)[C1]
+
+
+def test_the_page_shows_the_fall_to_zero(site):
+    deliver(site, range(4), C1=40, C2=1)
+    deliver(site, range(4, 8), C2=1)
+    deliver(site, range(8, 12))
+    assert list(stops(site)) == [C1]
+    with site.open() as (home, _):
+        client = TestClient(create_app(home))
+        for filters, impressions in [
+            ({}, [1640, 40, 0]),
+            ({"campaign": "C1"}, [1600, 0, 0]),
+            ({"campaign": "C1", "country": "US", "to": "2025-12-09"}, [1600, 0, 0]),
+        ]:
+            assert [int(row[1]) for row in downloaded(client, "campaigns/timeline", **filters)] == impressions
+        page = words(client, "campaigns", campaign="C1")
+        assert "hour of 10:00" in page
+        assert "C1: Its impressions have stopped" in page
+        assert "have stopped" not in words(client, "campaigns", campaign="C2")

@@ -32,7 +32,7 @@ class Coverage:
 
     def for_campaign(self, logged: Numbers) -> NDArray[np.bool_]:
         """It was the topic that was silent if the campaign comes back together with it."""
-        comes_back = filled_forward(np.where(self.has_events, logged > 0, np.nan)[::-1])[::-1] == 1
+        comes_back: NDArray[np.bool_] = filled_forward(np.where(self.has_events, logged > 0, np.nan)[::-1])[::-1] == 1
         return self.is_delivered | (self.is_in_doubt & ~comes_back)
 
 
@@ -47,15 +47,17 @@ def latest_day(home: Home) -> date | None:
     filled = (partitions.c.table_name == CAMPAIGN_SLOTS.name) & (partitions.c.rows > 0)
     query = sa.select(partitions.c.partition).where(filled, partitions.c.partition <= limit.date())
     days = [day for (day,) in home.ledger.select(query.order_by(partitions.c.partition.desc()).limit(1))]
-    return max([*days, stamp.date()] if (stamp := latest_stamp(home)) else days) if days else None
+    if days and (log := latest_log(home)):
+        days.append(log[0].date())
+    return max(days, default=None)
 
 
-def latest_stamp(home: Home) -> datetime | None:
-    counting = (
-        sa.select(files.c.stamp).where(files.c.stamp <= latest_time(), _is_loaded()).order_by(files.c.stamp.desc())
-    )
-    found = [home.ledger.select(counting.where(files.c.source == name).limit(1)) for name in SOURCES.values()]
-    return max((stamp for rows in found for (stamp,) in rows), default=None)
+def latest_log(home: Home) -> tuple[datetime, int] | None:
+    """Its stamp, and its number of lines."""
+    query = sa.select(files.c.stamp, files.c.lines).where(files.c.stamp <= latest_time(), _is_loaded())
+    newest = query.order_by(files.c.stamp.desc()).limit(1)
+    found = [home.ledger.select(newest.where(files.c.source == name)) for name in SOURCES.values()]
+    return max(((stamp, lines) for rows in found for stamp, lines in rows), default=None)
 
 
 def logs_in(home: Home, feed: str, slots: range) -> list[FileRecord]:

@@ -73,8 +73,7 @@ class ImpressionForecast(Forecast):
             self.before(self.times * rates) - self.middle * self.before(rates),
             self.before(self.times**2) - self.middle**2 * points,
         )
-        # After a step down, that line would run to zero.
-        self.lowest = ratio(self.before(series.counts, 2), self.before(series.exposure, 2)) / 2
+        self.last_level = ratio(self.before(series.counts, 2), self.before(series.exposure, 2))
 
     def _on_earlier_days(self, slots: Places) -> tuple[Numbers, Numbers]:
         """The count and the exposure at the time of day of each slot."""
@@ -95,7 +94,9 @@ class ImpressionForecast(Forecast):
         rhythm_basis = 1 / (1 / np.maximum(sums(self.rhythm_count, starts, stops), 1) + 1 / (recent + PRIOR_COUNT))
 
         ahead = sums(self.times, starts, stops) / length - self.middle[starts]
-        by_trend = np.clip(steady + self.slope[starts] * ahead * exposure, self.lowest[starts] * exposure, steady)
+        # The line lags behind a fall that has just begun, and after a step down it would run to zero.
+        latest = np.minimum(steady, self.last_level[starts] * exposure)
+        by_trend = np.clip(steady + self.slope[starts] * ahead * exposure, latest / 2, latest)
         # A dusk may also begin without warning: by the end of two hours, expect half.
         by_trend *= 0.5 ** ((length - 2) / (LEAD - 2))
         is_near = self.times[stops - 1] - self.times[starts - 1] <= LEAD
@@ -103,7 +104,9 @@ class ImpressionForecast(Forecast):
 
         # A peak of an earlier day that fails to come again is no fall.
         has_fallen = sums(self.series.counts, starts, stops) <= steady / 2
-        return has_fallen * np.where(use_trend, by_trend, by_rhythm), np.where(use_trend, recent, rhythm_basis)
+        return np.where(has_fallen, np.where(use_trend, by_trend, by_rhythm), 0), np.where(
+            use_trend, recent, rhythm_basis
+        )
 
     def usual_day(self, start: int) -> Numbers:
         slots, scale = self.series.slots[start] + np.arange(SLOTS_A_DAY), self.scale[start]

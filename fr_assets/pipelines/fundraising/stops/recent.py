@@ -59,7 +59,7 @@ def read_recent(home: Home) -> Recent | None:
     is_exported = np.zeros(len(slots), bool)
     for export in exports:
         is_exported[export["first"] : export["stop"]] = True
-    gifts = {row["name"].lower(): np.bincount(row["places"], row["gifts"], len(slots)) for row in given}
+    gifts = {row["name"].lower(): np.bincount(row["places"], row["gifts"], len(slots)).astype(float) for row in given}
     campaigns = {
         row["name"]: _series(row, coverage[row["feed"]], gifts.get(row["name"].lower()), is_exported, slots)
         for row in views

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fr_assets.pipelines.fundraising.stops.forecasts import LEAD, Forecast
-from fr_assets.pipelines.fundraising.stops.series import SLOTS_A_DAY, Numbers, Series, ratio, sums
+from fr_assets.pipelines.fundraising.stops.series import SLOTS_A_DAY, Numbers, Places, Series, ratio, sums
 
 # The numbers of slots that are judged together. One alone may be a file that was cut short.
 LENGTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
@@ -84,10 +84,10 @@ def _falls(forecast: Forecast) -> Iterator[tuple[int, float, int, float]]:
     """Stretches that are too low, as (end, minus the evidence, start, expected): the first and surest sorts first."""
     series, unevenness = forecast.series, _unevenness(forecast)
     for length in LENGTHS:
-        starts = np.arange(FEWEST_SLOTS, len(series) - length + 1)
+        starts: Places = np.arange(FEWEST_SLOTS, len(series) - length + 1)
         seen, (expected, basis) = sums(series.counts, starts, starts + length), forecast.expected(starts, length)
         is_low = (seen < FAR_BELOW * expected) & (expected > EVIDENCE)
-        starts, seen, expected, basis = (each[is_low] for each in (starts, seen, expected, basis))
+        starts, seen, expected, basis = starts[is_low], seen[is_low], expected[is_low], basis[is_low]
         variance = unevenness[starts] * (1 / length + 1 / LEAD) + 1 / basis
         evidence = _log_likelihood_ratio(seen, ALLOWANCE * expected, 1 / variance)
         for each in np.flatnonzero(evidence > EVIDENCE):

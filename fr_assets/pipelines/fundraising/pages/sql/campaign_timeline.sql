@@ -1,4 +1,4 @@
--- By hour for up to a week, else by day. Times without rows count as zero.
+-- By hour for up to a week, else by day. Times without rows count as zero, up to $until, so that a stop shows.
 WITH hours AS MATERIALIZED (
     SELECT
         hour,
@@ -12,7 +12,10 @@ WITH hours AS MATERIALIZED (
 ),
 
 span AS (
-    SELECT min(hour) AS first, max(hour) AS last, if(last - first < INTERVAL 7 DAY, 'hour', 'day') AS unit
+    SELECT
+        min(hour) AS first,
+        greatest(max(hour), date_trunc('hour', $until::TIMESTAMP)) AS last,
+        if(last - first < INTERVAL 7 DAY, 'hour', 'day') AS unit
     FROM hours
 ),
 
