@@ -33,7 +33,9 @@ def falling(rng, age, level, to, days_after=1, rhythm="many countries"):
 def test_a_month_of_quiet_nights_and_weekends_raises_nothing(rng, rhythm, one_in):
     for peak in (30, 300, 3_000, 30_000, 1_000_000):
         means = shown(rng, peak, rhythm, days=30)
-        assert impression_stops(logged(rng, means, one_in)) == []
+        found = impression_stops(logged(rng, means, one_in))
+        # So steep a dusk can pass for a stop when it is a campaign's first. The test of first nights says how seldom.
+        assert [stop for stop in found if rhythm != "short dusk" or stop[0] >= DAY] == []
         assert list(stops_in(given(rng, means, 0.005, one_in), GiftForecast)) == []
 
 

@@ -17,7 +17,8 @@ def end(campaigns: tuple[str, ...], all_stopped: bool) -> None:
 
     if bool(campaigns) == all_stopped:
         raise click.UsageError("Give either the names of campaigns or --all.")
-    with Home() as home:
+    # Waits for a run that is under way, during which the table is behind its logs.
+    with Home() as home, home.lake.writing():
         ended = mark_ended(home, campaigns or None)
     for campaign in ended:
         say(f"{campaign} is marked as ended. If it runs again, it is watched again.")
