@@ -56,6 +56,8 @@ class Topic(StrEnum):
     PRIVATE_COPIES = "private copies"
     # What a feed keeps, under names of its own, beside its raw files.
     FEEDS = "feeds"
+    # What a check that watches the present keeps, under names of its own.
+    WATCHES = "watches"
 
 
 @dataclass(frozen=True, slots=True)

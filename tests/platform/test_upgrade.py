@@ -89,7 +89,7 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     with Home(tmp_path / "new") as new:
         assert schema_of(site.folder / "ledger.sqlite") == schema_of(new.ledger.path)
     after = json.loads(python_in(ROOT, site, *printing))
-    assert after.keys() - before.keys() == {"banner_activity_hourly", "banner_counts_hourly"}
+    assert after.keys() - before.keys() == {"banner_activity_hourly", "banner_counts_hourly", "campaign_slots"}
     assert {name: after[name] for name in before} == before
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()

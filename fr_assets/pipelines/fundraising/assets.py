@@ -19,6 +19,8 @@ from fr_assets.pipelines.fundraising.pgehres.publish import PublishPgehres
 from fr_assets.pipelines.fundraising.samples.story import SHOWCASES, write_samples
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.sources import impression_sources, sql
+from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS_STEP
+from fr_assets.pipelines.fundraising.stops.watch import CAMPAIGNS_GO_ON
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS
 from fr_assets.settings import Settings
 
@@ -43,9 +45,10 @@ def pipeline(settings: Settings) -> Pipeline:
             publish,
             *activity_steps(),
             *analysis_steps(settings),
+            CAMPAIGN_SLOTS_STEP,
             banner_activity_in_druid(settings),
         ],
-        checks=[ONE_FEED, *pgehres_checks(publish, own), *analysis_checks(settings)],
+        checks=[ONE_FEED, CAMPAIGNS_GO_ON, *pgehres_checks(publish, own), *analysis_checks(settings)],
         write_samples=write_samples,
         showcases=SHOWCASES,
         pages=[CAMPAIGNS, BANNER_TEST, BANNER_HISTORY],

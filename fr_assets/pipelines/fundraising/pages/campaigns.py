@@ -9,6 +9,7 @@ from fr_assets.pipelines.fundraising.analysis.tables import (
     PERFORMANCE_DAILY,
     PERFORMANCE_HOURLY,
 )
+from fr_assets.pipelines.fundraising.stops.on_page import end_of_timeline, stop_notices
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Days
 from fr_assets.text import formats
@@ -55,7 +56,8 @@ def campaign_days(view: View) -> dict[str, Days]:
 
 
 def timeline(view: View) -> list[Row]:
-    return [row | {"time": row["time"].date()} if row["unit"] == "day" else row for row in view.rows(TIMELINE)]
+    rows = view.reader.rows(TIMELINE.text, {"until": end_of_timeline(view)})
+    return [row | {"time": row["time"].date()} if row["unit"] == "day" else row for row in rows]
 
 
 def emails(view: View) -> list[Row]:
@@ -64,14 +66,14 @@ def emails(view: View) -> list[Row]:
 
 
 def feeds(view: View) -> list[Row]:
-    return freshness(view.reader.home, sources_of(view.catalog, [PERFORMANCE_HOURLY])) if view.rows(TIMELINE) else []
+    return freshness(view.reader.home, sources_of(view.catalog, [PERFORMANCE_HOURLY])) if view.rows(timeline) else []
 
 
 def headline(view: View) -> Sequence[Figure | Notice]:
     if not (banners := view.rows(BANNERS)):
         return []
     impressions, views, clicks, gifts, amount = (total(banners, field.name) for field in FUNNEL)
-    latest = view.rows(TIMELINE)[-1]["last_hour"]
+    latest = max(row["last_hour"] for row in view.rows(timeline) if row["last_hour"])
     # Without e-mails, which raise money and have no impressions.
     by_banners = total([row for row in banners if row["impressions"]], "amount")
     refunds, refunded, instalments, instalment_amount, withheld = (total(view.rows(MONEY), f.name) for f in LEFT_OUT)
@@ -92,7 +94,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         detail = "A currency, an exchange rate or the size of a refund is missing. Data health says what to do."
         figures.append(Notice(f"The amounts leave out {plural(withheld, 'gift')}.", detail=detail))
     caution = "Under a language, clicks and gifts count only if their export has a language column."
-    return [*figures, Notice(caution, "plain")] if view.values["language"] else figures
+    return [*figures, *stop_notices(view), *([Notice(caution, "plain")] if view.values["language"] else [])]
 
 
 def test_of_campaign(view: View, row: Row) -> str | None:
