@@ -58,6 +58,8 @@ class Topic(StrEnum):
     PSEUDONYMS = "pseudonyms"
     # What a feed keeps, under names of its own, beside its raw files.
     FEEDS = "feeds"
+    # What a check that watches the present keeps, under names of its own.
+    WATCHES = "watches"
 
 
 @dataclass(frozen=True, slots=True)
