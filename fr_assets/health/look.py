@@ -13,6 +13,7 @@ from fr_assets.graph.step import Request
 from fr_assets.health.broken_defs import broken_defs
 from fr_assets.health.feeds import feed_problems, fetching_problems
 from fr_assets.health.files import file_problems
+from fr_assets.health.forgetting import ids_still_held
 from fr_assets.health.problem import ALERTS_FAIL, BROKEN_CODE, UNUSABLE_HOME, Problem, Severity
 from fr_assets.health.tables import table_problems
 from fr_assets.home import Home
@@ -86,6 +87,7 @@ def _problems(home: Home, catalog: Catalog, health: Health) -> Iterator[Problem]
     health.behind |= {table.key for file in health.inbox.pending if file.source for table in file.source.outputs}
     yield from table_problems(home, catalog, work)
     yield from file_problems(home, catalog, health.inbox)
+    yield from ids_still_held(home, catalog)
     now, fed = datetime.now(UTC).replace(tzinfo=None), [feed.source for feed in catalog.feeds]
     yield from feed_problems(home, catalog.sources, health.inbox, now, fed)
     yield from fetching_problems(home, catalog)

@@ -16,6 +16,7 @@ from fr_assets.pipelines.fundraising.pages.comparison import BANNER_TEST
 from fr_assets.pipelines.fundraising.pgehres.checks import pgehres_checks
 from fr_assets.pipelines.fundraising.pgehres.inherit import Inherit
 from fr_assets.pipelines.fundraising.pgehres.publish import PublishPgehres
+from fr_assets.pipelines.fundraising.privacy.contact_ids import with_contact_ids
 from fr_assets.pipelines.fundraising.samples.story import SHOWCASES, write_samples
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.sources import impression_sources, sql
@@ -39,7 +40,7 @@ def pipeline(settings: Settings) -> Pipeline:
     return Pipeline(
         name="fundraising",
         first_day=settings.first_day,
-        sources=[*impressions, *analysis_sources(settings)],
+        sources=with_contact_ids([*impressions, *analysis_sources(settings)], own),
         steps=[
             Inherit(impressions),
             publish,

@@ -6,6 +6,7 @@ from datetime import date
 import click
 
 from fr_assets.cli.options import Day, check_order
+from fr_assets.pipelines.fundraising.privacy.command import forget
 from fr_assets.pipelines.fundraising.stops.command import end
 from fr_assets.text.moments import HOUR, parse_moment
 
@@ -65,4 +66,4 @@ def compare(
         print_test(find_test(home, campaign, control, filters, span, Method(method)), output)
 
 
-COMMANDS = [compare, end]
+COMMANDS = [compare, end, forget]

@@ -51,6 +51,10 @@ class FundraisingSettings(SettingsSection):
         False, description="Also scale impressions by the rate at which browsers sent them. This breaks the series."
     )
 
+    contact_id_retention_days: int | None = Field(
+        None, ge=0, le=36_500, description="`purge` replaces the contact ids of clicks this many days old; else never."
+    )
+
     @field_validator(
         "banner_file_pattern", "landing_file_pattern", "beacon_file_pattern", "landing_request_file_pattern"
     )
