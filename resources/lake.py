@@ -21,7 +21,7 @@ from fr_assets.resources import duck, ledger
 from fr_assets.resources.change import Change, Place, key_of, leaving_pieces, record
 from fr_assets.resources.errors import DamageError, StoreError
 from fr_assets.resources.folders import locked_folder, remove_abandoned, sync
-from fr_assets.resources.formats import Format
+from fr_assets.resources.lake_format import LAKE_FORMAT
 from fr_assets.resources.ledger import Ledger, Piece
 from fr_assets.resources.minutes import Span, holding
 from fr_assets.resources.piece_files import MISSING, is_merged
@@ -29,8 +29,6 @@ from fr_assets.resources.repacking import Repacked, RowsDifferError, damage_of, 
 from fr_assets.resources.swap_lock import SwapLock
 from fr_assets.resources.table import Days, Table
 
-# A migration that changes a table's columns rewrites its pieces through `commit`.
-LAKE_FORMAT: Format["Lake"] = Format()
 WRITER_LOCK, PUBLISHER_LOCK = ".writer.lock", ".publisher.lock"
 
 
@@ -39,7 +37,7 @@ class Lake:
         self.root = root
         self.ledger = its_ledger
         self.is_writer = False
-        self._new_cursor = new_cursor
+        self.new_cursor = new_cursor
         self._staging = root / ".staging"
         self._pins = root / ".pins"
         self._pinned_in: Path | None = None
@@ -221,7 +219,7 @@ class Lake:
             staying = [piece for piece in pieces if key_of(piece) not in gone]
             if not staying or pieces[0].damage:
                 continue
-            with self._new_cursor() as cursor:
+            with self.new_cursor() as cursor:
                 try:
                     yield repack(cursor, self.root, staying, staging / f"{number}.parquet", path)
                 except (duckdb.Error, RowsDifferError):

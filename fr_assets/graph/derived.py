@@ -18,6 +18,7 @@ from fr_assets.resources.change import Change
 from fr_assets.resources.engine import PartOfDay
 from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
+from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
 from fr_assets.resources.ledger import Piece, Purge
 from fr_assets.resources.minutes import Span, minutes_in
 from fr_assets.resources.piece_files import StagedPiece
@@ -245,7 +246,7 @@ class Derived(Step):
         if not is_only_a_purge:
             held = run.home.ledger.partitions(self.table)
             message = "It is frozen, since rows that it was made from are purged: a later change has not reached it."
-            missed = [day for day, value in wanted.items() if value != held[day].fingerprint]
+            missed = [day for day, value in wanted.items() if held[day].fingerprint not in (value, OF_EARLIER_RELEASE)]
             run.home.health.replace_findings(
                 [], [StoredFinding(self.table.key, FROZEN, day, message) for day in missed]
             )

@@ -10,10 +10,18 @@ from fr_assets.home import Home
 from fr_assets.ingest.duplicates import no_longer_duplicates
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
+from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
 from fr_assets.resources.ledger import FileRecord, FileState, file_totals, files
 
 # Prefix on the rules fingerprint of a file that needed re-reading but was missing. The file is read if it returns.
 LOST = "lost under "
+# The same for a file that only an upgrade would have read again, and whose rows are right as they are.
+KEPT = "kept under "
+
+
+def rules_if_lost(record: FileRecord, rules: str) -> str:
+    is_right = record.rules.startswith(OF_EARLIER_RELEASE) or record.rules == KEPT + rules
+    return (KEPT if is_right else LOST) + rules
 
 
 def to_read_again(home: Home, sources: Sequence[Source], request: Request, to_redo: set[str]) -> dict[str, FileRecord]:
@@ -39,7 +47,7 @@ def _covered(home: Home, sources: Sequence[Source], request: Request, to_redo: s
 def _outdated(home: Home, sources: Sequence[Source]) -> Iterator[FileRecord]:
     current = {source.name: source.rules for source in sources}
     for source, rules in home.ledger.select(sa.select(*file_totals.c["source", "rules"]).distinct()):
-        if source in current and rules.removeprefix(LOST) != current[source]:
+        if source in current and rules.removeprefix(LOST).removeprefix(KEPT) != current[source]:
             yield from home.ledger.files([source], files.c.state == FileState.LOADED, files.c.rules == rules).values()
     yield from home.ledger.files(None, files.c.read_again_at <= datetime.now(UTC).replace(tzinfo=None)).values()
 

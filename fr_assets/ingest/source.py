@@ -98,8 +98,6 @@ class Source:
     is_whole_files: bool = field(default=False, metadata=INTERNAL)
     # True if the tables that are made from its outputs count a record once, however many files have it.
     allows_overlap: bool = field(default=False, metadata=INTERNAL)
-    # The latest lake format whose rows its rules only add to. A file that is gone at that upgrade is then no problem.
-    extends_format: int = field(default=0, metadata=INTERNAL)
     # The kind of id that its raw files may hold.
     identifier: Identifier | None = field(default=None, metadata=INTERNAL)
 

@@ -23,7 +23,7 @@ from fr_assets.ingest.parse_job import Files, ParseJob, one_ahead
 from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import UNREADABLE, filename_of, is_from_feed
 from fr_assets.ingest.replacing import may_hold
-from fr_assets.ingest.rereading import LOST
+from fr_assets.ingest.rereading import rules_if_lost
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.ingest.source import Source
@@ -242,7 +242,7 @@ class Ingest(Step):
         to_read, seen_paths = [], []
         # A backfill that finds a file gone leaves nothing undone, unless the file had to be read anyway.
         records = [
-            replace(each, rules=LOST + rules, read_again_at=None)
+            replace(each, rules=rules_if_lost(each, rules), read_again_at=None)
             for each in found.lost
             if (rules := self.sources[each.source].rules) != each.rules or not run.request.redo
         ]

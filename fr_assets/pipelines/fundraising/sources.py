@@ -57,7 +57,6 @@ def impression_sources(settings: Settings) -> list[Source]:
             outputs={BANNER_EVENTS: None},
             line_by_line=True,
             is_proven_by_line=True,
-            extends_format=1,
         ),
         Source(
             name="landing_event_logs",
@@ -72,7 +71,6 @@ def impression_sources(settings: Settings) -> list[Source]:
             outputs={LANDING_EVENTS: None},
             line_by_line=True,
             is_proven_by_line=True,
-            extends_format=1,
         ),
         Source(
             name="beacon_request_logs",
@@ -89,7 +87,6 @@ def impression_sources(settings: Settings) -> list[Source]:
             # The cap counts an address's lines in the whole file.
             line_by_line=not cap,
             is_proven_by_line=True,
-            extends_format=1,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),
@@ -106,7 +103,6 @@ def impression_sources(settings: Settings) -> list[Source]:
             outputs={LANDING_EVENTS: None},
             line_by_line=True,
             is_proven_by_line=True,
-            extends_format=1,
             prepare=lambda cursor: cursor.execute(URL_MACROS.text),
             other_rules=URL_MACROS.logic,
         ),

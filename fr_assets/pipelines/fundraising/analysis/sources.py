@@ -46,7 +46,6 @@ def analysis_sources(settings: Settings) -> list[Source]:
         Source(
             name="banner_history_logs",
             allows_overlap=True,
-            extends_format=1,
             description="CentralNoticeBannerHistory logs, as JSON lines or from beeline: capsules, or the bare blobs.",
             pattern=rf"(?i)(?=.*banner[_-]history).*?(?:{DATE_IN_NAME}.*)?",
             example="banner_history_2025_12_02.jsonl",
