@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from tests.events import banner, banner_file, landing, landing_file
+from tests.events import DETAILS, KEPT_DETAILS, ORDINARY_TEXTS, banner, banner_file, landing, landing_file
 from tests.fundraising.helpers import Ignored, Judged, Loader
 from tests.site import problems
 
@@ -35,8 +35,18 @@ BANNERS = {
     "number for text": (banner(campaign=2025, statusCode=6), {"campaign": "2025", "shown": True}),
     "banner pattern": (banner(banner="B 1"), "banner does not match"),
     "matched whole": (banner(banner="B1\n"), "banner does not match"),
-    "campaign pattern": (banner(campaign="<b>"), "campaign does not match"),
-    "every allowed sign": (banner(campaign="März 年_-.@$%+&|()/:~"), {"campaign": "März 年_-.@$%+&|()/:~"}),
+    "control code": (banner(campaign="a\x1b[2J"), "campaign does not match"),
+    "damaged bytes": (banner(campaign="M\ufffdrz"), "campaign does not match"),
+    **{f"campaign {text!r}": (banner(campaign=text), {"campaign": text}) for text in ORDINARY_TEXTS},
+    "details": (banner(**DETAILS), KEPT_DETAILS),
+    "no details": (
+        banner(),
+        {"test_identifiers": "", "banner_count": None, "uses_legacy": None, "campaigns_tried": ""},
+    ),
+    "odd details": (
+        banner(banner_count="many", testIdentifiers="t" * 300, alterFunctionMissing={}, campaignStatuses="[1, 2]"),
+        {"banner_count": None, "test_identifiers": "t" * 255, "alter_function_missing": None, "shown": True},
+    ),
     "db pattern": (banner(db="EnWiki"), "db does not match"),
     "project pattern": (banner(project="Wiki pedia"), "project does not match"),
     "language pattern": (banner(uselang="en gb"), "uselang does not match"),
@@ -85,7 +95,8 @@ LANDINGS = {
     "parts of another page": (landing(**PARTS), {"landingpage": "Thank_You"}),
     "joined key": (landing(utm_key="vw_1~vh_2", contact_id=12), {"utm_key": "vw_1~vh_2", "contact_id": "12"}),
     "overlong": (landing(utm_key="k" * 200, link_id="l" * 200), {"utm_key": "k" * 128, "link_id": "l" * 128}),
-    **{f"bad {name}": (landing(**{name: "a;b"}), f"{name} does not match") for name in (*TEXTS, *PARTS, "language")},
+    **{f"bad {name}": (landing(**{name: "a\0b"}), f"{name} does not match") for name in (*TEXTS, *PARTS, "language")},
+    **{f"ordinary {name}": (landing(**{name: "a=b,c's"}), {name: "a=b,c's"}) for name in TEXTS[:-1]},
     "other wiki": (landing(capsule={"wiki": "foundationwiki"}), Ignored("not on donatewiki")),
     "no wiki": (landing(capsule={"wiki": None}), Ignored("not on donatewiki")),
     "meta.domain": (landing(capsule={"wiki": None, "meta": {"domain": "donate.wikimedia.org"}}), {"event_time": AT}),

@@ -3,12 +3,12 @@
 import gzip
 from collections import Counter
 from datetime import datetime
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
 from fr_assets.pipelines.fundraising.samples.requests import BEACON_TSV
-from tests.events import banner, banner_file
+from tests.events import DETAILS, KEPT_DETAILS, ORDINARY_TEXTS, banner, banner_file
 from tests.fundraising.helpers import Ignored, Judged, Loader, beacon, beacon_file, landing_request_file, request, visit
 from tests.site import problems
 
@@ -50,6 +50,8 @@ BEACONS = {
     "name inside another": (beacon("requestedbanner=B9"), {"banner": "B1"}),
     "no db": (request("http://x/beacon/impression?banner=B1"), "db is missing"),
     "bad banner": (beacon("banner=a%27b"), "banner does not match"),
+    **{text: (beacon(urlencode({"campaign": text})), {"campaign": text}) for text in ORDINARY_TEXTS},
+    "details": (beacon(urlencode(DETAILS)), KEPT_DETAILS),
     "for analysts": (
         beacon("anonymous=false&debug=true&bucket=2&device=ipad&recordImpressionSampleRate=0.01"),
         {"logged_in": True, "debug": True, "bucket": 2, "device": "ipad", "client_rate": 0.01},

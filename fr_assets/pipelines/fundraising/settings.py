@@ -34,7 +34,8 @@ class FundraisingSettings(SettingsSection):
         ["%Y%m%dT%H%M%SZ"], min_length=1, description="`strptime` formats for event times, beside ISO 8601."
     )
     text_pattern: ValuePattern = Field(
-        r"[\pL\pM\pN _\-.@$%+&|()/:~]*", description="What text without a pattern of its own must match (RE2)."
+        r"[^\x00-\x08\x0E-\x1F\x7F\x{FFFD}]*",
+        description="What text without a pattern of its own must match (RE2): all but control codes and damaged bytes.",
     )
     banner_pattern: ValuePattern = Field(r"[A-Za-z0-9_]+", description="What a banner's name must match.")
     project_pattern: ValuePattern = Field(r"[a-z0-9\-_.]+", description="What a project or wiki must match.")

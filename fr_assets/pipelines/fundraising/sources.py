@@ -20,7 +20,11 @@ URL_MACROS = sql("url_macros")
 CAPSULE = "dt uuid wiki meta.dt meta.id meta.domain userAgent.is_bot http.request_headers.user-agent".split()
 BANNER_FIELDS = "banner campaign project db uselang country region device statusCode reason".split()
 # Only `banner_activity` needs these fields, so a bad value in them does not invalidate an impression.
-BANNER_EXTRAS = "bucket anonymous debug campaignStatuses impressionEventSampleRate".split()
+BANNER_EXTRAS = (
+    "bucket anonymous debug campaignStatuses impressionEventSampleRate campaignCategory bannerCategory "
+    "testIdentifiers result banner_count requestedBanner errorMsg campaignCategoryUsesLegacy "
+    "bannersNotGuaranteedToDisplay alterFunctionMissing"
+).split()
 LANDING_FIELDS = (
     "landingpage language country utm_source utm_campaign utm_medium utm_key contact_id link_id "
     "template appeal_template appeal form_template form_countryspecific"

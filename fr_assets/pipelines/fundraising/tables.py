@@ -7,6 +7,22 @@ DAY = Column("day", "DATE", "The UTC day of the event.")
 EVENT_TIME = Column("event_time", "TIMESTAMP", "When it happened, in UTC.")
 COUNTRY = Column("country", "VARCHAR", "Two capital letters; `XX` if unknown.")
 
+# CentralNotice's further parameters. Its random draws and `debugInfo`, which any script can fill, are not kept.
+BANNER_DETAILS = (
+    Column("campaign_category", "VARCHAR", "Such as `fundraising`; empty if not sent."),
+    Column("banner_category", "VARCHAR", "Such as `fundraising`; empty if not sent."),
+    Column("test_identifiers", "VARCHAR", "The tests that the page view was in, joined by commas; empty if none."),
+    Column("project_family", "VARCHAR", "The parameter `project`, such as `wikipedia`; empty if not sent."),
+    Column("result", "VARCHAR", "`show` or `hide`; empty if not sent."),
+    Column("banner_count", "INTEGER", "The banners that the reader has seen, if the campaign counts them."),
+    Column("requested_banner", "VARCHAR", "A banner that was asked for and not available; empty if none."),
+    Column("error_message", "VARCHAR", "Why the banner could not be loaded; empty if not sent."),
+    Column("campaigns_tried", "VARCHAR", "After a fallback, each campaign with its status: `C1 (2.1), C2 (6)`."),
+    Column("uses_legacy", "BOOLEAN", "`campaignCategoryUsesLegacy`; NULL if not sent."),
+    Column("not_guaranteed", "BOOLEAN", "`bannersNotGuaranteedToDisplay`; NULL if not sent."),
+    Column("alter_function_missing", "BOOLEAN", "`alterFunctionMissing`; NULL if not sent."),
+)
+
 BANNER_EVENTS = Table(
     "banner_events",
     "One row for each page view in a campaign, whether a banner was shown or not. No bots and no duplicates.",
@@ -33,6 +49,7 @@ BANNER_EVENTS = Table(
         Column("feed", "VARCHAR", "`event` or `beacon`: the kind of log. Both report the same page views."),
         FILENAME,
         LINE_NUMBER,
+        *BANNER_DETAILS,
     ),
     time_column=EVENT_TIME.name,
 )

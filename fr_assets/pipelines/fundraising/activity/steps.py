@@ -13,11 +13,13 @@ sql = sql_beside(__file__)
 
 
 def activity_steps() -> list[Derived]:
-    derived = deriving(sql, STATUS_NAMES)
+    derived, hour = deriving(sql, STATUS_NAMES), timedelta(hours=1)
     return [
-        # This table may have nearly as many groups as events, and takes twice as long once they do not fit in memory.
+        # These two may have nearly as many groups as input rows, and take twice as long once they do not fit in memory.
         derived(tables.BANNER_ACTIVITY, BANNER_EVENTS, rows_per_query=1_000_000, period=timedelta(minutes=1)),
-        derived(tables.BANNER_ACTIVITY_HOURLY, tables.BANNER_ACTIVITY, period=timedelta(hours=1)),
-        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY_HOURLY),
-        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY_HOURLY, Input("pageviews", drives=False)),
+        derived(tables.BANNER_SLICES_HOURLY, tables.BANNER_ACTIVITY, rows_per_query=1_000_000, period=hour),
+        derived(tables.BANNER_ACTIVITY_HOURLY, tables.BANNER_SLICES_HOURLY, period=hour),
+        derived(tables.BANNER_ACTIVITY_DAILY, tables.BANNER_ACTIVITY_HOURLY),
+        derived(tables.BANNER_STATUS_DAILY, tables.BANNER_ACTIVITY_DAILY),
+        derived(tables.BANNER_REACH, tables.BANNER_ACTIVITY_DAILY, Input("pageviews", drives=False)),
     ]

@@ -12,7 +12,7 @@ from fr_assets.pipelines.fundraising.analysis.tables import (
     STATUS,
     STATUS_CODE,
 )
-from fr_assets.pipelines.fundraising.tables import COUNTRY, DAY
+from fr_assets.pipelines.fundraising.tables import BANNER_DETAILS, COUNTRY, DAY
 from fr_assets.resources.table import Column, Table
 
 SHOWN = Column("shown", "BOOLEAN", "Whether the banner was shown.")
@@ -26,6 +26,12 @@ FIRST_OUTCOME = (
     Column("first_status", "VARCHAR", "The name of its status."),
     Column("first_reason", "VARCHAR", "The name of its reason."),
 )
+READER = (
+    Column("device", "VARCHAR", "`desktop`, `android`, `iphone` and so on; empty if not sent."),
+    Column("bucket", "INTEGER", "The reader's test group."),
+    Column("logged_in", "BOOLEAN", "NULL if not sent."),
+)
+FIRST_CODE = Column("first_status_code", "VARCHAR", "The code of that first attempt.")
 
 BANNER_ACTIVITY = Table(
     "banner_activity",
@@ -35,26 +41,36 @@ BANNER_ACTIVITY = Table(
         Column("minute", "TIMESTAMP", "The start of the minute, in UTC."),
         *(LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY),
         Column("region", "VARCHAR", "The part of the country; empty if not sent."),
-        Column("device", "VARCHAR", "`desktop`, `android`, `iphone` and so on; empty if not sent."),
-        Column("bucket", "INTEGER", "The reader's test group."),
-        Column("logged_in", "BOOLEAN", "NULL if not sent."),
-        *(SHOWN, STATUS_CODE, STATUS, REASON, FIRST_CAMPAIGN),
-        Column("first_status_code", "VARCHAR", "The code of that first attempt."),
-        *FIRST_OUTCOME,
-        *REQUESTS,
+        *(*READER, SHOWN, STATUS_CODE, STATUS, REASON, FIRST_CAMPAIGN, FIRST_CODE, *FIRST_OUTCOME),
+        *(*REQUESTS, *BANNER_DETAILS),
     ),
     time_column="minute",
 )
 
+BANNER_SLICES_HOURLY = Table(
+    "banner_slices_hourly",
+    "`banner_activity` by hour, with all its columns.",
+    (DAY, HOUR, *BANNER_ACTIVITY.columns[2:]),
+    time_column=HOUR.name,
+)
+
 BANNER_ACTIVITY_HOURLY = Table(
     "banner_activity_hourly",
-    "`banner_activity` by hour and without the kind of reader, so that the daily tables need not add up every minute.",
+    "`banner_activity` by hour, without `region` and `banner_count`, which would multiply its rows.",
     (
         *(DAY, HOUR, LAST_CAMPAIGN, BANNER, PROJECT, LANGUAGE, COUNTRY, SHOWN, STATUS, REASON),
         *(FIRST_CAMPAIGN, *FIRST_OUTCOME, REQUESTS[0]),
         replace(REQUESTS[1], type="DECIMAL(38,6)"),
+        *(*READER, STATUS_CODE, FIRST_CODE),
+        *(column for column in BANNER_DETAILS if column.name != "banner_count"),
     ),
     time_column=HOUR.name,
+)
+
+BANNER_ACTIVITY_DAILY = Table(
+    "banner_activity_daily",
+    "`banner_activity_hourly` by day.",
+    (DAY, *BANNER_ACTIVITY_HOURLY.columns[2:]),
 )
 
 BANNER_STATUS_DAILY = Table(

@@ -31,6 +31,8 @@ class Banner:
     name: str
     gifts_per_impression: float
     closes_per_impression: float
+    # Its cells in banners.csv.
+    attributes: str
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,9 @@ CAMPAIGNS = [
         busiest_hour=18,
         lines_per_slot=44,
         banners=[
-            Banner("B2526_en6C_dsk_cnt", 0.010, 0.12),
-            Banner("B2526_en6C_dsk_match", 0.016, 0.09),
-            Banner("B2526_en6C_dsk_blue", 0.0102, 0.2),
+            Banner("B2526_en6C_dsk_cnt", 0.010, 0.12, "white,facts,long"),
+            Banner("B2526_en6C_dsk_match", 0.016, 0.09, "white,matching gift,long"),
+            Banner("B2526_en6C_dsk_blue", 0.0102, 0.2, "blue,facts,long"),
         ],
     ),
     Campaign(
@@ -66,7 +68,10 @@ CAMPAIGNS = [
         DEVICES[1:],
         busiest_hour=16,
         lines_per_slot=12,
-        banners=[Banner("B2526_deDE_mob_cnt", 0.008, 0.15), Banner("B2526_deDE_mob_short", 0.009, 0.1)],
+        banners=[
+            Banner("B2526_deDE_mob_cnt", 0.008, 0.15, "white,facts,long"),
+            Banner("B2526_deDE_mob_short", 0.009, 0.1, "white,facts,short"),
+        ],
     ),
 ]
 
@@ -104,6 +109,8 @@ class Story:
         for first in (DEMO_START - 2 * DAY, DEMO_START - DAY):
             rows = [row for at, row in self.tracking if first <= at < first + 2 * DAY]
             write_lines(folder / f"donations-{first + DAY:%Y-%m-%d}.csv", iter([HEADER, *rows]))
+        described = [f"{banner.name},{banner.attributes}" for campaign in CAMPAIGNS for banner in campaign.banners]
+        write_lines(folder / "banners.csv", iter(["banner,colour,appeal,length", *described]))
 
     def _page_views(self, campaign: Campaign, slot: int) -> None:
         rng, reader = self.rng, skewed(self.rng, campaign.readers)
@@ -114,7 +121,7 @@ class Story:
             event: Fields = {
                 "campaign": campaign.name, "project": "wikipedia", "db": campaign.wiki, "country": country,
                 "uselang": language, "device": rng.choice(campaign.devices), "anonymous": True,
-                "impressionEventSampleRate": 1,
+                "impressionEventSampleRate": 1, "campaignCategory": "fundraising",
             }  # fmt: skip
             if rng.random() < 0.3:
                 event |= {"statusCode": HIDDEN[reason := skewed(rng, list(HIDDEN), 1)()], "reason": reason}
@@ -122,6 +129,7 @@ class Story:
                 self.turns[campaign.name] += 1
                 bucket = self.turns[campaign.name] % len(campaign.banners)
                 event |= {"statusCode": "6", "banner": campaign.banners[bucket].name, "bucket": bucket}
+                event["bannerCategory"] = "fundraising"
                 self._after_impression(campaign.banners[bucket], event, slot, at)
             self.banner_lines[slot].append(capsule(rng, at, "CentralNoticeImpression", campaign.wiki, event))
 

@@ -5,7 +5,7 @@ WITH typed AS (
         -- A reader's URL can set the rate to anything. Below a millionth, one event would swamp every count.
         CASE WHEN try_cast(client_rate AS DOUBLE) BETWEEN 1e-6 AND 1 THEN CAST(client_rate AS DOUBLE) END AS usable_rate,
         -- With campaign fallback, the other fields describe only the last campaign tried.
-        try(json_transform(campaign_statuses, '[{"campaign": "VARCHAR", "statusCode": "VARCHAR"}]'))[1] AS first_try
+        try(json_transform(campaign_statuses, '[{"campaign": "VARCHAR", "statusCode": "VARCHAR"}]')) AS tries
     FROM banner_fields
 )
 SELECT
@@ -40,9 +40,26 @@ SELECT
     shown,
     left(coalesce(status_code, ''), 255) AS status_code,
     left(coalesce(reason, ''), 255) AS reason,
-    left(coalesce(first_try.campaign, campaign, ''), 255) AS first_campaign,
-    left(coalesce(first_try.statusCode, status_code, ''), 255) AS first_status_code,
+    left(coalesce(tries[1].campaign, campaign, ''), 255) AS first_campaign,
+    left(coalesce(tries[1].statusCode, status_code, ''), 255) AS first_status_code,
     file_weight,
     usable_rate AS client_rate,
-    feed
+    feed,
+    left(coalesce(campaign_category, ''), 255) AS campaign_category,
+    left(coalesce(banner_category, ''), 255) AS banner_category,
+    left(coalesce(test_identifiers, ''), 255) AS test_identifiers,
+    left(coalesce(typed.project, ''), 128) AS project_family,
+    left(coalesce(result, ''), 255) AS result,
+    try_cast(banner_count AS INTEGER) AS banner_count,
+    left(coalesce(requested_banner, ''), 255) AS requested_banner,
+    left(coalesce(error_message, ''), 255) AS error_message,
+    CASE
+        WHEN len(tries) > 1 THEN left(array_to_string(
+            list_transform(tries, lambda attempt: concat(attempt.campaign, ' (', attempt.statusCode, ')')), ', '
+        ), 1000)
+        ELSE ''
+    END AS campaigns_tried,
+    try_cast(uses_legacy AS BOOLEAN) AS uses_legacy,
+    try_cast(not_guaranteed AS BOOLEAN) AS not_guaranteed,
+    try_cast(alter_function_missing AS BOOLEAN) AS alter_function_missing
 FROM typed

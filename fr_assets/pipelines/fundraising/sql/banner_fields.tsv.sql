@@ -20,6 +20,15 @@ WITH parameters AS (
         url_parameter(pairs, names, 'statuscode') AS status_code,
         url_parameter(pairs, names, 'campaignstatuses') AS campaign_statuses,
         url_parameter(pairs, names, 'recordimpressionsamplerate') AS client_rate,
+        url_parameter(pairs, names, 'campaigncategory') AS campaign_category,
+        url_parameter(pairs, names, 'bannercategory') AS banner_category,
+        url_parameter(pairs, names, 'testidentifiers') AS test_identifiers,
+        url_parameter(pairs, names, 'banner_count') AS banner_count,
+        url_parameter(pairs, names, 'requestedbanner') AS requested_banner,
+        url_parameter(pairs, names, 'errormsg') AS error_message,
+        url_parameter(pairs, names, 'campaigncategoryuseslegacy') AS uses_legacy,
+        url_parameter(pairs, names, 'bannersnotguaranteedtodisplay') AS not_guaranteed,
+        url_parameter(pairs, names, 'alterfunctionmissing') AS alter_function_missing,
         -- The number in the file's name is N for a 1-in-N sample.
         CAST(coalesce(sample_rate, 1) AS DOUBLE) AS file_weight
     FROM requests

@@ -33,6 +33,8 @@ requests AS (
     SELECT
         day, date_trunc('minute', event_time) AS minute, campaign, banner, project, language, country, region, device,
         bucket, logged_in, shown, status_code, first_campaign, first_status_code,
+        campaign_category, banner_category, test_identifiers, project_family, result, banner_count, requested_banner,
+        error_message, campaigns_tried, uses_legacy, not_guaranteed, alter_function_missing,
         coalesce(nullif(events.reason, ''), codes.reason) AS reason,
         -- DECIMAL, so that the sum is the same in any order. Without a usable client rate, only the file's applies.
         CAST(file_weight / coalesce(client_rate, 1) AS DECIMAL(24, 10)) AS weight
@@ -47,13 +49,17 @@ counted AS (
     SELECT
         day, minute, campaign, banner, project, language, country, region, device, bucket, logged_in, shown,
         status_code, reason, first_campaign, first_status_code,
+        campaign_category, banner_category, test_identifiers, project_family, result, banner_count, requested_banner,
+        error_message, campaigns_tried, uses_legacy, not_guaranteed, alter_function_missing,
         count(*) AS raw_requests,
         -- To six places. Rounding the DECIMAL itself would take a third of the whole query.
         round(CAST(sum(weight) AS DOUBLE) * 1e6) / 1e6 AS requests
     FROM requests
     GROUP BY
         day, minute, campaign, banner, project, language, country, region, device, bucket, logged_in, shown,
-        status_code, reason, first_campaign, first_status_code
+        status_code, reason, first_campaign, first_status_code,
+        campaign_category, banner_category, test_identifiers, project_family, result, banner_count, requested_banner,
+        error_message, campaigns_tried, uses_legacy, not_guaranteed, alter_function_missing
 )
 
 SELECT

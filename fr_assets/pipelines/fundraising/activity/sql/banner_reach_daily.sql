@@ -3,7 +3,7 @@ WITH banners AS (
         day, project,
         sum(CASE WHEN shown THEN requests ELSE 0 END) AS impressions,
         sum(requests) AS requests
-    FROM banner_activity_hourly
+    FROM banner_activity_daily
     GROUP BY day, project
 ),
 
