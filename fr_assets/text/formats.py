@@ -15,7 +15,7 @@ MISSING = "\N{EN DASH}"
 
 
 def count(value: Number) -> str:
-    return f"{value:,.0f}"
+    return f"{value:z,.0f}"
 
 
 def money(value: Number) -> str:

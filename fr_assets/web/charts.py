@@ -62,3 +62,8 @@ def lifts(category: str, colours: Mapping[str, str], by: str) -> Drawing:
 def band(time: str, value: str, low: str, high: str, series: str) -> Drawing:
     """For each value of the column `series`, a signed share over time in its interval. An end of None is unbounded."""
     return Drawing("band", (time, value, low, high, series))
+
+
+def lines_against(time: str, value: str, series: str, earlier: str | None, share: bool, most: int) -> Drawing:
+    """A line for each of the first values of the column `series`, and a dashed one for its `earlier` values."""
+    return Drawing("lines_against", (time, value, series, earlier, share, most))

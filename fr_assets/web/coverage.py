@@ -25,7 +25,8 @@ def sources_of(catalog: Catalog, tables: Sequence[Table]) -> list[Source]:
 
 
 def days_with_data(home: Home, tables: Sequence[Table]) -> list[date]:
-    """The first days of the partitions that have rows."""
+    """The first days of the partitions that have rows. A table without days counts only if all are such."""
+    tables = [table for table in tables if table.grain is not Grain.WHOLE] or tables
     columns = ledger.partitions.c
     filled = columns.table_name.in_([table.name for table in tables]) & (columns.rows > 0)
     return sorted(row[0] for row in home.ledger.select(sa.select(columns.partition).distinct().where(filled)))

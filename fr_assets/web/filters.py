@@ -14,6 +14,7 @@ from fr_assets.text.formats import moment
 from fr_assets.text.moments import DAY, parse_moment
 from fr_assets.text.sentences import listed
 from fr_assets.web.coverage import days_with_data
+from fr_assets.web.facets import ADD, FacetControl, apply_facets
 from fr_assets.web.page import Choice, Identifier, Notice, Page, View
 from fr_assets.web.reader import Span, reading
 from fr_assets.web.tables import TABLE_PARAMETERS, check_table_parameters
@@ -21,6 +22,9 @@ from fr_assets.web.tables import TABLE_PARAMETERS, check_table_parameters
 # Well above the 255 characters that a name can have.
 LONGEST_VALUE = 1000
 ENDS = ("from", "to")
+
+# An address's parameters, each with its value or values.
+Query = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -39,27 +43,31 @@ class Control:
 class FormError(UsageError):
     """A wrong value, with what is needed to show the form again as it was filled in."""
 
-    def __init__(self, message: str, view: View, controls: Sequence[Control]) -> None:
+    def __init__(self, message: str, view: View, controls: Sequence[Control | FacetControl]) -> None:
         super().__init__(message)
         self.view, self.controls = view, controls
 
 
 @contextmanager
 def open_view(
-    home: Home, catalog: Catalog, page: Page, given: Mapping[str, str]
-) -> Iterator[tuple[View, list[Control]]]:
+    home: Home, catalog: Catalog, page: Page, query: Query
+) -> Iterator[tuple[View, list[Control | FacetControl]]]:
     """Goes on after a wrong value, so that the `FormError` has the whole form."""
+    lists = _as_lists(query)
     mistakes = [
         f"The value of “{name[:50]}” is longer than {LONGEST_VALUE:,} characters."
-        for name, value in given.items()
-        if len(value) > LONGEST_VALUE
+        for name, values in lists.items()
+        if max(map(len, values)) > LONGEST_VALUE
     ]
-    given = {name: given[name] for name in _parameters(page) if 0 < len(given.get(name, "")) <= LONGEST_VALUE}
+    lists = {name: values for name, values in lists.items() if max(map(len, values)) <= LONGEST_VALUE}
+    # Two values for one filter become one that matches nothing, rather than one of them being passed over.
+    given = {name: ", ".join(lists[name]) for name in _parameters(page) if name in lists}
     step = page.period.step if page.period else DAY
     chosen = _chosen_period(given, step, mistakes)
     period = _with_defaults(home, page, *chosen)
     with reading(home, page.tables, Span.between(*period, step)) as reader:
-        view, controls = View(reader, catalog, given=given), []
+        view = View(reader, catalog, given=given)
+        controls: list[Control | FacetControl] = []
         for each in page.filters:
             if isinstance(each, Identifier):
                 controls.append(_apply_identifier(view, each, mistakes))
@@ -70,26 +78,37 @@ def open_view(
         if page.period:
             view.values.update(zip(ENDS, period, strict=True))
             controls += [_date_control(view, name, step) for name in ENDS]
+        if page.facets:
+            options = {"": "Choose\N{HORIZONTAL ELLIPSIS}", **page.facets.dimensions(view)}
+            controls += [Control(ADD, "Add a filter", "select", "", options)]
+            controls += apply_facets(view, page.facets, lists, mistakes)
         try:
             if mistakes:
                 raise UsageError(" ".join(mistakes))
-            check_table_parameters(page, given)
+            check_table_parameters(page, view)
             yield view, controls
         except UsageError as error:
             raise FormError(str(error), view, controls) from None
 
 
-def unknown_filters(page: Page, given: Mapping[str, str]) -> str:
+def unknown_filters(page: Page, view: View, query: Query) -> str:
     """A sentence that names the parameters which the page does not take, if there are any."""
-    unknown = [f"“{name[:50]}”" for name, value in given.items() if value and name not in _parameters(page)]
+    unknown = [f"“{name[:50]}”" for name in _as_lists(query) if name not in (*_parameters(page), *view.given)]
     known = [each.name for each in page.filters] + list(ENDS if page.period else ())
+    known += page.facets.dimensions(view) if page.facets else ()
     advice = f"Its filters are {', '.join(known)}." if known else "It has no filters."
     return f"This page has no filter {listed(unknown)}. {advice}" if unknown else ""
 
 
+def _as_lists(query: Query) -> dict[str, list[str]]:
+    """Without empty and repeated values."""
+    lists = {name: [value] if isinstance(value, str) else value for name, value in query.items()}
+    return {name: list(dict.fromkeys(filter(None, values))) for name, values in lists.items() if any(values)}
+
+
 def _parameters(page: Page) -> list[str]:
     ends = [name + part for name in ENDS for part in ("", "_time") if page.period]
-    return [*(each.name for each in page.filters), *ends, *TABLE_PARAMETERS]
+    return [*(each.name for each in page.filters), *ends, *TABLE_PARAMETERS, *([ADD] if page.facets else [])]
 
 
 def _typed(given: Mapping[str, str], end: str) -> str:

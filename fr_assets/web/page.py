@@ -27,16 +27,18 @@ class View:
     catalog: "Catalog"
     values: dict[str, Any] = field(default_factory=dict)
     # The parameters in the address, without the defaults that `values` adds.
-    given: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    given: dict[str, Any] = field(default_factory=dict, metadata=INTERNAL)
     # What the filters have to say about them.
     notices: list["Notice"] = field(default_factory=list, metadata=INTERNAL)
+    # What is chosen in each of the page's `facets` that is open.
+    selections: dict[str, "Selection"] = field(default_factory=dict, metadata=INTERNAL)
     _results: dict[object, Any] = field(default_factory=dict)
 
-    def once(self, compute: Callable[["View"], Result]) -> Result:
+    def once(self, compute: Callable[..., Result], *arguments: str) -> Result:
         """Computes a value once for each request, for several parts of a page."""
-        if compute not in self._results:
-            self._results[compute] = compute(self)
-        result: Result = self._results[compute]
+        if (compute, arguments) not in self._results:
+            self._results[compute, arguments] = compute(self, *arguments)
+        result: Result = self._results[compute, arguments]
         return result
 
     def rows(self, source: Rows) -> list[Row]:
@@ -96,6 +98,8 @@ class Section:
     rows_shown: int = 12
     # For a long table without charts: gives as many rows as the page shows, and the number of all.
     first_rows: Callable[[View, int], tuple[list[Row], int]] | None = field(default=None, metadata=INTERNAL)
+    # Columns beside the fields that only its charts get.
+    chart_columns: Sequence[str] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,8 @@ class Notice:
     tone: Tone = "warning"
     detail: str = ""
     leading: bool = False
+    # Where its detail leads.
+    link: str = field(default="", metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -152,6 +158,37 @@ class Identifier:
 
 
 @dataclass(frozen=True)
+class Facets:
+    """Filters that the visitor adds. They narrow no table by themselves: the page applies `View.selections`.
+
+    - `dimensions`: gives the name and label of each that can be added.
+    - `options`: gives a dimension's values and their labels, the likeliest first. It is asked only for open filters.
+    """
+
+    dimensions: Callable[[View], Mapping[str, str]]
+    options: Callable[[View, str], Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some `values` of a dimension, and any that contain the text `part`, in any letter case."""
+
+    values: tuple[str, ...] = ()
+    part: str = ""
+    excluded: bool = False
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.values or self.part)
+
+    def matches(self, value: str) -> bool:
+        return value in self.values or bool(self.part and self.part.lower() in value.lower())
+
+    def parameters(self, name: str) -> dict[str, object]:
+        return {name: self.values, f"{name}_has": self.part, f"{name}_is": "not" * self.excluded}
+
+
+@dataclass(frozen=True)
 class Period:
     """The filters `from` and `to`. By default they cover the `latest` days up to the newest data, or all days.
 
@@ -182,6 +219,12 @@ class Page:
     period: Period | None = None
     group: str | None = None
     public: bool = False
+    facets: Facets | None = field(default=None, metadata=INTERNAL)
+    # Where the filters decide the titles, fields or charts: gives some of the `sections`, made to fit.
+    layout: Callable[[View], Sequence[Section]] | None = field(default=None, metadata=INTERNAL)
+
+    def sections_in(self, view: View) -> Sequence[Section]:
+        return view.once(self.layout) if self.layout else self.sections
 
 
 def as_options(values: Sequence[str]) -> dict[str, str]:

@@ -109,19 +109,26 @@ class Reader:
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
+    def scan(self, table: Table, span: Span) -> str:
+        """SQL for a table's rows in another period, for a query that needs several."""
+        assert table in self._tables
+        self._hold()
+        return self._query(table, span.days, span)
+
     def _attach(self, table: Table) -> None:
+        query = self._query(table, self.days, self.span)
+        self._cursor.execute(f"CREATE OR REPLACE TEMP VIEW {quote_name(table.name)} AS {query}")
+        self._attached.add(table)
+
+    def _query(self, table: Table, days: Days, span: Span) -> str:
         columns = [column for column in self._narrowed if column in table.column_names]
         conditions = [f"lower({quote_name(column)}) = getvariable('{column}')" for column in columns]
         if table.day_column:
-            conditions.append(f"{quote_name(table.day_column)} BETWEEN '{self.days.first}' AND '{self.days.last}'")
-        if (clock := _time_column(table)) and (self.span.first.time(), self.span.last.time()) != (time.min, time.max):
-            conditions.append(f"{quote_name(clock)} BETWEEN '{self.span.first}' AND '{self.span.last}'")
-        rows = duck.scan(table, self.home.lake.files(table, self.days))
-        self._cursor.execute(
-            f"CREATE OR REPLACE TEMP VIEW {quote_name(table.name)} AS "
-            f"FROM ({rows}) WHERE {' AND '.join(conditions) or 'true'}"
-        )
-        self._attached.add(table)
+            conditions.append(f"{quote_name(table.day_column)} BETWEEN '{days.first}' AND '{days.last}'")
+        if (clock := _time_column(table)) and (span.first.time(), span.last.time()) != (time.min, time.max):
+            conditions.append(f"{quote_name(clock)} BETWEEN '{span.first}' AND '{span.last}'")
+        rows = duck.scan(table, self.home.lake.files(table, days))
+        return f"FROM ({rows}) WHERE {' AND '.join(conditions) or 'true'}"
 
 
 def _time_column(table: Table) -> str | None:

@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.resources.errors import UsageError
 from fr_assets.text.spreadsheet import csv_text
 from fr_assets.web.coverage import days_with_data, sources_of
-from fr_assets.web.filters import FormError, open_view, unknown_filters
+from fr_assets.web.filters import FormError, Query, open_view, unknown_filters
 from fr_assets.web.page import Figure, Notice, Page, Section
 from fr_assets.web.reader import Row
 from fr_assets.web.tables import MOST_ROWS, chosen_order, listing
@@ -36,7 +36,7 @@ class Addresses:
     live = True
 
     def page(self, name: str, values: Mapping[str, object]) -> str:
-        query = urlencode({key: _in_address(value) for key, value in values.items() if value}, safe=":")
+        query = urlencode({key: _in_address(value) for key, value in values.items() if value}, doseq=True, safe=":")
         return f"{name}?{query}" if query else name
 
     def download(self, page: str, section: str, values: Mapping[str, object]) -> str:
@@ -51,12 +51,12 @@ class Renderer:
     pages: Sequence[Page]
     addresses: Addresses
 
-    def html(self, page: Page, given: Mapping[str, str]) -> str:
+    def html(self, page: Page, given: Query) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
-            listings = [listing(view, section) for section in page.sections]
+            listings = [listing(view, section) for section in page.sections_in(view)]
             filled = any(each.rows for each in listings)
             headline = page.headline(view) if filled else []
-        unknown = unknown_filters(page, given)
+            unknown = unknown_filters(page, view, given)
         ignored = [Notice(f"Part of this address was not applied. {unknown}", "bad")] if unknown else []
         return TEMPLATES.get_template("page.html").render(
             **self.frame(page),
@@ -78,15 +78,17 @@ class Renderer:
             **self.frame(page), view=error.view, controls=error.controls, mistake=str(error), listings=[], loaded=True
         )
 
-    def csv(self, page: Page, section: Section, given: Mapping[str, str]) -> str:
+    def csv(self, page: Page, section: Section, given: Query) -> str:
         import pandas as pd
 
-        # A file has no place to say that it is not filtered as asked.
-        if unknown := unknown_filters(page, given):
-            raise UsageError(unknown)
         with open_view(self.home, self.catalog, page, given) as (view, _):
-            rows = view.rows(section.rows)
-        if order := chosen_order(section, given):
+            # A file has no place to say that it is not filtered as asked.
+            if unknown := unknown_filters(page, view, given):
+                raise UsageError(unknown)
+            if not (fitting := [each for each in page.sections_in(view) if each.name == section.name]):
+                raise UsageError(f"This view has no table {section.name}.")
+            section, rows = fitting[0], view.rows(fitting[0].rows)
+        if order := chosen_order(section, view.given):
             rows = order.apply(rows)
         names = [field.name for field in section.fields]
         # The mark tells spreadsheets that this is UTF-8.
@@ -115,8 +117,9 @@ def _in_address(value: object) -> object:
 
 def chart_data(section: Section, rows: list[Row]) -> str:
     needed = max(drawing.most or len(rows) for drawing in section.charts)
+    names = [*(field.name for field in section.fields), *section.chart_columns]
     records = [
-        {field.name: row[field.name] for field in section.fields}
+        {name: row[name] for name in names}
         | {"position": position, "tip": {field.label: field.text(row) for field in section.fields}}
         for position, row in enumerate(rows[:needed])
     ]

@@ -1,7 +1,7 @@
 """The routes of the report pages."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
 
@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.web.coverage import days_with_data
-from fr_assets.web.filters import FormError
+from fr_assets.web.filters import FormError, Query
 from fr_assets.web.page import Page, Section
 from fr_assets.web.render import STATIC, TEMPLATES, Renderer
 from fr_assets.web.vega import vega_bundle
@@ -41,9 +41,7 @@ def add_pages(app: FastAPI, renderer: Renderer) -> None:
 
 def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> Callable[[Request], Response]:
     def answer(request: Request) -> Response:
-        # Two values for one filter become one that matches nothing, rather than one of them being passed over.
-        query = request.query_params
-        given = {name: ", ".join(dict.fromkeys(filter(None, query.getlist(name)))) for name in query}
+        given = {name: request.query_params.getlist(name) for name in request.query_params}
         try:
             if section is None:
                 return _page(renderer, page, given)
@@ -65,7 +63,7 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
     return answer
 
 
-def _page(renderer: Renderer, page: Page, given: Mapping[str, str]) -> Response:
+def _page(renderer: Renderer, page: Page, given: Query) -> Response:
     try:
         return HTMLResponse(renderer.html(page, given), headers=HEADERS)
     except FormError as error:

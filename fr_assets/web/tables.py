@@ -90,12 +90,13 @@ def chosen_order(section: Section, given: Mapping[str, str]) -> Order | None:
     return next((order for order in orders if order.parameter(section) == given.get("sort")), None)
 
 
-def check_table_parameters(page: Page, given: Mapping[str, str]) -> None:
+def check_table_parameters(page: Page, view: View) -> None:
     """A page's own filter may have one of these names, and then keeps it."""
-    given = {name: value for name, value in given.items() if name not in [each.name for each in page.filters]}
-    if "sort" in given and not any(chosen_order(section, given) for section in page.sections):
+    given = {name: value for name, value in view.given.items() if name not in [each.name for each in page.filters]}
+    sections = page.sections_in(view)
+    if "sort" in given and not any(chosen_order(section, given) for section in sections):
         raise UsageError(f"“sort” must name a table and a column of this page, not “{given['sort']}”.")
-    if "all" in given and given["all"] not in [section.name for section in page.sections]:
+    if "all" in given and given["all"] not in [section.name for section in sections]:
         raise UsageError(f"“all” must name a table of this page, not “{given['all']}”.")
 
 

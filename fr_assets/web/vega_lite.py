@@ -71,6 +71,20 @@ def lines_by(rows: list[Row], time: str, value: str, series: str, share: bool, l
     return _lines(chart, _times(time, rows), y, names)
 
 
+def lines_against(
+    rows: list[Row], time: str, value: str, series: str, earlier: str | None, share: bool, most: int
+) -> Any:
+    names = list(dict.fromkeys(row[series] for row in rows))[:most]
+    chart = alt.Chart(ROWS).transform_calculate(series=f"datum.{series}")
+    chart = chart.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=names))
+    x = _times(time, rows)
+    solid = _lines(chart, x, _amounts(value, share=share), names, dotted=len(rows) <= 100 * len(names))
+    if not earlier:
+        return solid
+    dashed = chart.mark_line(strokeWidth=1.5, strokeDash=[4, 3], opacity=0.65)
+    return solid + dashed.encode(x, _amounts(earlier, share=share), alt.Color("series:N"))
+
+
 def columns(rows: list[Row], category: str, value: str, axis: str, colour: str) -> Any:
     x = alt.X(
         f"{category}:O",
@@ -162,13 +176,13 @@ def _one_line_each(lines: int, step: int) -> Any:
     return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
 
 
-def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str]) -> Any:
+def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str], dotted: bool = True) -> Any:
     entry = 40 + LETTER_WIDTH * max((len(str(name)) for name in names), default=0)
     across, label = alt.ExprRef(f"max(1, floor(width / {entry}))"), _fitted("datum.label", names, "width - 30")
     legend = alt.Legend(title=None, symbolType="stroke", columns=across, labelExpr=label, labelLimit=0)
     chart = chart.encode(x, y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend))
-    dots = chart.mark_circle(size=14, opacity=1)  # a line of one point would not show
-    return (chart.mark_line(strokeWidth=2) + dots + _pointer(chart)).properties(height=280)
+    dots = [chart.mark_circle(size=14, opacity=1)] if dotted else []  # a line of one point would not show
+    return alt.layer(chart.mark_line(strokeWidth=2), *dots, _pointer(chart)).properties(height=280)
 
 
 def _pointer(chart: Any, **mark: Any) -> Any:

@@ -1,8 +1,9 @@
 // The form also works without this.
 for (const form of document.querySelectorAll("form.filters")) {
-  const fields = [...form.querySelectorAll("select, input")];
+  const fields = [...form.querySelectorAll("select, input[name]")];
   const served = new Map(fields.map((field) => [field, field.querySelector("[selected]")?.value ?? field.defaultValue]));
-  const changed = () => fields.filter((field) => field.value !== served.get(field));
+  const changed = () =>
+    fields.filter((field) => field.value !== served.get(field) || field.checked !== field.defaultChecked);
   const showState = () => {
     document.body.classList.toggle("unapplied", changed().length > 0);
     for (const list of form.querySelectorAll("select")) {
@@ -27,6 +28,14 @@ for (const form of document.querySelectorAll("form.filters")) {
     if (target.tagName === "SELECT" && !byKeyboard) form.requestSubmit();
   });
 
+  for (const search of form.querySelectorAll(".facet [type=search]")) {
+    search.addEventListener("input", () => {
+      for (const value of search.closest(".facet").querySelectorAll(".values label")) {
+        value.hidden = !value.textContent.toLowerCase().includes(search.value.toLowerCase());
+      }
+    });
+  }
+
   // Left out of the address: empty filters, those that a change has outdated, and days that nobody chose.
   form.addEventListener("formdata", ({ formData }) => {
     const edited = changed();
@@ -45,8 +54,9 @@ for (const form of document.querySelectorAll("form.filters")) {
   });
 
   // The keyboard goes on where it was.
-  form.addEventListener("submit", () => byKeyboard && sessionStorage.setItem("focus", document.activeElement.id));
-  form.elements.namedItem(sessionStorage.getItem("focus") ?? "")?.focus();
+  const place = () => document.activeElement.closest(".facet")?.querySelector("summary") ?? document.activeElement;
+  form.addEventListener("submit", () => byKeyboard && sessionStorage.setItem("focus", place().id));
+  [...form.querySelectorAll("[id]")].find(({ id }) => id === sessionStorage.getItem("focus"))?.focus();
   sessionStorage.removeItem("focus");
 }
 
