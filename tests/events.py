@@ -2,7 +2,8 @@
 
 ORDINARY_TEXTS = [
     "Editors' week", "Wiki Loves Earth, 2025", "Vote!", "Spring \N{EN DASH} North", "a=b,c", 'The "big" one; #2?',
-    "C:\\new\\", "\\N", "NULL", "100%s [x] {y} *", "Thanks 🎉", "</td><b>bold</b>", "März 年_-.@$%+&|()/:~", "tab\tand\nbreak",
+    "C:\\new\\", "\\N", "NULL", "100%s [x] {y} *", "Thanks 🎉", "</td><b>bold</b>",
+    "März 年_-.@$%+&|()/:~", "tab\tand\nbreak",
 ]  # fmt: skip
 # CentralNotice's further parameters, and the columns that they give.
 DETAILS = {

@@ -32,6 +32,7 @@ BANNER_HISTORY = Page(
     period=Period(latest=31),
     filters=(Choice("campaign", "Campaign", values_of(BANNER_OUTCOMES, "campaign")),),
     headline=headline,
+    group="Banner history",
     sections=(
         Section(
             "gifts",
