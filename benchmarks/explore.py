@@ -25,6 +25,7 @@ DAYS_IN_ALL = 90
 
 ONE_DAY, MONTHS = f"from={DAY}&to={DAY}", f"from={DAY - timedelta(DAYS_IN_ALL - 1)}&to={DAY}"
 FILTERS = "country=AF&country_is=not&device=ipad&device_is=not&banner_has=_lg_&region=R1&region_is=not"
+FINEST = f"{ONE_DAY}&every=minute&split=region&then=banner"
 VIEWS = {
     "a day by hour": f"{ONE_DAY}&every=hour",
     "a day by hour and banner, against the day before": f"{ONE_DAY}&every=hour&split=banner&compare=day",
@@ -32,9 +33,10 @@ VIEWS = {
     "a day by minute": f"{ONE_DAY}&every=minute",
     "a day by minute and an attribute": f"{ONE_DAY}&every=minute&split=banner.colour",
     "a day by minute, banner and country": f"{ONE_DAY}&every=minute&split=banner&then=country",
-    "a day by minute, region and banner": f"{ONE_DAY}&every=minute&split=region&then=banner",
-    "the same, with four filters and their lists": f"{ONE_DAY}&every=minute&split=region&then=banner&{FILTERS}",
-    "the same, against the day before": f"{ONE_DAY}&every=minute&split=region&then=banner&{FILTERS}&compare=day",
+    "a day by minute, region and banner": FINEST,
+    "a day by minute, region and banner, with four filters and their lists": f"{FINEST}&{FILTERS}",
+    "a day by minute, region and banner, against the day before": f"{FINEST}&compare=day",
+    "a day by minute, region and banner, with both": f"{FINEST}&{FILTERS}&compare=day",
     "00:01 to 23:58 by hour and region": f"from={DAY}T00:01&to={DAY}T23:58&every=hour&split=region",
     "90 days by day and campaign": f"{MONTHS}&every=day&split=campaign",
     "90 days by week, banner and country, filtered": f"{MONTHS}&every=week&split=banner&then=country&device=desktop",

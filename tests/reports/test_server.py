@@ -125,6 +125,7 @@ def test_requests_at_once_keep_their_own_filters(client):
 def test_an_empty_page_names_its_files_and_fills_without_a_restart(site):
     wanted = {"campaigns": "centralnotice-", "banner-test": "donations", "banner-history": "banner_history"}
     wanted |= {"editor": "page_change", "traffic": "projectviews-", "data-health": "centralnotice-"}
+    wanted |= {"explore": "centralnotice-", "banner-elements": "banners.csv"}
     with serving(site) as client:
         for page in PAGES:
             text = words(client, page.name)

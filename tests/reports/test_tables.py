@@ -30,7 +30,8 @@ def test_a_download_follows_the_order_chosen(client):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_table_sorts(client, page):
     section = page.sections[-1]
-    assert table(client, page.name, section.name, sort=f"-{section.name}.{section.fields[0].name}")
+    column = client.get(f"/{page.name}/{section.name}.csv").content.decode("utf-8-sig").partition(",")[0]
+    assert table(client, page.name, section.name, sort=f"-{section.name}.{column}")
 
 
 def test_numbers_in_names_count_and_empty_cells_come_last():

@@ -1,6 +1,6 @@
 """The rows of the page's two tables."""
 
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from fr_assets.pipelines.fundraising.activity.tables import BANNER_ACTIVITY
 from fr_assets.pipelines.fundraising.explore import form, queries
@@ -58,7 +58,7 @@ def over_time(view: View) -> list[Row]:
 def newest_minute(view: View) -> datetime:
     """The last minute with any activity. The ledger knows it, which spares opening a busy day's files."""
     home = view.reader.home
-    day = days_with_data(home, [BANNER_ACTIVITY])[-1]
+    day = max(days_with_data(home, [BANNER_ACTIVITY]), default=date.min)
     pieces = home.ledger.pieces(BANNER_ACTIVITY, Days(day, day))
     minutes = (minute for piece in pieces for minute, _, _ in sums_of(BANNER_ACTIVITY, piece) or ())
     return datetime.combine(day, time()) + MINUTE * max(minutes, default=MINUTES_IN_DAY - 1)

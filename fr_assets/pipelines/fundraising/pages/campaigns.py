@@ -82,7 +82,8 @@ def headline(view: View) -> Sequence[Figure | Notice]:
 
 def test_of_campaign(view: View, row: Row) -> str | None:
     """Carries only what the visitor chose: the default days might hide most of a test."""
-    values = {name: view.values[name] for name in ("country", "language", "from", "to") if name in view.given}
+    carried = ["country", "language", "from", "to"]
+    values = {name: view.values[name] for name in carried if name in view.given}
     tested = row["impressions"] and row["campaign"]
     return "banner-test?" + urlencode({"campaign": row["campaign"], **values}) if tested else None
 
