@@ -28,7 +28,7 @@ def long_site(folder):
 
 
 def filled_site(folder):
-    site = Site(folder, fundraising={"text_pattern": ".*", "banner_pattern": ".*"})
+    site = Site(folder, fundraising={"banner_pattern": ".*"})
     for put in (_banners, _gifts, _emails, _edits, _requests, _hourly_counts):
         put(site)
     site.run()

@@ -9,7 +9,10 @@ from fr_assets.pipelines.fundraising.activity.steps import activity_steps
 from fr_assets.pipelines.fundraising.analysis.checks import analysis_checks
 from fr_assets.pipelines.fundraising.analysis.sources import analysis_sources
 from fr_assets.pipelines.fundraising.analysis.steps import analysis_steps
+from fr_assets.pipelines.fundraising.attributes.steps import ATTRIBUTES_STEP, ONE_VALUE_A_BANNER, attributes_source
+from fr_assets.pipelines.fundraising.explore.page import EXPLORE
 from fr_assets.pipelines.fundraising.hooks import FundraisingHooks
+from fr_assets.pipelines.fundraising.pages.banner_elements import BANNER_ELEMENTS
 from fr_assets.pipelines.fundraising.pages.banner_history import BANNER_HISTORY
 from fr_assets.pipelines.fundraising.pages.campaigns import CAMPAIGNS
 from fr_assets.pipelines.fundraising.pages.comparison import BANNER_TEST
@@ -40,19 +43,26 @@ def pipeline(settings: Settings) -> Pipeline:
     return Pipeline(
         name="fundraising",
         first_day=settings.first_day,
-        sources=with_contact_ids([*impressions, *analysis_sources(settings)], own),
+        sources=with_contact_ids([*impressions, *analysis_sources(settings), attributes_source(own)], own),
         steps=[
             Inherit(impressions),
             publish,
             *activity_steps(),
             *analysis_steps(settings),
             CAMPAIGN_SLOTS_STEP,
+            ATTRIBUTES_STEP,
             banner_activity_in_druid(settings),
         ],
-        checks=[ONE_FEED, CAMPAIGNS_GO_ON, *pgehres_checks(publish, own), *analysis_checks(settings)],
+        checks=[
+            ONE_FEED,
+            CAMPAIGNS_GO_ON,
+            ONE_VALUE_A_BANNER,
+            *pgehres_checks(publish, own),
+            *analysis_checks(settings),
+        ],
         write_samples=write_samples,
         showcases=SHOWCASES,
-        pages=[CAMPAIGNS, BANNER_TEST, BANNER_HISTORY],
+        pages=[CAMPAIGNS, BANNER_TEST, EXPLORE, BANNER_HISTORY, BANNER_ELEMENTS],
         rank=1,
         hooks=FundraisingHooks(),
     )
