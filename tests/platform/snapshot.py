@@ -26,14 +26,18 @@ PGEHRES = {
 }
 
 
-def snapshot(site):
-    """The lake is read from its folders, as another engine would, so that a stray file counts too."""
+def snapshot(site, widths=None):
+    """The lake is read from its folders, as another engine would, so that a stray file counts too.
+
+    `widths` cuts the rows of some tables to their first columns.
+    """
     held = {}
     with site.open() as (home, catalog):
         for table in catalog.queryable_tables:
             if files := sorted((home.lake.root / table.folder).rglob("*.parquet")):
                 try:
-                    held[table.name] = Counter(map(repr, home.duckdb.execute(duck.scan(table, files)).fetchall()))
+                    rows = home.duckdb.execute(duck.scan(table, files)).fetchall()
+                    held[table.name] = Counter(repr(row[: (widths or {}).get(table.name)]) for row in rows)
                 except duckdb.Error as error:
                     held[table.name] = Counter([str(error)])
         for name, query in PGEHRES.items():

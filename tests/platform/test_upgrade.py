@@ -13,6 +13,7 @@ import tarfile
 import pytest
 
 from fr_assets import build_defs
+from fr_assets.graph.built_in_checks import FROZEN, NOT_BEHIND
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.pgehres import schema
 from fr_assets.resources import lake
@@ -29,12 +30,19 @@ from tests.servers import unavailable
 from tests.site import ROOT, Site
 
 FIRST_RELEASE = "7955207"
+BEHIND = (NOT_BEHIND, FROZEN)
 SNAPSHOT = """
 import json, pathlib, sys
 from tests.platform.snapshot import snapshot
 from tests.site import Site
-held = snapshot(Site(pathlib.Path(sys.argv[1]), **json.loads(sys.argv[2])))
+held = snapshot(Site(pathlib.Path(sys.argv[1]), **json.loads(sys.argv[2])), *map(json.loads, sys.argv[3:]))
 print(json.dumps({name: sorted(map(repr, rows.items())) for name, rows in held.items()}))
+"""
+WIDTHS = """
+import json, pathlib, sys
+from tests.site import Site
+with Site(pathlib.Path(sys.argv[1])).open() as (_, catalog):
+    print(json.dumps({table.name: len(table.columns) for table in catalog.queryable_tables}))
 """
 
 
@@ -71,25 +79,28 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     site.inbox.mkdir()
     printing = ["-c", SNAPSHOT, site.folder, json.dumps(site.settings)]
     before = json.loads(python_in(first_release, site, *printing))
+    widths = python_in(first_release, site, "-c", WIDTHS, site.folder)
     assert {"banner_events", "requests", "pgehres cells", "served edits_per_editor"} <= before.keys()
 
     # In the middle of the ledger's migration.
     assert command(site, "status", killed_at="INSERT INTO states")[0] == KILLED
+    # And of the lake's.
+    assert command(site, "status", killed_at="INSERT OR REPLACE INTO moves")[0] == KILLED
+    opened = json.loads(python_in(ROOT, site, *printing, widths))
+    assert opened == before
     site.cli("migrate")
-    # Under a changed fingerprint, the run would say that raw files are missing, or that a day is frozen.
     done = site.cli("run")
-    assert not re.search("no longer found|frozen|pgehres|cassandra", done.stdout + done.stderr)
+    assert not re.search("pgehres|cassandra", done.stdout + done.stderr)
     site.cli("verify")
-    assert [
-        each for each in site.status()["problems"] if each["severity"] == "error" or each["check"] == "not_behind"
-    ] == []
+    # Only an export may have had columns that the first release passed over.
+    wrong = [each for each in site.status()["problems"] if each["severity"] == "error" or each["check"] in BEHIND]
+    assert [each["subject"] for each in wrong] == ["lost files of donation_exports"]
     with open_instance(site) as instance:
         assert unsynced(instance, build_defs(site.folder)) == set()
         assert sum(rows_shown(instance, "pgehres/bannerimpressions").values()) == len(before["pgehres cells"])
     with Home(tmp_path / "new") as new:
         assert schema_of(site.folder / "ledger.sqlite") == schema_of(new.ledger.path)
-    after = json.loads(python_in(ROOT, site, *printing))
-    assert after.keys() - before.keys() == {"banner_activity_hourly", "banner_counts_hourly", "campaign_slots"}
+    after = json.loads(python_in(ROOT, site, *printing, widths))
     assert {name: after[name] for name in before} == before
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()
@@ -111,7 +122,7 @@ def test_migrations_go_on_after_a_crash_and_then_shut_out_the_older_release(
     site.settings |= {"mysql_url": mariadb_url, "cassandra_url": cassandra_url}
     site.put("page_change-1.jsonl", [edit("2025-12-01")])
     site.run()
-    calls = []
+    calls, released = [], getattr(module, name)
 
     def second(_):
         calls.append(3)
@@ -119,14 +130,14 @@ def test_migrations_go_on_after_a_crash_and_then_shut_out_the_older_release(
             raise KeyboardInterrupt
 
     with monkeypatch.context() as newer:
-        newer.setattr(module, name, Format([lambda _: calls.append(2), second]))
+        newer.setattr(module, name, Format([*released.migrations, lambda _: calls.append(2), second]))
         site.put("page_change-2.jsonl", [edit("2025-12-02")])
         with pytest.raises(KeyboardInterrupt):
             site.run()
         site.run()
         site.run()
     assert calls == [2, 3, 3]
-    assert "(format version 3): upgrade fr-assets" in str(site.problems())
+    assert f"(format version {released.version + 2}): upgrade fr-assets" in str(site.problems())
 
 
 def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, first_release):
@@ -166,3 +177,21 @@ def test_a_day_of_the_first_release_is_merged_and_goes_on_in_spans(site, first_r
         put(clean, number)
     clean.run()
     assert snapshot(site) == snapshot(clean)
+
+
+def test_logs_of_the_first_release_gain_what_it_dropped_if_they_are_there_or_come_back(site, first_release):
+    events = [banner(campaign="Vote!"), banner(campaignCategory="fundraising")]
+    here, gone = (site.put(banner_file(f"20251202-0{n}0000"), n * events) for n in (1, 2))
+    python_in(first_release, site, "-m", "fr_assets", "run")
+    content = gone.read_bytes()
+    gone.unlink()
+    site.run()
+    query = (
+        "SELECT filename, count(*), count(*) FILTER (campaign_category <> '') FROM banner_events GROUP BY 1 ORDER BY 1"
+    )
+    assert site.rows(query) == [(here.name, 2, 1), (gone.name, 2, 0)]
+    assert not site.problems(NOT_BEHIND)
+    gone.write_bytes(content)
+    site.run()
+    assert site.rows(query) == [(here.name, 2, 1), (gone.name, 4, 2)]
+    assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(60,)]

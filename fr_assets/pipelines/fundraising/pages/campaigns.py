@@ -46,6 +46,8 @@ LEFT_OUT = (
 EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique clicks", count)
 NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
 COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
+LANGUAGE = Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language))
+UNDER_A_LANGUAGE = "Under a language, clicks and gifts count only if their export has a language column."
 
 
 def campaign_days(view: View) -> dict[str, Days]:
@@ -93,8 +95,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     if withheld:
         detail = "A currency, an exchange rate or the size of a refund is missing. Data health says what to do."
         figures.append(Notice(f"The amounts leave out {plural(withheld, 'gift')}.", detail=detail))
-    caution = "Under a language, clicks and gifts count only if their export has a language column."
-    return [*figures, *stop_notices(view), *([Notice(caution, "plain")] if view.values["language"] else [])]
+    return [*figures, *stop_notices(view), *([Notice(UNDER_A_LANGUAGE, "plain")] if view.values["language"] else [])]
 
 
 def test_of_campaign(view: View, row: Row) -> str | None:
@@ -121,7 +122,7 @@ CAMPAIGNS = Page(
         ),
         Choice("banner", "Banner or e-mail", values_of(PERFORMANCE_DAILY, "banner")),
         COUNTRY,
-        Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language)),
+        LANGUAGE,
     ),
     headline=headline,
     sections=(

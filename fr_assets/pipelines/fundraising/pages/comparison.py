@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fr_assets.pipelines.fundraising.comparison import selection, verdicts
 from fr_assets.pipelines.fundraising.comparison.banner_test import BannerTest
 from fr_assets.pipelines.fundraising.comparison.statistics import Measure, Method, Verdict
-from fr_assets.pipelines.fundraising.pages.campaigns import COUNTRY, IMPRESSIONS
+from fr_assets.pipelines.fundraising.pages.campaigns import COUNTRY, IMPRESSIONS, LANGUAGE, UNDER_A_LANGUAGE
 from fr_assets.resources.table import Days
 from fr_assets.text import formats
 from fr_assets.text.formats import change, compact, count, moment, money, p_value, rate
@@ -23,14 +23,11 @@ from fr_assets.web.page import (
     View,
     as_options,
     total,
-    values_of,
 )
 from fr_assets.web.reader import Row
 
 TONES: dict[str, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad", Verdict.TOO_FEW: "warning"}
 COLOURS = {Verdict.BETTER.value: charts.GREEN, Verdict.WORSE.value: charts.RED, Verdict.UNCLEAR.value: charts.GREY}
-LANGUAGE = Choice("language", "Language", values_of(selection.PERFORMANCE_HOURLY, "language", formats.language))
-UNDER_A_LANGUAGE = "Under a language, clicks and gifts count only if their export has a language column."
 METHODS = {Method.SEQUENTIAL.value: "Still running", Method.FIXED.value: "Finished"}
 LIFT = (Field("lift", "Lift", change), Field("lift_low", "95% low", change), Field("lift_high", "95% high", change))
 
