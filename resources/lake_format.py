@@ -48,7 +48,9 @@ def _to_format_2(lake: "Lake") -> None:
     }
     for table_name, columns in added.items():
         declarations = (each.partition(" ") for each in columns.split(", "))
-        _add_columns(lake, table_name, {name: kind or "VARCHAR" for name, _, kind in declarations})
+        # In banner events, text that was not sent is empty.
+        text = "NULL::VARCHAR" if table_name.startswith("donation") else "''"
+        _add_columns(lake, table_name, {name: f"NULL::{kind}" if kind else text for name, _, kind in declarations})
 
     # Not the donations exports: one that is gone may have had a column of currencies or refunds.
     logs = "banner_event_logs landing_event_logs beacon_request_logs landing_request_logs banner_history_logs".split()
@@ -63,7 +65,7 @@ def _to_format_2(lake: "Lake") -> None:
 
 
 def _add_columns(lake: "Lake", table_name: str, columns: Mapping[str, str]) -> None:
-    """Adds the columns, as NULL, to each file of a public, daily table that lacks them. Each day is one commit."""
+    """Adds columns, each with its value in SQL, to the files of a public, daily table. Each day is one commit."""
     declared = Table(table_name, "", ())
     for day in lake.ledger.partitions(declared):
         pieces = sorted(lake.ledger.pieces_in(declared, [day]), key=lambda piece: (piece.path, piece.first_row))
@@ -85,14 +87,13 @@ def _with_columns(
     first, file = pieces[0], root / pieces[0].path
     if damage_of(cursor, file, pieces):
         return []
-    stored = {row[0]: row[1] for row in cursor.execute(f"DESCRIBE FROM {duck.read_files([file])}").fetchall()}
-    if not (lacking := [name for name in added if name not in stored]):
+    if added.keys() <= set(cursor.sql(f"FROM {duck.read_files([file])}").columns):
         return []
-    layout = {"day": "DATE", **stored, **added}
-    columns = [Column(name, kind, "") for name, kind in layout.items()]
+    values = ", ".join(f"{value} AS {quote_name(name)}" for name, value in added.items())
+    query = f"SELECT *, {values}, DATE '{first.partition}' AS day FROM ({rows_by_piece(file, pieces)})"
+    layout = cursor.execute(f"DESCRIBE SELECT * EXCLUDE (file) FROM ({query})").fetchall()
+    columns = [Column(name, kind, "") for name, kind, *_ in layout]
     table = Table(first.table_name, "", columns, time_column=first.time_column)
-    nulls = ", ".join(f"NULL AS {quote_name(name)}" for name in lacking)
-    query = f"SELECT *, {nulls}, DATE '{first.partition}' AS day, _piece AS file FROM ({rows_by_piece(file, pieces)})"
     duck.write(cursor, table, query, {}, folder, owned=True)
     numbered = duck.collect(cursor, table, folder, [str(number) for number in range(len(pieces))])
     return [replace(new, owner=old.owner, part=old.part) for new in numbered for old in [pieces[int(new.owner)]]]

@@ -90,9 +90,9 @@ def _join_pieces(pieces: Sequence[Piece]) -> str:
 
 
 def rows_by_piece(file: Path, pieces: Sequence[Piece]) -> str:
-    """A query for a file's rows, each with the place of its piece in `pieces` as `_piece`."""
+    """A query for a file's rows, each with the place of its piece in `pieces` as `file`."""
     rows = f"(SELECT *, file_row_number AS _row FROM {duck.read_files([file])})"
-    return f"SELECT stored.* EXCLUDE (_row), pieces.number AS _piece FROM {rows} AS stored {_join_pieces(pieces)}"
+    return f"SELECT stored.* EXCLUDE (_row), pieces.number AS file FROM {rows} AS stored {_join_pieces(pieces)}"
 
 
 def damage_of(cursor: duck.Connection, file: Path, pieces: Sequence[Piece], named_columns: bool = False) -> str | None:

@@ -1,5 +1,7 @@
 """Pages and downloads give the numbers that follow from `logs.py`."""
 
+from statistics import NormalDist
+
 import pytest
 
 from tests.reports.logs import BOLD, MARKUP
@@ -65,20 +67,21 @@ def test_the_link_to_a_test_carries_what_was_chosen(client):
 
 
 def test_the_banner_test_opens_on_the_latest_test(client):
-    text = words(client, "banner-test")
-    assert "B_new brings more gifts than the control. +150.0% per impression" in text
+    text = words(client, "banner-test", method="fixed")
+    # R = 40 * 600/1100 + 10 * 400/900 = 26.263, and S = 20 * 500/1100 = 9.091.
+    assert "B_new brings more gifts than the control. +188.9% per impression" in text
     assert "No banner clearly brings more money" in text
     assert "uneven" not in text
-    control, other = downloaded(client, "banner-test/gifts")
+    control, other = downloaded(client, "banner-test/gifts", method="fixed")
     assert control == ["B_cnt", "Control", "20.0", "", "", "", "", "20", "1000", "100"]
-    # z = (50/70 - 1/2) / sqrt(1/4/70 + 1/16 * (1/100 + 1/100)) = 3.086
-    assert float(other[6]) == pytest.approx(0.00203, abs=1e-5)
-    assert float(downloaded(client, "banner-test/amount")[1][3]) == pytest.approx(0.25)
+    # V = (60 * 60 * 50 + 20 * 40 * 110 + 20 * 50 + 40 * 60) / 110² + (10 * 40 * 50 + 10 * 40) / 90² = 24.948
+    assert float(other[6]) == pytest.approx(2 * NormalDist().cdf(-(26.263 - 9.091) / 24.948**0.5), rel=0.01)
+    assert float(downloaded(client, "banner-test/amount")[1][3]) == pytest.approx(26.263 * 5 / 90.91 - 1, rel=0.001)
 
 
 def test_the_banner_test_under_filters(client):
-    assert "The control brings more gifts than B_cnt" in words(client, "banner-test", control="b_new")
-    assert "+140.0% per impression" in words(client, "banner-test", country="US")
+    assert "The control brings more gifts than B_cnt" in words(client, "banner-test", control="b_new", method="fixed")
+    assert "+140.0% per impression" in words(client, "banner-test", country="US", method="fixed")
     assert "too little data" in words(client, "banner-test", country="DE")
     assert f"uneven: {BOLD} 90.9%, =1+1 9.1%" in words(client, "banner-test", campaign=MARKUP)
 

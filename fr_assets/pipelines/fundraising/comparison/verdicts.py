@@ -46,8 +46,14 @@ def overall_conclusion(test: BannerTest) -> Conclusion:
     name, more, less = winner["banner"], MORE[winner["measure"]], "less money"
     if besides["measure"] == Measure.GIFTS:
         less = "fewer gifts"
-    detail = f"{_lift_in_words(winner)}{_other_winners(test, winner)} {besides['measure'].title()}: "
-    detail += f"{_lift_in_words(besides)}" if besides["lift_low"] is not None else "too little data."
+    detail = f"{_lift_in_words(winner)}{_other_winners(test, winner)} "
+    if besides["verdict"] in (Verdict.BETTER, Verdict.WORSE):
+        detail += (
+            f"{'Also ' + MORE[besides['measure']] if besides['verdict'] == Verdict.BETTER else less.capitalize()}: "
+        )
+    else:
+        detail += f"{conclusion(test, Measure(besides['measure'])).headline} For {name}: "
+    detail += "too little data." if besides["lift_low"] is None else _lift_in_words(besides)
     if besides["verdict"] == Verdict.WORSE:
         return Conclusion(f"{name} brings {more} than the control, but {less}.", detail, "warning")
     if _is_behind(besides):
