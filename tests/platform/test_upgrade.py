@@ -42,7 +42,7 @@ WIDTHS = """
 import json, pathlib, sys
 from tests.site import Site
 with Site(pathlib.Path(sys.argv[1])).open() as (_, catalog):
-    print(json.dumps({table.name: len(table.columns) for table in catalog.queryable_tables}))
+    print(json.dumps({table.name: len(table.columns) for table in catalog.tables.values() if table.store == "lake"}))
 """
 
 
