@@ -42,8 +42,8 @@ def _to_format_2(lake: "Lake") -> None:
         "is_instalment BOOLEAN, unread_columns",
         "donations": "original_contribution_id BIGINT, status, currency, original_amount DECIMAL(18,2), "
         "exchange_rate DECIMAL(21,12), refunded_amount DECIMAL(18,2)",
-        "banner_counts_hourly": money,
-        "banner_performance_hourly": money,
+        "banner_counts_hourly": f"{money}, impression_minutes DOUBLE",
+        "banner_performance_hourly": f"{money}, impression_minutes DOUBLE",
         "banner_performance_daily": money,
     }
     for table_name, columns in added.items():

@@ -21,6 +21,7 @@ CELLS = [
     ("abroad", "B_new", 10, "US", 200, 40, 10),
     *(("cheap", "B_cnt", 10, "US", 900, 100, 20), ("cheap", "B_new", 10, "US", 900, 220, 1)),
     *(("thin", "B_cnt", 10, "US", 900, 100, 10), ("thin", "B_new", 10, "US", 900, 220, 4.4)),
+    *(("poor", "B_cnt", 10, "US", 900, 100, 20), ("poor", "B_new", 10, "US", 900, 105, 2)),
     *(("rich", "B_cnt", 10, "US", 900, 100, 10), ("rich", "B_new", 10, "US", 900, 105, 30)),
     *(("stray", "A_cnt", 10, "US", 3, 0, 0), ("stray", "B", 10, "US", 99, 9, 10), ("stray", "C", 10, "US", 100, 9, 10)),
     *(("holdout", "A", 10, "US", 500, 0, 0), ("holdout", "Z_Ctrl", 10, "US", 20, 0, 0)),
@@ -76,7 +77,7 @@ def test_only_hours_and_countries_in_which_both_ran_are_compared(tested, campaig
     assert (control["per_thousand"], other["per_thousand"]) == (rate, rate)
     assert (other["lift"], other["verdict"]) == (0, "No clear difference")
     text = compare(tested, campaign).stdout
-    assert f"in which the two did not both run: {unused}." in text
+    assert f"in which the two did not run side by side: {unused}." in text
     assert "uneven" not in text
 
 
@@ -122,6 +123,7 @@ def test_the_page_is_sequential_unless_the_test_is_finished(tested, pages):
     [
         ("cheap", "warning", "B_new brings more gifts than the control, but less money."),
         ("thin", "warning", "B_new brings more gifts than the control, but perhaps less money."),
+        ("poor", "plain", "The control brings more money than B_new."),
         ("rich", "good", "B_new brings more money than the control."),
     ],
 )
@@ -149,3 +151,17 @@ def test_amounts_that_lack_a_rate_are_told(site):
     site.put("donations.csv", [f"{HEADER},currency", "1,2025-12-05 10:20,A,C1,sitenotice,JP,1,1500,ja,JPY"])
     site.run()
     assert "The amounts lack 1 gift without an exchange rate" in compare(site, "C1").stdout
+
+
+def test_an_hour_that_the_banners_shared_only_in_part_is_left_out(site):
+    shown = {("B_cnt", 5): 100, ("B_cnt", 45): 50, ("B_new", 45): 50}
+    events = [
+        banner(f"2025-12-05T18:{minute:02}:00Z", banner=name) for (name, minute), n in shown.items() for _ in range(n)
+    ]
+    site.put(banner_file("20251205-190000"), events)
+    site.run()
+    assert "No donations export is loaded" in compare(site, "C1").stdout
+    site.put("donations.csv", [HEADER, *(f"{n},2025-12-05 18:06,B_cnt,C1,sitenotice,US,{n},5,en" for n in range(90))])
+    site.run()
+    assert gift_rows(site, "C1")[1]["verdict"] == "Too little data"
+    assert "1,500 impressions and 90 gifts of B_cnt" in compare(site, "C1").stdout

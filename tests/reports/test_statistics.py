@@ -31,7 +31,8 @@ COLUMNS = "banner hour country raw_impressions impressions squared_weights gifts
 
 def looks(cells, hourly=False):
     """For each measure, trial and look, each banner's evidence against b0. Without `hourly`, one look at the end."""
-    cells = cells.assign(hour=START + pd.to_timedelta(cells["hour"], "h"))
+    minutes = cells.get("impression_minutes", 0)
+    cells = cells.assign(hour=START + pd.to_timedelta(cells["hour"], "h"), impression_minutes=minutes)
     with duckdb.connect() as connection:
         connection.register("simulated", cells)
         connection.execute(
@@ -66,6 +67,19 @@ def simulated(trials, hours=1, views=200_000, countries=(1,), split=(1, 1), lift
     money = [np.bincount(cell, amounts**power, len(gifts)) for power in (1, 2)]
     values = (banner, hour, country, logged, logged * weights, logged * weights ** (1 if exact else 2), gifts, *money)
     return pd.DataFrame(dict(zip(COLUMNS, values, strict=True), campaign=trial))
+
+
+def by_the_minute(share, trials=200, hours=6, views=15_000, lag=5):
+    """Equal banners, of which b1 has a `share` of each minute's views. Gifts come a mean of `lag` minutes late."""
+    random, minutes = np.random.default_rng(7), np.arange(hours * 60)
+    shown = views * np.array([[1 - share(minute), share(minute)] for minute in minutes]).T
+    delays = np.exp(-minutes / lag) / np.exp(-minutes / lag).sum()
+    giving = 0.002 * np.array([np.convolve(each, delays)[: len(minutes)] for each in shown])
+    logged, gifts = (random.poisson(mean, (trials, *mean.shape)) for mean in (shown / 100, giving))
+    logged, gifts, times = (each.reshape(-1, 60).sum(1) for each in (logged, gifts, logged * (minutes % 60)))
+    trial, banner, hour = np.indices((trials, 2, hours)).reshape(3, -1)
+    values = (banner, hour, 0, logged, logged * 100, logged * 100**2, gifts, gifts, gifts)
+    return pd.DataFrame(dict(zip(COLUMNS, values, strict=True), campaign=trial, impression_minutes=times * 100))
 
 
 def share_called(trials, method, verdicts=(Verdict.BETTER, Verdict.WORSE)):
@@ -135,6 +149,28 @@ def test_hourly_looks_for_a_week_call_equal_banners_different_at_most_one_time_i
     for measure in Measure:
         assert share_called(found[measure], SEQUENTIAL) <= 0.05
     assert share_called(found[Measure.GIFTS], FIXED) > 0.1
+
+
+@pytest.mark.parametrize(
+    "share",
+    [
+        lambda minute: 0.5 * (minute >= 105),
+        lambda minute: 0.5 * (minute < 185),
+        lambda minute: 0.5 - 0.48 * (minute < 105),
+    ],
+    ids=["joins", "leaves", "is turned up"],
+)
+def test_gifts_that_lag_do_not_decide_when_a_share_changes_within_an_hour(share):
+    assert share_called(looks(by_the_minute(share), hourly=True)[Measure.GIFTS], SEQUENTIAL) <= 0.05
+
+
+def test_a_banner_that_replaces_the_control_within_an_hour_is_not_compared_with_it():
+    assert not looks(by_the_minute(lambda minute: minute >= 90, trials=5))[Measure.GIFTS]
+
+
+def test_a_ramp_in_a_thin_sample_does_not_bias_the_lift():
+    cells = simulated(200, 72, 30_000, [1] * 10, lambda hour: (19, 1) if hour < 48 else (1, 1))
+    assert np.mean([pair.lift for [[pair]] in looks(cells)[Measure.GIFTS]]) == pytest.approx(0, abs=0.015)
 
 
 @pytest.mark.parametrize(("measure", "views"), [(Measure.GIFTS, 76_000), (Measure.AMOUNT, 290_000)])

@@ -200,6 +200,9 @@ PERFORMANCE = (
     Column("instalments", "BIGINT", "Later instalments of recurring gifts. They are neither clicks nor gifts."),
     Column("instalment_amount", MONEY, "Their sum, net of refunds."),
 )
+IMPRESSION_MINUTES = Column(
+    "impression_minutes", "DOUBLE", "Divided by `impressions`, their mean minute within the hour."
+)
 APPEAL = Column("banner", "VARCHAR", "The banner; for other appeals, such as e-mails, their `utm_source`.")
 
 READER_LANGUAGE = Column(
@@ -213,7 +216,7 @@ BANNER_COUNTS_HOURLY = Table(
         *(DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE),
         Column("shown_campaign", "VARCHAR", "The campaign as its impressions spell it; NULL without any."),
         Column("shown_banner", "VARCHAR", "The banner as its impressions spell it; NULL without any."),
-        *PERFORMANCE,
+        *(*PERFORMANCE, IMPRESSION_MINUTES),
     ),
     time_column=HOUR.name,
 )
@@ -225,7 +228,7 @@ SHOWN_BANNERS = Table(
 PERFORMANCE_HOURLY = Table(
     "banner_performance_hourly",
     "Impressions, landing views, clicks and gifts by hour, campaign, banner, country and language.",
-    (DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE, *PERFORMANCE),
+    (DAY, HOUR, CAMPAIGN, APPEAL, COUNTRY, READER_LANGUAGE, *PERFORMANCE, IMPRESSION_MINUTES),
 )
 
 PERFORMANCE_DAILY = Table(

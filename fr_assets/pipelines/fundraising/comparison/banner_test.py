@@ -17,6 +17,8 @@ from fr_assets.web.reader import Row
 
 # The earlier loaders read a 1-in-10 sample of the logs in production.
 INHERITED_WEIGHT = 10
+# For each banner. A chart can show no more.
+MOST_LOOKS = 200
 
 # The evidence up to each hour, in order of time.
 History = dict[datetime, Evidence]
@@ -64,11 +66,12 @@ class BannerTest:
         return rows
 
     def intervals_over_time(self, measure: Measure) -> list[Row]:
-        """The lift and its interval as they stood after each hour."""
+        """The lift and its interval as they stood after each hour, or in a long test after every few."""
         rows = [
             {"hour": hour, "banner": banner["banner"]} | self._lift(each)
             for banner in self.others
-            for hour, each in self.history(banner, measure).items()
+            for looks in [list(self.history(banner, measure).items())]
+            for hour, each in looks[:: -1 - len(looks) // MOST_LOOKS]
             if each.is_enough
         ]
         return sorted(rows, key=lambda row: row["hour"])

@@ -26,7 +26,9 @@ CONTROL_NAME = re.compile(r"(?<![a-z])(control|cntrl|ctrl|cnt)(?![a-z])", re.IGN
 SMALLEST_CONTROL = 0.01
 # A banner that runs, and should have this many logged impressions, has none less than one time in a thousand.
 EXPECTED_IF_PRESENT = 7
-RULES = {"assumed_weight": INHERITED_WEIGHT, "expected_if_present": EXPECTED_IF_PRESENT}
+# If the mean times of two banners' impressions in an hour differ by more, they did not run together throughout it.
+MINUTES_APART = 1
+RULES = {"assumed_weight": INHERITED_WEIGHT, "expected_if_present": EXPECTED_IF_PRESENT, "minutes_apart": MINUTES_APART}
 
 
 def campaigns(reader: Reader) -> dict[str, Days]:

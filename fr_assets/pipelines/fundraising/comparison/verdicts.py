@@ -40,6 +40,10 @@ def overall_conclusion(test: BannerTest) -> Conclusion:
     for won, other in ((Measure.GIFTS, Measure.AMOUNT), (Measure.AMOUNT, Measure.GIFTS)):
         besides = {row["banner"]: row for row in test.rows(other)}
         candidates += [(row, besides[row["banner"]]) for row in _with_verdict(test, won, Verdict.BETTER)]
+    if not test.covered_until:
+        return Conclusion("No donations export is loaded, so there are no gifts to compare.")
+    if not candidates and _with_verdict(test, Measure.AMOUNT, Verdict.WORSE):
+        return Conclusion(amount.headline, gifts.headline)
     if not candidates:
         return Conclusion(gifts.headline, f"{gifts.detail} {amount.headline}")
     winner, besides = min(candidates, key=lambda each: (each[1]["verdict"] == Verdict.WORSE, _is_behind(each[1])))
@@ -135,7 +139,7 @@ def left_out(test: BannerTest) -> Iterator[str]:
             if any(unused):
                 parts.append(f"{_counted(unused[0])} and {formats.plural(unused[1], 'gift')} of {name}")
     if parts:
-        yield f"Left out, from hours and countries in which the two did not both run: {listed(parts, most=8)}."
+        yield f"Left out, from hours and countries in which the two did not run side by side: {listed(parts, most=8)}."
 
 
 def interval(low: float | None, high: float | None) -> str:

@@ -135,7 +135,7 @@ BANNER_TEST = Page(
             "Campaign",
             lambda view: as_options(list(view.once(tested))),
             everything=None,
-            resets=["control", "country", "language"],
+            resets=["control", "country", "language", "method"],
             days=lambda view: view.once(tested),
         ),
         COUNTRY,

@@ -6,6 +6,7 @@ WITH beacon_minutes AS (
 impressions AS (
     SELECT
         date_trunc('hour', event_time) AS hour, events.campaign, banner, country, language,
+        minute(event_time) AS minute_of_hour,
         CASE WHEN $divide_by_client_rate THEN file_weight / coalesce(client_rate, 1) ELSE file_weight END AS weight
     FROM banner_events AS events
     LEFT JOIN beacon_minutes
@@ -21,6 +22,7 @@ counts AS (
         CAST(count(*) * weight AS DECIMAL(24, 6)) AS impressions,
         count(*) AS raw_impressions,
         CAST(count(*) * weight * weight AS DECIMAL(36, 6)) AS squared_weights,
+        CAST(sum(minute_of_hour) * weight AS DECIMAL(24, 6)) AS impression_minutes,
         0 AS landing_views, 0 AS clicks,
         CAST(NULL AS VARCHAR) AS payment, CAST(NULL AS DECIMAL(18, 2)) AS net, CAST(NULL AS DECIMAL(18, 2)) AS refunded
     FROM impressions
@@ -28,30 +30,30 @@ counts AS (
     UNION ALL
     SELECT
         date_trunc('hour', event_time), utm_campaign, utm_source, country, language, false,
-        0, 0, 0, count(*), 0, NULL, NULL, NULL
+        0, 0, 0, 0, count(*), 0, NULL, NULL, NULL
     FROM landing_events
     GROUP BY date_trunc('hour', event_time), utm_campaign, utm_source, country, language
     UNION ALL
     SELECT
         date_trunc('hour', ts), utm_campaign, banner, country, language, false,
-        0, 0, 0, 0, 1, CASE WHEN contribution_id IS NOT NULL THEN 'gift' ELSE status END, total_amount, refunded_amount
+        0, 0, 0, 0, 0, 1, CASE WHEN contribution_id IS NOT NULL THEN 'gift' ELSE status END, total_amount, refunded_amount
     FROM donations
     UNION ALL
     SELECT
         date_trunc('hour', ts), utm_campaign, banner, country, language, false,
-        0, 0, 0, 0, 0, 'instalment', total_amount, NULL
+        0, 0, 0, 0, 0, 0, 'instalment', total_amount, NULL
     FROM payments
     WHERE is_instalment AND status = 'completed'
     UNION ALL
     SELECT
         date_trunc('hour', minute), campaign, banner, country, language, true,
-        sum(impressions), NULL, NULL, 0, 0, NULL, NULL, NULL
+        sum(impressions), NULL, NULL, sum(impressions * minute(minute)), 0, 0, NULL, NULL, NULL
     FROM inherited_banner_counts
     GROUP BY date_trunc('hour', minute), campaign, banner, country, language
     UNION ALL
     SELECT
         date_trunc('hour', minute), utm_campaign, utm_source, country, language, true,
-        0, NULL, NULL, sum(views), 0, NULL, NULL, NULL
+        0, NULL, NULL, 0, sum(views), 0, NULL, NULL, NULL
     FROM inherited_landing_counts
     GROUP BY date_trunc('hour', minute), utm_campaign, utm_source, country, language
 )
@@ -66,6 +68,7 @@ SELECT
     sum(impressions) AS impressions,
     sum(raw_impressions) AS raw_impressions,
     sum(squared_weights) AS squared_weights,
+    sum(impression_minutes) AS impression_minutes,
     sum(landing_views) AS landing_views,
     sum(clicks) AS clicks,
     count(CASE WHEN payment = 'gift' THEN 1 END) AS gifts,

@@ -34,6 +34,7 @@ SELECT
     sum(CAST(impressions AS DECIMAL(24, 6))) AS impressions,
     sum(raw_impressions) AS raw_impressions,
     sum(CAST(squared_weights AS DECIMAL(36, 6))) AS squared_weights,
+    sum(CAST(impression_minutes AS DECIMAL(24, 6))) AS impression_minutes,
     sum(landing_views) AS landing_views,
     sum(clicks) AS clicks,
     sum(gifts) AS gifts,

@@ -7,6 +7,7 @@ WITH cells AS MATERIALIZED (
         sum(coalesce(raw_impressions, impressions / $assumed_weight))::DOUBLE AS logged,
         sum(impressions) AS shown,
         sum(coalesce(squared_weights, impressions * $assumed_weight)) AS weights,
+        sum(impression_minutes) AS minutes,
         sum(gifts)::DOUBLE AS gifts,
         coalesce(sum(amount), 0)::DOUBLE AS amount,
         coalesce(sum(squared_amounts), 0)::DOUBLE AS squares
@@ -39,36 +40,49 @@ sides AS (
 side_by_side AS (
     SELECT
         campaign, pair AS banner, hour, country,
-        sum(if(is_banner, 0, COLUMNS('^(logged|shown|weights|gifts|amount|squares)$'))) AS '\1_0',
-        sum(if(is_banner, COLUMNS('^(logged|shown|weights|gifts|amount|squares)$'), 0)) AS '\1_1'
+        sum(if(is_banner, 0, COLUMNS('^(logged|shown|weights|minutes|gifts|amount|squares)$'))) AS '\1_0',
+        sum(if(is_banner, COLUMNS('^(logged|shown|weights|minutes|gifts|amount|squares)$'), 0)) AS '\1_1'
     FROM sides
     GROUP BY campaign, pair, hour, country
 ),
 
--- In a thin sample a banner may run and have no logged impression. Leaving all such cells out would favour the one
--- with more traffic. So a banner is absent only where, at the pair's usual split, it should have had several.
-with_split AS (
+with_totals AS (
     SELECT
         *,
-        sum(logged_1) FILTER (logged_0 * logged_1 > 0) OVER pair
-            / sum(logged_0) FILTER (logged_0 * logged_1 > 0) OVER pair AS split
-    FROM side_by_side
-    WINDOW pair AS (PARTITION BY campaign, banner)
+        [sum(logged_0) OVER in_hour, sum(logged_1) OVER in_hour] AS hour_logged,
+        [sum(logged_0) OVER in_country, sum(logged_1) OVER in_country] AS country_logged,
+        -- The banner's logged impressions for each of the control's, where both have some.
+        sum(logged_1) FILTER (has_both) OVER pair / sum(logged_0) FILTER (has_both) OVER pair AS split,
+        sum(logged_1) FILTER (has_both) OVER in_hour / sum(logged_0) FILTER (has_both) OVER in_hour AS hour_split,
+        sum(minutes_1) OVER in_hour / nullif(sum(shown_1) OVER in_hour, 0)
+            - sum(minutes_0) OVER in_hour / nullif(sum(shown_0) OVER in_hour, 0) AS minutes_apart
+    FROM (SELECT *, logged_0 * logged_1 > 0 AS has_both FROM side_by_side)
+    WINDOW
+        pair AS (PARTITION BY campaign, banner),
+        in_hour AS (PARTITION BY campaign, banner, hour),
+        in_country AS (PARTITION BY campaign, banner, country)
 ),
 
 shared AS (
     SELECT *
-    FROM with_split
-    WINDOW in_hour AS (PARTITION BY campaign, banner, hour), in_country AS (PARTITION BY campaign, banner, country)
-    QUALIFY split IS NOT NULL AND sum(logged_0 + logged_1) OVER in_country > 0 AND NOT list_bool_or([
-        (logged[1] = 0 AND logged[2] / split >= $expected_if_present)
-            OR (logged[2] = 0 AND logged[1] * split >= $expected_if_present)
-        FOR logged IN [
-            [logged_0, logged_1],
-            [sum(logged_0) OVER in_hour, sum(logged_1) OVER in_hour],
-            [sum(logged_0) OVER in_country, sum(logged_1) OVER in_country]
-        ]
-    ])
+    FROM with_totals
+    WHERE split IS NOT NULL AND list_sum(country_logged) > 0
+        -- In a thin sample a banner may run and have no logged impression. Leaving all such cells out would favour the
+        -- one with more traffic. So a banner is absent only where, at the usual split, it should have had several.
+        AND NOT list_bool_or([
+            (part.logged[1] = 0 AND part.logged[2] / part.split >= $expected_if_present)
+                OR (part.logged[2] = 0 AND part.logged[1] * part.split >= $expected_if_present)
+            FOR part IN [
+                {logged: [logged_0, logged_1], split: hour_split},
+                {logged: hour_logged, split: split},
+                {logged: country_logged, split: split}
+            ]
+        ])
+        -- A banner that starts or stops within an hour does not meet the same readers, nor has its gifts in that hour.
+        -- 300 is the variance of a minute that is drawn evenly from an hour.
+        AND NOT coalesce(
+            abs(minutes_apart) > greatest($minutes_apart, 4 * sqrt(300 / hour_logged[1] + 300 / hour_logged[2])), false
+        )
 ),
 
 measured AS (
