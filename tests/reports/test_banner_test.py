@@ -22,6 +22,8 @@ CELLS = [
     *(("cheap", "B_cnt", 10, "US", 900, 100, 20), ("cheap", "B_new", 10, "US", 900, 220, 1)),
     *(("thin", "B_cnt", 10, "US", 900, 100, 10), ("thin", "B_new", 10, "US", 900, 220, 4.4)),
     *(("poor", "B_cnt", 10, "US", 900, 100, 20), ("poor", "B_new", 10, "US", 900, 105, 2)),
+    *(("both", "B_cnt", 10, "US", 900, 100, 20), ("both", "cheap", 10, "US", 900, 250, 1)),
+    *(("both", "good", 10, "US", 900, 200, 20), ("both", "good", 10, "", 0, 3, 20)),
     *(("rich", "B_cnt", 10, "US", 900, 100, 10), ("rich", "B_new", 10, "US", 900, 105, 30)),
     *(("stray", "A_cnt", 10, "US", 3, 0, 0), ("stray", "B", 10, "US", 99, 9, 10), ("stray", "C", 10, "US", 100, 9, 10)),
     *(("holdout", "A", 10, "US", 500, 0, 0), ("holdout", "Z_Ctrl", 10, "US", 20, 0, 0)),
@@ -134,6 +136,13 @@ def test_the_headline_weighs_gifts_and_money(tested, pages, campaign, tone, head
     assert headline in compare(tested, campaign).stdout
 
 
+def test_a_second_winner_that_loses_money_is_named_as_such(tested):
+    text = compare(tested, "both").stdout
+    assert "good brings more gifts than the control." in text
+    assert "cheap (but less money)" in text
+    assert "the export gives them no country: 3 gifts" in text
+
+
 def test_a_stray_banner_is_no_control_whatever_its_name(tested):
     assert [gift_rows(tested, each)[0]["banner"] for each in ("stray", "holdout")] == ["B", "Z_Ctrl"]
     assert "uneven" not in compare(tested, "stray").stdout
@@ -150,7 +159,10 @@ def test_amounts_that_lack_a_rate_are_told(site):
     site.put(banner_file("20251205-200000"), [banner("2025-12-05T10:10:00Z", banner=name) for name in ("A", "B")])
     site.put("donations.csv", [f"{HEADER},currency", "1,2025-12-05 10:20,A,C1,sitenotice,JP,1,1500,ja,JPY"])
     site.run()
-    assert "The amounts lack 1 gift without an exchange rate" in compare(site, "C1").stdout
+    text = compare(site, "C1").stdout
+    assert "There is no verdict on money while amounts are withheld" in text
+    assert "Gifts whose amounts are withheld: 1 of A." in text
+    assert "amount USD" in text
 
 
 def test_an_hour_that_the_banners_shared_only_in_part_is_left_out(site):

@@ -70,7 +70,7 @@ def test_the_banner_test_opens_on_the_latest_test(client):
     text = words(client, "banner-test", method="fixed")
     # R = 40 * 600/1100 + 10 * 400/900 = 26.263, and S = 20 * 500/1100 = 9.091.
     assert "B_new brings more gifts than the control. +188.9% per impression" in text
-    assert "No banner clearly brings more money" in text
+    assert "Money is undecided: +44.4%" in text
     assert "uneven" not in text
     control, other = downloaded(client, "banner-test/gifts", method="fixed")
     assert control == ["B_cnt", "Control", "20.0", "", "", "", "", "20", "1000", "100"]

@@ -5,9 +5,10 @@ from datetime import date
 
 import click
 
-from fr_assets.cli.options import Day, check_order
+from fr_assets.cli.options import Day
 from fr_assets.pipelines.fundraising.privacy.command import forget
 from fr_assets.pipelines.fundraising.stops.command import end
+from fr_assets.text.formats import moment
 from fr_assets.text.moments import HOUR, parse_moment
 
 
@@ -57,13 +58,17 @@ def compare(
     from fr_assets.pipelines.fundraising.comparison.selection import find_test
     from fr_assets.pipelines.fundraising.comparison.statistics import Method
     from fr_assets.pipelines.fundraising.comparison.terminal import print_test
+    from fr_assets.pipelines.fundraising.exports import UNDER_A_LANGUAGE
     from fr_assets.web.reader import Span
 
     span = Span.between(first, last, HOUR)
-    check_order(span.first, span.last)
+    if first and last and span.first > span.last:
+        raise click.UsageError(f"--from {moment(first)} is after --to {moment(last)}.")
     filters = {column: value for column, value in (("country", country), ("language", language)) if value}
     with Home() as home:
         print_test(find_test(home, campaign, control, filters, span, Method(method)), output)
+    if language:
+        click.echo(UNDER_A_LANGUAGE, err=True)
 
 
 COMMANDS = [compare, end, forget]

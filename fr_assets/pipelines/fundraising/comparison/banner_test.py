@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from fr_assets.pipelines.fundraising.comparison.statistics import (
+    FEWEST_RAW_IMPRESSIONS,
     Comparison,
     Evidence,
     Measure,
@@ -17,8 +18,11 @@ from fr_assets.web.reader import Row
 
 # The earlier loaders read a 1-in-10 sample of the logs in production.
 INHERITED_WEIGHT = 10
+# Below this share of the largest banner's impressions, a banner is a preview or a leftover, whatever its name.
+STRAY_SHARE = 0.01
 # For each banner. A chart can show no more.
 MOST_LOOKS = 200
+NO_LIFT: Row = dict.fromkeys(("lift", "lift_low", "lift_high"))
 
 # The evidence up to each hour, in order of time.
 History = dict[datetime, Evidence]
@@ -33,6 +37,7 @@ class BannerTest:
     histories: Mapping[tuple[str, str], History]
     method: Method
     covered_until: datetime | None
+    currency: str
 
     @cached_property
     def others(self) -> list[Row]:
@@ -57,12 +62,13 @@ class BannerTest:
         counts = control["impressions"], control["raw_impressions"], control[measure]
         if pairs:
             counts = max((each.shown_0, each.logged_0, each.total_0) for each in pairs)
-        rows = [
-            _counts(control, measure, *counts) | self._lift(Evidence(measure)) | _verdict(Comparison(Verdict.CONTROL))
-        ]
+        rows = [_counts(control, measure, *counts) | NO_LIFT | _verdict(Comparison(Verdict.CONTROL))]
         for banner, result, each in zip(self.others, compare(pairs, self.method), pairs, strict=True):
-            counts = each.shown_1, each.logged_1, each.total_1
-            rows.append(_counts(banner, measure, *counts) | self._lift(each) | _verdict(result))
+            row = _counts(banner, measure, each.shown_1, each.logged_1, each.total_1)
+            if self._is_withheld(banner, measure):
+                rows.append(row | NO_LIFT | _verdict(Comparison(Verdict.WITHHELD)))
+            else:
+                rows.append(row | self._lift(each) | _verdict(result))
         return rows
 
     def intervals_over_time(self, measure: Measure) -> list[Row]:
@@ -72,13 +78,22 @@ class BannerTest:
             for banner in self.others
             for looks in [list(self.history(banner, measure).items())]
             for hour, each in looks[:: -1 - len(looks) // MOST_LOOKS]
-            if each.is_enough
+            if each.is_enough and not self._is_withheld(banner, measure)
         ]
         return sorted(rows, key=lambda row: row["hour"])
 
     def _lift(self, evidence: Evidence) -> Row:
-        values = (evidence.lift, *evidence.interval(self.method)) if evidence.is_enough else (None, None, None)
-        return dict(zip(("lift", "lift_low", "lift_high"), values, strict=True))
+        if not evidence.is_enough:
+            return NO_LIFT
+        return dict(zip(NO_LIFT, (evidence.lift, *evidence.interval(self.method)), strict=True))
+
+    def _is_withheld(self, banner: Row, measure: Measure) -> bool:
+        return measure is Measure.AMOUNT and bool(banner["withheld_gifts"] or self.control["withheld_gifts"])
+
+
+def is_stray(banner: Row, most_impressions: float) -> bool:
+    share: float = banner["impressions"] / most_impressions
+    return share < STRAY_SHARE or (share < 0.5 and banner["raw_impressions"] < FEWEST_RAW_IMPRESSIONS)
 
 
 def _counts(banner: Row, measure: Measure, impressions: float, logged: float, total: float) -> Row:

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from fr_assets.home import Home
-from fr_assets.pipelines.fundraising.analysis.tables import PERFORMANCE_DAILY, PERFORMANCE_HOURLY
-from fr_assets.pipelines.fundraising.comparison.banner_test import INHERITED_WEIGHT, BannerTest, History
-from fr_assets.pipelines.fundraising.comparison.statistics import FEWEST_RAW_IMPRESSIONS, Evidence, Method
-from fr_assets.pipelines.fundraising.export_coverage import covered_days, covered_until
+from fr_assets.pipelines.fundraising.analysis.tables import PERFORMANCE_DAILY, PERFORMANCE_HOURLY, REPORTING_CURRENCY
+from fr_assets.pipelines.fundraising.comparison.banner_test import INHERITED_WEIGHT, BannerTest, History, is_stray
+from fr_assets.pipelines.fundraising.comparison.statistics import Evidence, Method
+from fr_assets.pipelines.fundraising.exports import covered_days, covered_until, currency_of
 from fr_assets.resources.errors import FrAssetsError, UsageError
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Days
@@ -19,11 +19,9 @@ from fr_assets.web.reader import Reader, Row, Span, reading
 
 sql = sql_beside(__file__)
 TOTALS, EVIDENCE, CAMPAIGNS = sql("banner_totals"), sql("evidence"), sql("tested_campaigns")
-TABLES = (PERFORMANCE_DAILY, PERFORMANCE_HOURLY)
+TABLES = (PERFORMANCE_DAILY, PERFORMANCE_HOURLY, REPORTING_CURRENCY)
 
 CONTROL_NAME = re.compile(r"(?<![a-z])(control|cntrl|ctrl|cnt)(?![a-z])", re.IGNORECASE)
-# Of the largest banner's impressions. Below it, a banner is a preview or a leftover, whatever its name.
-SMALLEST_CONTROL = 0.01
 # A banner that runs, and should have this many logged impressions, has none less than one time in a thousand.
 EXPECTED_IF_PRESENT = 7
 # If the mean times of two banners' impressions in an hour differ by more, they did not run together throughout it.
@@ -47,9 +45,7 @@ def likely_controls(totals: list[Row]) -> list[str]:
     most = max((row["impressions"] for row in shown), default=0)
 
     def unlikeliness(row: Row) -> tuple[bool, ...]:
-        share = row["impressions"] / most
-        is_stray = share < SMALLEST_CONTROL or (share < 0.5 and row["raw_impressions"] < FEWEST_RAW_IMPRESSIONS)
-        return is_stray, not CONTROL_NAME.search(row["banner"]), share < 0.5
+        return is_stray(row, most), not CONTROL_NAME.search(row["banner"]), row["impressions"] < most / 2
 
     return [row["banner"] for row in sorted(shown, key=unlikeliness)]
 
@@ -64,7 +60,9 @@ def read_test(reader: Reader, totals: list[Row], control: str, method: Method) -
     for row in reader.rows(EVIDENCE.text, parameters | {"control": control}):
         _, banner, hour = row.pop("campaign"), row.pop("banner"), row.pop("hour")
         histories[banner, row["measure"]][hour] = Evidence(**row)
-    return BannerTest(totals, shown[control.lower()], histories, method, covered_until(reader.home.ledger))
+    return BannerTest(
+        totals, shown[control.lower()], histories, method, covered_until(reader.home.ledger), currency_of(reader)
+    )
 
 
 def _parameters(reader: Reader) -> dict[str, object]:

@@ -55,6 +55,7 @@ class Verdict(StrEnum):
     WORSE = "Worse"
     UNCLEAR = "No clear difference"
     TOO_FEW = "Too little data"
+    WITHHELD = "Amounts withheld"
 
 
 @dataclass(slots=True)

@@ -48,7 +48,16 @@ def _print_tables(test: BannerTest) -> None:
         if forecast := outlook(test, measure):
             say(forecast)
         print_table(
-            ["banner", "impressions", "logged", measure.value, "per 1,000", "lift", "95% interval", "verdict"],
+            [
+                "banner",
+                "impressions",
+                "logged",
+                f"amount {test.currency}".strip() if measure is Measure.AMOUNT else measure.value,
+                "per 1,000",
+                "lift",
+                "95% interval",
+                "verdict",
+            ],
             [
                 (
                     row["banner"],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil, inf
 
-from fr_assets.pipelines.fundraising.comparison.banner_test import INHERITED_WEIGHT, BannerTest
+from fr_assets.pipelines.fundraising.comparison.banner_test import INHERITED_WEIGHT, BannerTest, is_stray
 from fr_assets.pipelines.fundraising.comparison.statistics import (
     Measure,
     Method,
@@ -19,6 +19,7 @@ from fr_assets.web.page import Tone
 from fr_assets.web.reader import Row
 
 MORE = {Measure.GIFTS: "more gifts", Measure.AMOUNT: "more money"}
+LESS = {Measure.GIFTS: "fewer gifts", Measure.AMOUNT: "less money"}
 # The smallest lift that is taken to be worth waiting for.
 WORTHWHILE_LIFT = 0.1
 LONGEST_FORECAST_HOURS = 60 * 24
@@ -47,21 +48,16 @@ def overall_conclusion(test: BannerTest) -> Conclusion:
     if not candidates:
         return Conclusion(gifts.headline, f"{gifts.detail} {amount.headline}")
     winner, besides = min(candidates, key=lambda each: (each[1]["verdict"] == Verdict.WORSE, _is_behind(each[1])))
-    name, more, less = winner["banner"], MORE[winner["measure"]], "less money"
-    if besides["measure"] == Measure.GIFTS:
-        less = "fewer gifts"
-    detail = f"{_lift_in_words(winner)}{_other_winners(test, winner)} "
+    name, more, other = winner["banner"], MORE[winner["measure"]], Measure(besides["measure"])
     if besides["verdict"] in (Verdict.BETTER, Verdict.WORSE):
-        detail += (
-            f"{'Also ' + MORE[besides['measure']] if besides['verdict'] == Verdict.BETTER else less.capitalize()}: "
-        )
+        lead = f"Also {MORE[other]}" if besides["verdict"] == Verdict.BETTER else LESS[other].capitalize()
     else:
-        detail += f"{conclusion(test, Measure(besides['measure'])).headline} For {name}: "
-    detail += "too little data." if besides["lift_low"] is None else _lift_in_words(besides)
-    if besides["verdict"] == Verdict.WORSE:
-        return Conclusion(f"{name} brings {more} than the control, but {less}.", detail, "warning")
+        lead = "Money is undecided" if other is Measure.AMOUNT else "Gifts are undecided"
+    figures = f"{besides['verdict'].lower()}." if besides["lift_low"] is None else _lift_in_words(besides)
+    detail = f"{_lift_in_words(winner)} {lead}: {figures}{_other_winners(test, winner)}"
     if _is_behind(besides):
-        return Conclusion(f"{name} brings {more} than the control, but perhaps {less}.", detail, "warning")
+        perhaps = "" if besides["verdict"] == Verdict.WORSE else "perhaps "
+        return Conclusion(f"{name} brings {more} than the control, but {perhaps}{LESS[other]}.", detail, "warning")
     return Conclusion(f"{name} brings {more} than the control.", detail, "good")
 
 
@@ -73,6 +69,8 @@ def conclusion(test: BannerTest, measure: Measure) -> Conclusion:
         return Conclusion(headline, _lift_in_words(better[0]) + _other_winners(test, better[0]))
     if worse := [row["banner"] for row in _with_verdict(test, measure, Verdict.WORSE)]:
         return Conclusion(f"The control brings {MORE[measure]} than {listed(worse)}.", "No banner is shown to beat it.")
+    if _with_verdict(test, measure, Verdict.WITHHELD):
+        return Conclusion("There is no verdict on money while amounts are withheld.")
     if not _with_verdict(test, measure, Verdict.UNCLEAR):
         headline = f"There is too little data to say which banner brings {MORE[measure]}."
         return Conclusion(headline, "Each needs about 5 gifts and 10 logged impressions, at the same times and places.")
@@ -110,11 +108,17 @@ def warnings(test: BannerTest) -> Iterator[str]:
     if split_is_uneven([test.evidence(each, Measure.GIFTS) for each in test.others]):
         total = sum(row["impressions"] for row in rows)
         shares = listed([f"{row['banner']} {formats.percent(row['impressions'] / total)}" for row in rows])
-        yield f"The split of traffic is uneven: {shares}. Unless that was meant, the audiences may differ."
+        yield (
+            f"The split of traffic is uneven: {shares}. "
+            "Unless that was meant, their audiences or the rates at which browsers report may differ."
+        )
     if unseen := [row["banner"] for row in test.totals if row["gifts"] and not row["impressions"]]:
         yield f"Left out, since they have gifts but no impressions: {listed(unseen)}."
-    if withheld := sum(row["withheld_gifts"] for row in test.totals):
-        yield f"The amounts lack {formats.plural(withheld, 'gift')} without an exchange rate, and may mislead."
+    if withheld := [f"{row['withheld_gifts']:,} of {row['banner']}" for row in test.totals if row["withheld_gifts"]]:
+        yield f"Gifts whose amounts are withheld: {listed(withheld)}. `fr-assets status` says what they lack."
+    unplaced = sum(row["gifts_without_country"] for row in test.totals)
+    if unplaced and not any(row["impressions_without_country"] for row in test.totals):
+        yield f"Left out, since the export gives them no country: {formats.plural(unplaced, 'gift')}."
     if any(row["inherited"] for row in test.totals):
         yield f"Some impressions are inherited. They are taken to be from a sample of 1 in {INHERITED_WEIGHT}."
 
@@ -134,7 +138,8 @@ def left_out(test: BannerTest) -> Iterator[str]:
             (of_control, test.control, pair.shown_0, pair.gifts_0),
             (banner["banner"], banner, pair.shown_1, pair.gifts_1),
         )
-        for name, whole, shown, gifts in sides:
+        # Beside a stray banner, nearly all of the control would be listed.
+        for name, whole, shown, gifts in sides[1:] if is_stray(banner, test.control["impressions"]) else sides:
             unused = round(whole["impressions"] - whole["uncovered_impressions"] - shown), round(whole["gifts"] - gifts)
             if any(unused):
                 parts.append(f"{_counted(unused[0])} and {formats.plural(unused[1], 'gift')} of {name}")
@@ -164,9 +169,16 @@ def _is_behind(row: Row) -> bool:
 
 
 def _other_winners(test: BannerTest, winner: Row) -> str:
-    better = _with_verdict(test, Measure(winner["measure"]), Verdict.BETTER)
-    rest = [row["banner"] for row in better if row["banner"] != winner["banner"]]
-    return f" {listed(rest)} also beat it; the winners were not tested against each other." if rest else ""
+    won = Measure(winner["measure"])
+    [other] = set(Measure) - {won}
+    losers = {row["banner"] for row in _with_verdict(test, other, Verdict.WORSE)}
+    rest = [row["banner"] for row in _with_verdict(test, won, Verdict.BETTER) if row["banner"] != winner["banner"]]
+    rest = [f"{name} (but {LESS[other]})" if name in losers else name for name in rest]
+    return (
+        f" Also {MORE[won]} than the control: {listed(rest)}. Winners are not tested against each other."
+        if rest
+        else ""
+    )
 
 
 def _lift_in_words(row: Row) -> str:

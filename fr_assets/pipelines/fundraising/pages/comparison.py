@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from fr_assets.pipelines.fundraising.comparison import selection, verdicts
 from fr_assets.pipelines.fundraising.comparison.banner_test import BannerTest
 from fr_assets.pipelines.fundraising.comparison.statistics import Measure, Method, Verdict
-from fr_assets.pipelines.fundraising.pages.campaigns import COUNTRY, IMPRESSIONS, LANGUAGE, UNDER_A_LANGUAGE
+from fr_assets.pipelines.fundraising.exports import UNDER_A_LANGUAGE
+from fr_assets.pipelines.fundraising.pages.campaigns import COUNTRY, IMPRESSIONS, LANGUAGE
 from fr_assets.resources.table import Days
 from fr_assets.text import formats
 from fr_assets.text.formats import change, compact, count, moment, money, p_value, rate
@@ -26,7 +27,12 @@ from fr_assets.web.page import (
 )
 from fr_assets.web.reader import Row
 
-TONES: dict[str, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad", Verdict.TOO_FEW: "warning"}
+TONES: dict[str, Tone] = {
+    Verdict.BETTER: "good",
+    Verdict.WORSE: "bad",
+    Verdict.TOO_FEW: "warning",
+    Verdict.WITHHELD: "warning",
+}
 COLOURS = {Verdict.BETTER.value: charts.GREEN, Verdict.WORSE.value: charts.RED, Verdict.UNCLEAR.value: charts.GREY}
 METHODS = {Method.SEQUENTIAL.value: "Still running", Method.FIXED.value: "Finished"}
 LIFT = (Field("lift", "Lift", change), Field("lift_low", "95% low", change), Field("lift_high", "95% high", change))
@@ -83,7 +89,11 @@ def figures(found: BannerTest) -> list[Figure]:
     return [
         Figure("Impressions", compact(impressions), f"from {count(total(gifts, 'raw_impressions'))} logged"),
         Figure("Gifts", compact(given), f"{rate(1000 * given / impressions)} per 1,000 impressions"),
-        Figure("Amount", compact(raised), f"{rate(1000 * raised / impressions)} per 1,000 impressions"),
+        Figure(
+            "Amount",
+            f"{compact(raised)} {found.currency}".strip(),
+            f"{rate(1000 * raised / impressions)} per 1,000 impressions",
+        ),
         Figure("Compared over", length, formats.span(first.date(), last.date())),
     ]
 

@@ -5,6 +5,8 @@ SELECT
     sum(coalesce(raw_impressions, impressions / $assumed_weight))::BIGINT AS raw_impressions,
     sum(impressions) AS impressions,
     sum(gifts) AS gifts,
+    coalesce(sum(gifts) FILTER (country = 'XX'), 0) AS gifts_without_country,
+    coalesce(sum(impressions) FILTER (country = 'XX'), 0) AS impressions_without_country,
     coalesce(sum(withheld_gifts), 0) AS withheld_gifts,
     coalesce(sum(amount), 0)::DOUBLE AS amount,
     coalesce(sum(impressions) FILTER (hour > $covered_until OR day NOT IN (SELECT unnest($covered_days::DATE[]))), 0)

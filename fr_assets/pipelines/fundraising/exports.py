@@ -1,13 +1,16 @@
-"""The time that the donations exports cover. Outside it, a lack of gifts means nothing."""
+"""What a report must know of the donations exports: the time that they cover, and their currency."""
 
 from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
 
-from fr_assets.pipelines.fundraising.analysis.tables import DONATION_ROWS, DONATIONS
+from fr_assets.pipelines.fundraising.analysis.tables import DONATION_ROWS, DONATIONS, REPORTING_CURRENCY
 from fr_assets.resources.ledger import Ledger, pieces
 from fr_assets.resources.minutes import MINUTES_IN_DAY, sums_of
 from fr_assets.resources.table import Days
+from fr_assets.web.reader import Reader, Span
+
+UNDER_A_LANGUAGE = "Under a language, clicks and gifts count only if their export has a language column."
 
 
 def covered_days(ledger: Ledger) -> list[date]:
@@ -25,3 +28,9 @@ def covered_until(ledger: Ledger) -> datetime | None:
     sums = [each for piece in ledger.pieces(DONATIONS, Days(day, day)) for each in sums_of(DONATIONS, piece) or ()]
     last_minute = max((minute for minute, _, _ in sums), default=MINUTES_IN_DAY - 1)
     return datetime.combine(day, time.min) + timedelta(minutes=last_minute)
+
+
+def currency_of(reader: Reader) -> str:
+    """Its code; empty if neither the settings nor the exports name one."""
+    with reader.during(Span()):
+        return "".join(row["currency"] or "" for row in reader.rows(f"SELECT currency FROM {REPORTING_CURRENCY.name}"))
