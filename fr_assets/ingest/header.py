@@ -1,10 +1,18 @@
 """Finding the header line of delimited text, and with it the separator. A title may come before the header."""
 
 import csv
+import re
 from collections.abc import Callable, Sequence
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_LINES = 50
+# The first cell of a row of totals.
+TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
+
+
+def plain_name(heading: str) -> str:
+    """`Time Zone`, `time-zone` and `TIME_ZONE` are all `time_zone`."""
+    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
 def split_line(line: str, separator: str) -> list[str] | None:

@@ -3,15 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
 import sqlalchemy as sa
 
-from fr_assets.graph.built_in_checks import FROZEN
-from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header, split_line
+from fr_assets.graph.graph import Graph
+from fr_assets.ingest.header import HEADER_WITHIN_LINES, SEPARATORS, plain_name, split_line
 from fr_assets.ingest.inbox import source_meant_for
 from fr_assets.ingest.lines import MAX_LINE_BYTES
 from fr_assets.ingest.listing import Walk
@@ -24,11 +23,23 @@ from fr_assets.resources import duck, ledger
 from fr_assets.resources.sql import quote_name
 from fr_assets.resources.table import Table
 
+# Unlike a number, a time, a link or a part of JSON.
+HEADING = re.compile(r"\s*[^\W\d][^=:{}]*")
+FEWEST_HEADINGS = 3
+
+
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    names: list[str]
+
 
 @dataclass
 class Holders:
     # The ids that each file holds.
     ids: dict[str, set[str]] = field(default_factory=dict)
+    # Files with text that equals an id and may be something else, each with the first such line of each id.
+    doubtful: dict[str, dict[str, int]] = field(default_factory=dict)
     # The files that could not be searched to their end, each with the cause.
     unsearched: dict[str, str] = field(default_factory=dict)
 
@@ -37,6 +48,7 @@ class IdSearch:
     def __init__(self, pseudonyms: Pseudonyms, ids: Collection[str], progress: Callable[[str], None]) -> None:
         self._pseudonyms, self._home, self._ids, self._progress = pseudonyms, pseudonyms.home, set(ids), progress
         self._mentions = Mentions(pseudonyms.column, set(map(len, ids)), self._ids.__contains__)
+        self._labelled = Mentions(pseudonyms.column, set(map(len, ids)), self._ids.__contains__, only_labelled=True)
         self._any_spelling = re.compile("|".join("".join(map(_spellings, each)) for each in ids).encode())
 
     def replaced_in(self, tables: Sequence[Table]) -> dict[str, set[str]]:
@@ -78,13 +90,13 @@ class IdSearch:
 
         return self._search(Path(path) for path in sorted(paths) if may_have_ids(filename_of(path)))
 
-    def unmaintained_files(self, tables: Sequence[Table]) -> Holders:
-        """Frozen partitions, and the folders of tables that nothing declares any more."""
+    def unmaintained_files(self, graph: Graph, tables: Sequence[Table]) -> Holders:
+        """Whatever may be frozen or made from what is, and the folders of tables that nothing declares any more."""
         home, root = self._home, self._home.lake.root
+        purged = {table.key for table in tables if home.ledger.purges(table)}
+        after_purged = set(graph.with_descendants(purged)) - purged
         files = [
-            root / piece.path
-            for table in tables
-            for piece in home.ledger.pieces_in(table, {each.partition for each in home.health.findings(table, FROZEN)})
+            root / each.path for table in tables if table.key in after_purged for each in home.ledger.pieces(table)
         ]
         declared = {table.name for table in tables}
         undeclared = sa.select(ledger.pieces.c.path).where(ledger.pieces.c.table_name.not_in(declared))
@@ -96,10 +108,11 @@ class IdSearch:
         for file in files:
             self._progress(f"Searching {file.name}")
             try:
-                for each in self._in_parquet(file) if file.suffix == ".parquet" else self._in_text(file):
-                    holders.ids.setdefault(str(file), set()).add(each)
-                    if holders.ids[str(file)] == self._ids:
-                        break
+                if file.suffix == ".parquet":
+                    for each in self._in_parquet(file):
+                        holders.ids.setdefault(str(file), set()).add(each)
+                else:
+                    self._search_text(file, holders)
             except Refused as refusal:
                 holders.unsearched[str(file)] = str(refusal)
             except duckdb.Error:
@@ -111,36 +124,66 @@ class IdSearch:
         with self._home.duckdb.cursor() as cursor:
             for name, kind, *_ in cursor.execute(f"DESCRIBE FROM {duck.read_files([file])}").fetchall():
                 is_own = name.lower() == self._pseudonyms.column
-                ids = [each for each in self._ids if is_own or (kind == "VARCHAR" and len(each) >= WORD_LENGTH)]
-                value = f"CAST({quote_name(name)} AS VARCHAR)"
-                query = f"SELECT DISTINCT {value} FROM {duck.read_files([file])} WHERE list_contains($ids, {value})"
-                yield from (each for (each,) in (cursor.execute(query, {"ids": ids}).fetchall() if ids else ()))
+                if is_own or kind == "VARCHAR":
+                    value = f"CAST({quote_name(name)} AS VARCHAR)"
+                    query = f"SELECT DISTINCT {value} FROM {duck.read_files([file])} WHERE regexp_matches({value}, $id)"
+                    for (text,) in cursor.execute(query, {"id": self._any_spelling.pattern.decode()}).fetchall():
+                        yield from _ids_in(text, self._labelled) | (self._ids & {text} if is_own else set())
+                        yield from (each for each in _ids_in(text, self._mentions) if len(each) >= WORD_LENGTH)
 
-    def _in_text(self, file: Path) -> Iterator[str]:
+    def _search_text(self, file: Path, holders: Holders) -> None:
+        for number, line, header in self._lines_like_an_id(file):
+            held, doubtful = self._in_line(line, header)
+            for each in doubtful:
+                holders.doubtful.setdefault(str(file), {}).setdefault(each, number)
+            for each in held:
+                holders.ids.setdefault(str(file), set()).add(each)
+            if holders.ids.get(str(file)) == self._ids:
+                return
+
+    def _lines_like_an_id(self, file: Path) -> Iterator[tuple[int, str, Header | None]]:
+        """Each with its number, and the file's header if it has one."""
         with open_raw(file) as raw:
-            own_cell = None
-            while block := raw.read() + raw.readline(MAX_LINE_BYTES):
-                own_cell = own_cell or self._reader_of_own_cell(block)
+            number, header = 1, None
+            while block := (raw.read() + raw.readline(MAX_LINE_BYTES)).replace(b"\r\n", b"\n").replace(b"\r", b"\n"):
+                header = _header(block, self._pseudonyms.column) if number == 1 else header
                 position = 0
                 while match := self._any_spelling.search(block, position):
-                    position = block.find(b"\n", match.end()) + 1 or len(block)
-                    line = block[block.rfind(b"\n", 0, match.start()) + 1 : position].decode(errors="replace").strip()
-                    yield from (each for _, _, each in self._mentions.find(line))
-                    yield from self._ids.intersection(own_cell(line))
+                    start, end = block.rfind(b"\n", 0, match.start()) + 1, block.find(b"\n", match.end())
+                    number += block.count(b"\n", position, start)
+                    position = len(block) if end < 0 else end
+                    yield number, block[start:position].decode(errors="replace"), header
+                number += block.count(b"\n", position)
 
-    def _reader_of_own_cell(self, start: bytes) -> Callable[[str], list[str]]:
-        """Under a header that names the ids' column, even the shortest id can be told from other numbers."""
-        lines = [line.decode("utf-8-sig", errors="replace") for line in start.splitlines()[:HEADER_WITHIN_LINES]]
-        column = self._pseudonyms.column
-        with suppress(ValueError, Refused):
-            _, separator, cells = likeliest_header(lines, [column], _plain_name)
-            at = list(map(_plain_name, cells)).index(column)
-            return lambda line: [cell.strip() for cell in (split_line(line, separator) or [])[at : at + 1]]
-        return lambda _: []
+    def _in_line(self, line: str, header: Header | None) -> tuple[set[str], set[str]]:
+        """The ids that it holds, and those that it may hold. Under a header, other columns' numbers are neither."""
+        held, column = _ids_in(line, self._labelled), self._pseudonyms.column
+        cells = [cell.strip() for cell in split_line(line, header.separator) or []] if header else []
+        if not header or len(cells) != len(header.names):
+            return held, _ids_in(line, self._mentions) | self._ids.intersection(cells)
+        doubtful: set[str] = set()
+        for name, cell in zip(header.names, cells, strict=True):
+            if name == column:
+                held |= self._ids & {cell}
+            if column.partition("_")[0] in name or name in self._pseudonyms.identifier.mentioned_in:
+                doubtful |= _ids_in(cell, self._mentions) | (self._ids & {cell})
+        return held, doubtful
 
 
-def _plain_name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+def _ids_in(text: str, mentions: Mentions) -> set[str]:
+    return {each for _, _, each in mentions.find(text)}
+
+
+def _header(start: bytes, column: str) -> Header | None:
+    """Of the first lines, one that names the ids' column, or else the widest that has only headings."""
+    found = []
+    for line in start.split(b"\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]:
+        for separator in SEPARATORS:
+            cells = split_line(line.decode("utf-8-sig", errors="replace"), separator) or []
+            headings = [plain_name(cell) for cell in cells if HEADING.fullmatch(cell)]
+            if column in headings or len(headings) == sum(map(bool, cells)) >= FEWEST_HEADINGS:
+                found.append(Header(separator, list(map(plain_name, cells))))
+    return max(found, key=lambda each: (column in each.names, len(each.names)), default=None)
 
 
 def _spellings(character: str) -> str:

@@ -19,10 +19,13 @@ ESCAPE = re.compile(
 
 
 class Mentions:
-    def __init__(self, label: str, lengths: Collection[int], is_id: Callable[[str], bool]) -> None:
+    def __init__(
+        self, label: str, lengths: Collection[int], is_id: Callable[[str], bool], only_labelled: bool = False
+    ) -> None:
         """`label` is the name of the ids' column."""
         self._is_id = is_id
-        self._patterns = [re.compile(each) for length in lengths for each in _patterns(label, length)]
+        patterns = (each for length in lengths for each in _patterns(label, length, only_labelled))
+        self._patterns = list(map(re.compile, patterns))
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each id starts and ends in the text, and the id."""
@@ -47,15 +50,17 @@ class Mentions:
                     yield *match.span(1), value
 
 
-def _patterns(label: str, length: int) -> Iterator[str]:
+def _patterns(label: str, length: int, only_labelled: bool) -> Iterator[str]:
     """Each has a possible id as its group, within a look ahead so that those may overlap."""
     value = f"(.{{{length}}})"
+    name = "[-_ ]?".join(map(re.escape, label.split("_")))
+    yield rf"""(?i){name}[\s"':=\[]{{0,16}}(?={value}(?![\w@]|[-.]\w))"""
+    if only_labelled:
+        return
     if length >= WORD_LENGTH:
         yield rf"(?<![^\W_])(?={value}(?![^\W_]))"
     elif length >= FIELD_LENGTH:
         yield rf"""(?:^(?!.{{{length}}}$)|[,;|\t"'=]) *(?={value} *(?:[,;|\t\r\n"'&}}]|$))"""
-    name = "[-_ ]?".join(map(re.escape, label.split("_")))
-    yield rf"""(?i){name}[\s"':=\[]{{0,16}}(?={value}(?![\w@]|[-.]\w))"""
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -30,6 +30,8 @@ FOLDER = "forgotten"
 PSEUDONYM = re.compile("anon-[a-p]{24}")
 _AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _ENTRY = re.compile(rf"({PSEUDONYM.pattern}) (\d+)")
+# The list's first line names its key, so that a key is made anew only for a list that is empty.
+_KEY_LINE = re.compile("key [0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,13 @@ class Pseudonyms:
         self.is_in_use = self._list.exists()
         if not self.is_in_use and any(name.startswith(f"{self.column} ") for name in self._notes()):
             raise self._lost(self._list)
-        lines = self._list.read_text(encoding="utf-8", errors="replace").splitlines() if self.is_in_use else []
-        entries = [_ENTRY.fullmatch(line.strip()) for line in lines if line.strip()]
+        text = self._list.read_text(encoding="utf-8", errors="replace") if self.is_in_use else ""
+        self._key_line, *lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+        entries = list(map(_ENTRY.fullmatch, lines))
         self._forgotten = {each[1]: int(each[2]) for each in entries if each}
-        if not all(entries):
+        if not all(entries) or (self._key_line and not _KEY_LINE.fullmatch(self._key_line)):
             raise self._lost(self._list)
-        if self._forgotten and not self._key_file.exists():
+        if self._key_line and not self._key_file.exists():
             raise self._lost(self._key_file)
         self.lengths = sorted(set(self._forgotten.values()))
         # The same words recur in every line of a log.
@@ -77,8 +80,8 @@ class Pseudonyms:
 
     def _lost(self, file: Path) -> StoreError:
         return StoreError(
-            f"{file} is missing or damaged, so loading could bring forgotten ids back: restore it from a backup. "
-            f"Without one, make {self._list} an empty file, and forget the ids again."
+            f"{file} is missing or damaged, so loading could bring forgotten or expired ids back: restore it from a "
+            f"backup. Without one, make {self._list} an empty file, and forget the ids again."
         )
 
     def _notes(self) -> dict[str, str]:
@@ -89,10 +92,13 @@ class Pseudonyms:
         self._list.parent.mkdir(exist_ok=True)
         with FileLock(self._list.with_name(".lock")):
             self._read_list()
-            if not self._key_file.exists():
-                self._write(self._key_file, secrets.token_hex(32), 0o600)
+            if not self._key_line:
+                if not re.fullmatch(b"[0-9a-f]{64}", self._stored_key()):
+                    self._write(self._key_file, secrets.token_hex(32), 0o600)
+                self._key_line = _line_of(self._stored_key())
             entries = self._forgotten | {self.of(each): len(each) for each in ids}
-            self._write(self._list, "".join(f"{name} {length}\n" for name, length in sorted(entries.items())), 0o644)
+            lines = [self._key_line, *(f"{name} {length}" for name, length in sorted(entries.items()))]
+            self._write(self._list, "\n".join(lines) + "\n", 0o644)
             self._read_list()
 
     def _write(self, file: Path, text: str, mode: int) -> None:
@@ -103,11 +109,14 @@ class Pseudonyms:
         new.replace(file)
         sync(self.home.folder, [file.parent])
 
+    def _stored_key(self) -> bytes:
+        return self._key_file.read_bytes().strip() if self._key_file.exists() else b""
+
     @cached_property
     def _key(self) -> bytes:
-        if not self._key_file.exists():
+        if not self._key_line:
             self.forget(())
-        if not re.fullmatch(b"[0-9a-f]{64}", key := self._key_file.read_bytes().strip()):
+        if _line_of(key := self._stored_key()) != self._key_line:
             raise self._lost(self._key_file)
         return key
 
@@ -147,6 +156,10 @@ class Pseudonyms:
             self.home.health.note(Topic.PSEUDONYMS, {f"{self.column} expiries": secrets.token_hex(8)})
             ledger.add_expired_ids(scope, new)
         return list(ids)
+
+
+def _line_of(key: bytes) -> str:
+    return f"key {hashlib.blake2b(key, digest_size=8).hexdigest()}"
 
 
 def columns_with_pseudonyms(home: Home) -> set[str]:

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from fr_assets.ingest.id_search import IdSearch
 from fr_assets.resources.table import Days
 from tests.backtrack.tasks import home_task, loose_task, run_files
 from tests.connectors.iceberg import assert_equals_the_lake, local_catalog
@@ -38,6 +39,16 @@ table = Table("pledges", "Pledges.", [Column("contact_id", "BIGINT", "The donor.
 sql = sql_beside(__file__)
 source = Source("pledge_lists", "Lists.", "pledges.txt", "pledges.txt", TextLines(), [sql("rows")], {table: None})
 pipeline = Pipeline("pledges", date(2025, 1, 1), [source])
+"""
+
+LINKS = """
+from datetime import date
+from fr_assets import Column, Derived, Pipeline, Table, sql_beside
+from fr_assets.pipelines.traffic.tables import PRIVATE_REQUESTS
+
+table = Table("links", "Links.", [Column("day", "DATE", "The day."), Column("link", "VARCHAR", "The referer.")])
+step = Derived(table, sql_beside(__file__)("links"), [PRIVATE_REQUESTS])
+pipeline = Pipeline("links", date(2015, 1, 1), steps=[step])
 """
 
 
@@ -73,7 +84,8 @@ def test_the_command_leaves_the_id_only_in_the_raw_files_that_it_names(site):
     raw, counts = [each.read_bytes() for each in holding], site.counts()
     assert {"pgehres.sqlite", "donatewiki_unique", "landingpageimpression_raw"} <= set(site.holders(ANN))
 
-    status, output = command(site, "forget", "--contact-id", ANN, "--contact-id", f" {BOB}", "--contact-id", "99999")
+    ids = (ANN, f" {BOB}", "99999", f"{CY},123")
+    status, output = command(site, "forget", *(f"--contact-id={each}" for each in ids))
 
     assert status == 0, output
     assert site.holders(ANN) == site.holders(BOB) == []
@@ -82,11 +94,33 @@ def test_the_command_leaves_the_id_only_in_the_raw_files_that_it_names(site):
     assert {line.split()[0] for line in output.splitlines() if line.startswith("  /")} == set(map(str, holding))
     assert f"Forgot {ANN}." in output
     assert "99999 was found nowhere" in output
+    assert output.count("repeat the option") == output.partition(f"{CY},123 was")[2].count("repeat the option") == 1
+    assert f"unknown.txt.xz (line 1: {ANN})" in output.partition("may hold")[2]
     assert [each.read_bytes() for each in holding] == raw
     for waiting in (site.inbox / "kafka", site.inbox / "sub"):
         shutil.rmtree(waiting)
     site.run()
     site.assert_green()
+
+
+@pytest.mark.parametrize("donor", ["5", "558", ANN])
+def test_a_raw_file_is_named_only_where_the_number_is_a_contact_id(site, donor):
+    files = {
+        "click.csv": f"Gifts, all, 2025\n\nid,ts,amount\n{donor},2025-12-02,{donor}.00\n",
+        "gift.csv": f"id;Contact ID;amount\r{donor};1;{donor}\r",
+        "cell.tsv": f"id\tContact ID\tamount\r\n1\t2\t3\r\n\t{donor}\t\r\n",
+        "link.csv": f"id,ts,url\n1,2025-12-02,/?contact_id={donor}&a=b\n",
+        "shifted.csv": f"id,name,contact_id\n{donor},a,1\n\n2,Doe, Ann,{donor}\n",
+        "other_name.csv": f"id,ts,Contact no\n1,2025-12-02,{donor}\n",
+        "headless.csv": f"1,2025-12-02,{donor}\n",
+    }
+    paths = {str(site.put(name, text.encode())): name for name, text in files.items()}
+    site.wish(donor)
+    with site.open() as (home, catalog):
+        found = IdSearch(*catalog.ingest.pseudonyms(home), [donor], lambda _: None).raw_files(catalog.sources, ())
+    assert {paths[path] for path in found.ids} == {"cell.tsv", "link.csv"}
+    doubtful = {paths[path]: lines[donor] for path, lines in found.doubtful.items() if path not in found.ids}
+    assert doubtful == {"shifted.csv": 4, "other_name.csv": 2} | ({} if donor == "5" else {"headless.csv": 1})
 
 
 @pytest.mark.parametrize("value", ["", " ", "a\nb", "x" * 256])
@@ -252,6 +286,29 @@ def test_what_no_run_makes_again_is_named(site, mariadb_url):
     assert status == 1
     assert str(result) in output
     assert "pgehres.sqlite is from before" in output
+
+
+@pytest.mark.thorough
+def test_a_frozen_partition_and_a_removed_pipelines_table_are_named(site):
+    (folder := site.folder / "pipelines/links/sql").mkdir(parents=True)
+    (folder.parent / "assets.py").write_text(LINKS)
+    (folder / "links.sql").write_text("SELECT day, referer AS link FROM private_requests")
+    site.put(logs.LOG, [logs.save(referer=f"https://donate.wikimedia.org/?contact_id={ANN}")])
+    site.run()
+    site.settings["retention_days"] = 0
+    site.run(purge=True)
+    (file,) = site.folder.glob("lake/links/*/*.parquet")
+
+    def assert_named():
+        status, output = command(site, "forget", "--contact-id", ANN)
+        assert (status, str(file) in output) == (1, True), output
+
+    assert_named()
+    assert command(site, "forget", "--contact-id", BOB)[0] == 0
+    shutil.rmtree(folder.parent)
+    assert_named()
+    shutil.rmtree(site.folder / "lake/links")
+    assert command(site, "forget", "--contact-id", ANN)[0] == 0
 
 
 @pytest.mark.thorough

@@ -54,6 +54,31 @@ def test_old_ids_go_for_good_and_a_donor_on_both_sides_still_counts_once(site):
     site.assert_green()
 
 
+@pytest.mark.parametrize("left", [None, *(pytest.param(each, marks=pytest.mark.thorough) for each in ("", "0" * 64))])
+def test_nothing_loads_without_the_key_until_the_list_is_emptied(site, left):
+    site.settings["fundraising"] = THIRTY_DAYS
+    put(site, 31, (ANN, "sp1"))
+    site.run()
+    site.run(purge=True)
+    key = site.folder / "forgotten/key"
+    key.unlink()
+    if left is not None:
+        key.write_text(left)
+    put(site, 2, (ANN, "sp1"), (BOB, "sp1"))
+    report = site.run(may_fail=True)
+    assert f"{key} is missing or damaged" in report.failures[0]
+    assert command(site, "forget", "--contact-id", BOB)[0] == 1
+    assert (report.loaded, site.holders(ANN)) == ([], [])
+    assert "missing or damaged" in str(site.problems())
+
+    key.with_name("contact_id.txt").write_text("")
+    site.forget(BOB)
+    site.run()
+    site.run(redo=Days())
+    assert (site.holders(ANN), site.holders(BOB), site.counts()[-1]) == ([], [], [("sp1", "a", 2)])
+    site.assert_green()
+
+
 @pytest.mark.thorough
 def test_each_purge_takes_the_days_that_have_expired_since(site):
     put(site, 31, (ANN, "sp1"))

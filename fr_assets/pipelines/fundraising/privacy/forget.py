@@ -1,5 +1,6 @@
 """The work of `fr-assets forget`. The ids stay in this process: the run gets only the list of their pseudonyms."""
 
+import re
 from collections.abc import Sequence
 
 from fr_assets.cli import summary
@@ -19,7 +20,9 @@ from fr_assets.resources.errors import UsageError
 
 # The width at which `landing_events.sql` cuts an id.
 LONGEST_ID = 255
+LIST_SEPARATOR = re.compile(r"[,;|/+&\s]")
 RAW = "These raw files still hold an id. They are never changed, so delete or edit them yourself:"
+DOUBTFUL = "These raw files may hold an id, or other text that equals it. Read the line before you change them:"
 UNMAINTAINED = (
     "These files of the lake hold an id, and no run makes them again. Backfill a frozen day, run or retract a task "
     "that was imported once, and delete the folder of a removed pipeline:"
@@ -43,7 +46,7 @@ def forget_donors(given: Sequence[str]) -> int:
         failed |= not all(is_met(pseudonyms, table) for table in tables)
         with spinner("Searching the raw files") as show:
             search = IdSearch(pseudonyms, ids, show)
-            replaced, unmaintained = search.replaced_in(tables), search.unmaintained_files(catalog.lake_tables)
+            replaced, unmaintained = search.replaced_in(tables), search.unmaintained_files(catalog, catalog.lake_tables)
             raw = search.raw_files(catalog.sources, replaced)
             found = set[str]().union(*replaced.values(), *raw.ids.values())
             found |= set() if failed else replaced_in_database(pseudonyms, set(ids) - found)
@@ -55,15 +58,19 @@ def forget_donors(given: Sequence[str]) -> int:
     failed |= bool(left_behind or copies or unmaintained.ids or unmaintained.unsearched)
     _show(unmaintained, ids, UNMAINTAINED)
     _show(raw, ids, RAW)
-    if not raw.ids:
+    doubtful = _show_doubtful(raw, ids)
+    if not raw.ids and not doubtful:
         say("No raw file that was searched holds it." if len(ids) == 1 else "No raw file that was searched holds them.")
     if failed:
         say("Not finished. The wish is recorded: mend the above, and repeat this command.", "red", stderr=True)
         return 1
     for each in ids:
-        say(
-            f"Forgot {each}." if each in found else f"{each} was found nowhere. It is remembered, and will be kept out."
-        )
+        if each in found:
+            say(f"Forgot {each}.")
+        else:
+            say(f"{each} was found nowhere{' else' * (each in doubtful)}. It is remembered, and will be kept out.")
+            if LIST_SEPARATOR.search(each):
+                say("It was taken as one id. For several, repeat the option: --contact-id A --contact-id B", "yellow")
         if len(each) < FIELD_LENGTH:
             say(f"{each} is so short that a rejected line loses it only where it follows `contact_id`.", "yellow")
     return 0
@@ -77,6 +84,21 @@ def _checked(given: str) -> str:
     if PSEUDONYM.fullmatch(value):
         raise UsageError("--contact-id is a pseudonym already: give the donor's id as the logs have it.")
     return value
+
+
+def _show_doubtful(holders: Holders, ids: Sequence[str]) -> set[str]:
+    """Returns the ids that it named."""
+    places = [
+        (path, number, each)
+        for path, lines in holders.doubtful.items()
+        for each, number in lines.items()
+        if each not in holders.ids.get(path, ())
+    ]
+    if places:
+        say(DOUBTFUL, "yellow")
+    for path, number, each in places:
+        say(f"  {path} (line {number}: {each})" if len(ids) > 1 else f"  {path} (line {number})")
+    return {each for _, _, each in places}
 
 
 def _show(holders: Holders, ids: Sequence[str], title: str) -> None:
