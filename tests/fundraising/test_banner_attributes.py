@@ -13,6 +13,7 @@ SAVED = {
     "tabs, a short row and a repeated header": (
         b"banner\tbutton-colour\tlength\t\nB1\tblue\tlong, very\t\nbanner\tbutton-colour\tlength\t\nB2\tred\nB3\n"
     ),
+    "totals": b'length,banner,button_colour\n"long, very",B1,blue\n,B2,red\n1,Total,2\nGrand total:,,2\n',
     "a line break in a cell, and old line ends": b'banner,button colour,length\rB1,blue,"long,\nvery"\rB2,red,\r',
 }
 

@@ -211,6 +211,29 @@ def test_an_empty_home_and_one_with_only_attributes_say_what_to_load(site):
         assert "Nothing to show yet" in words(client, "banner-elements")
 
 
+def test_an_element_that_wins_on_gifts_shows_the_money_that_it_loses(site):
+    site.put(banner_file(), [banner(banner=name) for name in ("B1", "B2") for _ in range(10)])
+    gifts = [("B1", "1,USD"), ("B1", "2,USD"), ("B2", "50,USD")]
+    rows = [
+        f"2025-12-02 00:05:00,{name}.no-LP.cc,C1,sitenotice,US,{n},{gift}" for n, (name, gift) in enumerate(gifts, 1)
+    ]
+    header = "ts,utm_source,utm_campaign,utm_medium,country,contribution_id,total_amount,currency"
+    site.put("donations.csv", [header, *rows])
+    site.put("banners.csv", ["banner,ask", "B1,low", "B2,high"])
+    site.run()
+    with serving(site) as client:
+        assert [[row[0], *row[4:6], row[8]] for row in table(client, "banner-elements", "elements")] == [
+            ["high", "10.00", "500.00", "\N{EN DASH}"],
+            ["low", "20.00", "30.00", "\N{EN DASH}"],
+        ]
+        assert "Amount per 1,000 impressions" in words(client, "banner-elements")
+        site.put("donations-2.csv", [header, "2025-12-02 00:06:00,B1.no-LP.cc,C1,sitenotice,US,9,900,JPY"])
+        site.run(may_fail=True)
+        # Two currencies, and none to report in.
+        assert "The amount is withheld for 4 gifts." in words(client, "banner-elements")
+        assert {row[5] for row in table(client, "banner-elements", "elements")} == {"\N{EN DASH}"}
+
+
 def test_gifts_and_closes_by_a_banners_element(site):
     shown = {"B1": 30, "b2": 10, "B3": 20, "B4": 5}
     site.put(banner_file(), [banner(banner=name) for name, times in shown.items() for _ in range(times)])
@@ -230,9 +253,9 @@ def test_gifts_and_closes_by_a_banners_element(site):
         site.put("banners.csv", ["banner,colour,size", "B1,blue,lg", "B2,Blue,sm", "B3,red,"])
         site.run()
         assert table(client, "banner-elements", "elements") == [
-            ["Blue", "2", "400", "2", "5.00", "50.0%", "4", "1", "25.0%"],
-            ["red", "1", "200", "1", "5.00", "\N{EN DASH}", "1", "1", "100.0%"],
-            [NONE, "1", "50", "0", "0.00", "\N{EN DASH}", "0", "0", "\N{EN DASH}"],
+            ["Blue", "2", "400", "2", "5.00", "25.00", "50.0%", "4", "1", "25.0%"],
+            ["red", "1", "200", "1", "5.00", "25.00", "\N{EN DASH}", "1", "1", "100.0%"],
+            [NONE, "1", "50", "0", "0.00", "0.00", "\N{EN DASH}", "0", "\N{EN DASH}", "\N{EN DASH}"],
         ]
         assert [row[:3] for row in table(client, "banner-elements", "elements", attribute="size")] == [
             *(["lg", "1", "300"], [NONE, "2", "250"], ["sm", "1", "100"])

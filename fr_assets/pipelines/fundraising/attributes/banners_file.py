@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import ClassVar
 
 import pyarrow as pa
 
-from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
+from fr_assets.ingest.header import HEADER_WITHIN_LINES, TOTALS, likeliest_header, plain_name
 from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
 from fr_assets.ingest.raw_file import RawFile, Refused
 
@@ -39,7 +38,7 @@ class BannersFile:
 
 
 def _column_name(cell: str) -> str:
-    name = re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+    name = plain_name(cell)
     return BANNER if name == "banner_name" else name
 
 
@@ -87,6 +86,8 @@ def _row(cells: list[str], names: list[str]) -> dict[str, object]:
         return {"not_a_row": "header"}
     # Some programs leave out the empty cells at the end of a row.
     values = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
+    if TOTALS.fullmatch(values.get(BANNER) or next(filter(None, cells))):
+        return {"not_a_row": "totals row"}
     if "" in values or any(cells[len(names) :]):
         return {"problem": "a value has no heading; one that holds the separator needs quotes"}
     if any("\ufffd" in cell for cell in cells):
