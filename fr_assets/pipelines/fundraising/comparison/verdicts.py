@@ -37,10 +37,10 @@ def overall_conclusion(test: BannerTest) -> Conclusion:
     gifts, amount = (conclusion(test, each) for each in Measure)
     if not test.others:
         return gifts
-    candidates = []
+    candidates: list[tuple[Row, Row]] = []
     for won, other in ((Measure.GIFTS, Measure.AMOUNT), (Measure.AMOUNT, Measure.GIFTS)):
-        besides = {row["banner"]: row for row in test.rows(other)}
-        candidates += [(row, besides[row["banner"]]) for row in _with_verdict(test, won, Verdict.BETTER)]
+        by_name = {row["banner"]: row for row in test.rows(other)}
+        candidates += [(row, by_name[row["banner"]]) for row in _with_verdict(test, won, Verdict.BETTER)]
     if not test.covered_until:
         return Conclusion("No donations export is loaded, so there are no gifts to compare.")
     if not candidates and _with_verdict(test, Measure.AMOUNT, Verdict.WORSE):
