@@ -22,6 +22,11 @@ def shown(rng, peak, rhythm, days, unevenness=0.15):
     return peak * daily * by_day * rng.gamma(unevenness**-2, unevenness**2, len(slots))
 
 
+def giving(rng, slots):
+    """Gifts per impression, with a daily rhythm of their own: nine times as many at the best hour as at the worst."""
+    return 0.005 * (1 + 0.8 * np.cos(2 * np.pi * (np.arange(slots) - rng.integers(DAY)) / DAY))
+
+
 def logged(rng, means, one_in=1):
     share = np.ones(len(means)) / one_in
     return Series(np.arange(len(means)), rng.poisson(means * share).astype(float), share)

@@ -5,7 +5,7 @@ import pytest
 
 from fr_assets.pipelines.fundraising.stops.forecasts import GiftForecast, ImpressionForecast
 from fr_assets.pipelines.fundraising.stops.rule import stops_in
-from tests.stops.simulation import DAY, RHYTHMS, given, logged, shown
+from tests.stops.simulation import DAY, RHYTHMS, given, giving, logged, shown
 
 AGES = [12, 40, DAY + 4, 3 * DAY, 10 * DAY]
 
@@ -33,10 +33,60 @@ def falling(rng, age, level, to, days_after=1, rhythm="many countries"):
 def test_a_month_of_quiet_nights_and_weekends_raises_nothing(rng, rhythm, one_in):
     for peak in (30, 300, 3_000, 30_000, 1_000_000):
         means = shown(rng, peak, rhythm, days=30)
-        found = impression_stops(logged(rng, means, one_in))
-        # So steep a dusk can pass for a stop when it is a campaign's first. The test of first nights says how seldom.
-        assert [stop for stop in found if rhythm != "short dusk" or stop[0] >= DAY] == []
-        assert list(stops_in(given(rng, means, 0.005, one_in), GiftForecast)) == []
+        assert impression_stops(logged(rng, means, one_in)) == []
+        for rate in (0.005, giving(rng, len(means))):
+            assert list(stops_in(given(rng, means, rate, one_in), GiftForecast)) == []
+
+
+@pytest.mark.parametrize("rhythm", RHYTHMS)
+def test_opposite_time_zones_that_give_unequally_raise_nothing(rng, rhythm):
+    for peak in (3_000, 100_000, 1_000_000) * 3:
+        rich = shown(rng, peak, rhythm, days=5)
+        poor = np.roll(rich, 44)
+        assert (
+            list(stops_in(given(rng, rich + poor, (0.005 * rich + 0.001 * poor) / (rich + poor)), GiftForecast)) == []
+        )
+
+
+SPIKES = [(3, 8), (5, 8), (8, 4), (20, 1)]
+
+
+def spiking(at, times, slots):
+    factor = np.ones(at + 2 * DAY)
+    factor[at : at + slots] = times
+    return factor
+
+
+@pytest.mark.parametrize(
+    ("age", "times", "slots"), [*((age, *spike) for age in AGES for spike in SPIKES), (0, 20, 1), (5 * DAY, 5, 32)]
+)
+def test_the_end_of_a_spike_is_no_stop(rng, age, times, slots):
+    factor = spiking(age, times, slots)
+    means = shown(rng, 50_000, "many countries", len(factor) / DAY)
+    assert impression_stops(logged(rng, means * factor, one_in=10)) == []
+    assert list(stops_in(given(rng, means, 0.005 * factor), GiftForecast)) == []
+
+
+@pytest.mark.parametrize("age", AGES)
+@pytest.mark.parametrize(("times", "slots"), SPIKES)
+def test_a_spike_of_impressions_without_gifts_is_no_stop(rng, age, times, slots):
+    factor = spiking(age, times, slots)
+    means = shown(rng, 50_000, "many countries", len(factor) / DAY)
+    assert list(stops_in(given(rng, means * factor, 0.005 / factor), GiftForecast)) == []
+
+
+@pytest.mark.parametrize("age", AGES)
+@pytest.mark.parametrize(("times", "slots"), SPIKES)
+def test_a_rise_that_ends_in_silence_is_a_stop_until_the_usual_rate_is_back(rng, age, times, slots):
+    means, end = 50_000 * spiking(age, times, slots), age + slots
+    means[end : end + 6] = 0
+    assert impression_stops(logged(rng, means, one_in=10)) == [(end, end + 1, end + 6)]
+
+
+@pytest.mark.parametrize("to", [0, 5_000])
+def test_a_campaign_that_has_grown_for_long_is_held_to_its_new_size(rng, to):
+    means = np.repeat([1_000.0, 50_000, to], [3 * DAY, 60, DAY])
+    assert impression_stops(logged(rng, means)) == [(3 * DAY + 60, 3 * DAY + 61, None)]
 
 
 def test_very_uneven_slots_raise_nothing(rng):
@@ -44,7 +94,7 @@ def test_very_uneven_slots_raise_nothing(rng):
         assert impression_stops(logged(rng, shown(rng, peak, "many countries", days=30, unevenness=0.4))) == []
 
 
-@pytest.mark.parametrize(("rhythm", "most"), [("one country", 1), ("short dusk", 4)])
+@pytest.mark.parametrize(("rhythm", "most"), [("one country", 0), ("short dusk", 1)])
 def test_first_nights_are_seldom_taken_for_a_stop(rng, rhythm, most):
     campaigns = [logged(rng, shown(rng, peak, rhythm, days=1.5)) for peak in (20, 100, 1_000, 10_000) * 50]
     assert sum(bool(impression_stops(each)) for each in campaigns) <= most

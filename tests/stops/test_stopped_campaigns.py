@@ -63,8 +63,8 @@ def test_a_stop_shows_everywhere_and_alerts_once_until_it_is_marked(site, tmp_pa
 
     message = (
         "Its impressions have stopped, or nearly, since 2025-12-02 11:30 UTC, while the feed went on: 0 in the first "
-        "30 minutes, where about 800 were expected. Check its banners or, if the campaign is over, mark it as ended: "
-        "`fr-assets end C1`."
+        "30 minutes, where about 800 were expected, scaled by the log's sample rate and the browser's. Check its "
+        "banners or, if the campaign is over, mark it as ended: `fr-assets end C1`."
     )
     assert site.problems() == {C1: message}
     assert command(site, "status", "--check")[0] == 1

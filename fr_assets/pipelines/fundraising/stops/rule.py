@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fr_assets.pipelines.fundraising.stops.forecasts import LEAD, Forecast
+from fr_assets.pipelines.fundraising.stops.forecasts import FAR_BELOW, LEAD, Forecast
 from fr_assets.pipelines.fundraising.stops.series import SLOTS_A_DAY, Numbers, Places, Series, ratio, sums
 
 # The numbers of slots that are judged together. One alone may be a file that was cut short.
 LENGTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 # A campaign is running once it has so many slots.
 FEWEST_SLOTS = 3
-# A stop is a count below this share of what was expected...
-FAR_BELOW = 1 / 3
-# ...that chance cannot explain even if only this share was due, as when a weekend begins.
+# Chance must not explain a stop even if only this share was due, as when a weekend begins.
 ALLOWANCE = 0.6
 # The log likelihood ratio that rules out chance: it happens less than once in e to this power.
 EVIDENCE = 10
@@ -86,7 +84,7 @@ def _falls(forecast: Forecast) -> Iterator[tuple[int, float, int, float]]:
     for length in LENGTHS:
         starts: Places = np.arange(FEWEST_SLOTS, len(series) - length + 1)
         seen, (expected, basis) = sums(series.counts, starts, starts + length), forecast.expected(starts, length)
-        is_low = (seen < FAR_BELOW * expected) & (expected > EVIDENCE)
+        is_low = (seen < FAR_BELOW * expected) & (expected > EVIDENCE) & ~forecast.is_back_to_normal(starts, length)
         starts, seen, expected, basis = starts[is_low], seen[is_low], expected[is_low], basis[is_low]
         variance = unevenness[starts] * (1 / length + 1 / LEAD) + 1 / basis
         evidence = _log_likelihood_ratio(seen, ALLOWANCE * expected, 1 / variance)

@@ -48,10 +48,11 @@ class Stopped:
         span = f"{hours * 60:.0f} minutes" if hours < 2 else f"{hours:g} hours"
         # Impressions are told as the page views that they stand for.
         weight, others = (stop.slots / stop.exposure, "the feed") if self.measure == IMPRESSIONS else (1, "impressions")
+        scaling = ", scaled by the log's sample rate and the browser's" if self.measure == IMPRESSIONS else ""
         return (
             f"Its {self.measure} have stopped, or nearly, since {start_of(stop.first):%Y-%m-%d %H:%M} UTC, while "
             f"{others} went on: {stop.seen * weight:,.0f} in the first {span}, "
-            f"where about {stop.expected * weight:,.0f} were expected."
+            f"where about {stop.expected * weight:,.0f} were expected{scaling}."
         )
 
     @property
