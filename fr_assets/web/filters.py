@@ -181,7 +181,7 @@ def _days_of_choice(view: View, choice: Choice, by_default: bool) -> Days | None
     if not by_default:
         if own.last < now.first or own.first > now.last:
             when = formats.span(own.first, own.last)
-            view.notices.append(Notice(f"The {choice.name} “{value}” has data only outside these days: {when}."))
+            view.notices.append(Notice(f"The {choice.name} “{value}” ran outside these days: {when}."))
         return None
     # A recent one is followed up to the newest data, so that it shows if it has stopped.
     days = Days(own.first, now.last if own.last in now else own.last)

@@ -57,7 +57,7 @@ def test_a_campaign_shows_all_its_days_unless_days_are_chosen(long_client):
     assert " Impressions 30 " in words(long_client, "campaigns", campaign="spring")
     assert " Impressions 20 " in words(long_client, "campaigns", campaign="Spring", to="2025-03-02")
     elsewhere = words(long_client, "campaigns", campaign="Spring", **{"from": "2025-12-01"})
-    assert "only outside these days: Mar 1 to Mar 3, 2025" in elsewhere
+    assert "ran outside these days: Mar 1 to Mar 3, 2025" in elsewhere
 
 
 def test_the_link_to_a_test_carries_what_was_chosen(client):

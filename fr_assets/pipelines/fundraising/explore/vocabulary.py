@@ -27,7 +27,12 @@ SCALED = "scaled up by the sample rates of the log and of the browser"
 MEASURES = {
     each.name: each
     for each in (
-        Measure("impressions", "Impressions", f"Banners shown, {SCALED}.", condition="shown"),
+        Measure(
+            "impressions",
+            "Impressions",
+            f"Banners shown, {SCALED}. Campaigns scales by the log's only, so its figure can be lower.",
+            condition="shown",
+        ),
         Measure("page_views", "Page views", f"Page views in a campaign, with a banner or without, {SCALED}."),
         Measure(
             "not_shown", "Not shown", f"Page views in a campaign without a banner, {SCALED}.", condition="NOT shown"

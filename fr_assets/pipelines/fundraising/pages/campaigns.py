@@ -18,6 +18,7 @@ from fr_assets.web import charts
 from fr_assets.web.coverage import freshness, sources_of
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, as_options, total, values_of
 from fr_assets.web.reader import Row, Span
+from fr_assets.web.render import Addresses
 
 sql = sql_beside(__file__)
 TIMELINE, BANNERS, LINKS = sql("campaign_timeline"), sql("campaign_banners"), sql("email_clicks")
@@ -47,14 +48,31 @@ EMAIL, UNIQUE_CLICKS = Field("email", "E-mail"), Field("unique_clicks", "Unique 
 NO_CLICKS = "None. They come from landing page logs whose events have a contact_id."
 COUNTRY = Choice("country", "Country", values_of(PERFORMANCE_DAILY, "country", formats.country))
 LANGUAGE = Choice("language", "Language", values_of(PERFORMANCE_HOURLY, "language", formats.language))
+SCALING = (
+    "Impressions are scaled by the log's sample rate only. Explore and notices of a stop also scale by the browser's, "
+    "so theirs can be higher."
+)
 UNDER_A_LANGUAGE = "Under a language, clicks and gifts count only if their export has a language column."
 
 
-def campaign_days(view: View) -> dict[str, Days]:
+def campaigns(view: View) -> dict[str, Row]:
     """Every campaign, however old."""
     with view.reader.during(Span()):
-        rows = view.reader.rows(CAMPAIGN_DAYS.text)
-    return {row["campaign"]: Days(row["first_day"], row["last_day"]) for row in rows}
+        return {row["campaign"]: row for row in view.reader.rows(CAMPAIGN_DAYS.text)}
+
+
+def campaign_days(view: View) -> dict[str, Days]:
+    return {name: Days(row["first_day"], row["last_day"]) for name, row in view.once(campaigns).items()}
+
+
+def later_rows(view: View) -> list[Notice]:
+    """Says so if the default days leave out some of the chosen campaign."""
+    row = view.once(campaigns).get(view.values["campaign"])
+    if not row or "to" in view.given or row["last_row_day"] <= view.reader.days.last:
+        return []
+    text = f"This campaign has later activity, such as instalments, up to {row['last_row_day']}."
+    link = Addresses().page(CAMPAIGNS.name, view.values | {"to": row["last_row_day"]})
+    return [Notice(text, "plain", detail="Include it", link=link)]
 
 
 def timeline(view: View) -> list[Row]:
@@ -80,7 +98,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     by_banners = total([row for row in banners if row["impressions"]], "amount")
     refunds, refunded, instalments, instalment_amount, withheld = (total(view.rows(MONEY), f.name) for f in LEFT_OUT)
     figures: list[Figure | Notice] = [
-        Figure("Impressions", compact(impressions), "scaled from samples"),
+        Figure("Impressions", compact(impressions), "scaled by the log's sample rate"),
         Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
@@ -95,6 +113,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     if withheld:
         detail = "A currency, an exchange rate or the size of a refund is missing. Data health says what to do."
         figures.append(Notice(f"The amounts leave out {plural(withheld, 'gift')}.", detail=detail))
+    figures += later_rows(view)
     return [*figures, *stop_notices(view), *([Notice(UNDER_A_LANGUAGE, "plain")] if view.values["language"] else [])]
 
 
@@ -116,9 +135,9 @@ CAMPAIGNS = Page(
         Choice(
             "campaign",
             "Campaign",
-            lambda view: as_options(list(view.once(campaign_days))),
+            lambda view: as_options(list(view.once(campaigns))),
             resets=["banner"],
-            default_days=lambda view: view.once(campaign_days),
+            default_days=campaign_days,
         ),
         Choice("banner", "Banner or e-mail", values_of(PERFORMANCE_DAILY, "banner")),
         COUNTRY,
@@ -135,7 +154,7 @@ CAMPAIGNS = Page(
                 charts.over_time("time", field.name, field.label, colour, height=120)
                 for field, colour in zip(FUNNEL, (charts.BLUE, charts.PURPLE, charts.AMBER, charts.GREEN), strict=False)
             ],
-            note="By hour for up to a week, else by day.",
+            note=f"By hour for up to a week, else by day. {SCALING}",
             folded=True,
             rows_shown=168,
         ),
