@@ -54,9 +54,14 @@ def apply_facets(
             options = {}
         spelled = {value.lower(): value for value in options}
         chosen = tuple(dict.fromkeys(spelled.get(value.lower(), value) for value in values))
-        if unknown := [f"“{value}”" for value in chosen if value not in options]:
-            view.notices.append(Notice(f"{label} has no value {listed(unknown)} on these days."))
         selection = view.selections[name] = Selection(chosen, parts[0] if parts else "", "not" in modes)
+        unknown = [f"“{value}”" for value in chosen if value not in options]
+        unknown += [f"with “{part}”" for part in parts if not any(part.lower() in value for value in spelled)]
+        if unknown:
+            text = f"{label} has no value {listed(unknown)} on these days."
+            view.notices.append(Notice(text))
+            if selection.excluded or any(map(selection.matches, options)):
+                view.unmatched.append(text)
         view.values.update(selection.parameters(name))
         view.given.update(selection.parameters(name))
         shown = {value: options.get(value, value) for value in (*chosen, *list(options)[:MOST_OPTIONS])}

@@ -30,6 +30,8 @@ class View:
     given: dict[str, Any] = field(default_factory=dict, metadata=INTERNAL)
     # What the filters have to say about them.
     notices: list["Notice"] = field(default_factory=list, metadata=INTERNAL)
+    # Those that name a value which matches nothing and yet leaves rows, so that the figures do not show the mistake.
+    unmatched: list[str] = field(default_factory=list, metadata=INTERNAL)
     # What is chosen in each of the page's `facets` that is open.
     selections: dict[str, "Selection"] = field(default_factory=dict, metadata=INTERNAL)
     _results: dict[object, Any] = field(default_factory=dict)

@@ -85,6 +85,8 @@ class Renderer:
             # A file has no place to say that it is not filtered as asked.
             if unknown := unknown_filters(page, view, given):
                 raise UsageError(unknown)
+            if view.unmatched:
+                raise UsageError(" ".join([*view.unmatched, "Correct the filter, or take that value out of it."]))
             if not (fitting := [each for each in page.sections_in(view) if each.name == section.name]):
                 raise UsageError(f"This view has no table {section.name}.")
             section, rows = fitting[0], view.rows(fitting[0].rows)

@@ -64,8 +64,9 @@ def random_view(rng):
     address |= dict(zip(("split", "then"), rng.sample(SPLITS, rng.randint(0, 2)), strict=False))
     tests = []
     for name in rng.sample(SPLITS, rng.randint(0, 2)):
-        values = rng.sample(sorted({each[name].lower() for _, each in events()}), rng.randint(1, 2))
-        part, excluded = rng.choice(["", "", "2"]), rng.random() < 0.4
+        known = sorted({each[name].lower() for _, each in events() if each["at"].date() == start.date()})
+        values = rng.sample(known, min(rng.randint(1, 2), len(known)))
+        part, excluded = rng.choice(["", "", "2"]) * ("2" in "".join(known)), rng.random() < 0.4
         address |= {name: values, f"{name}_has": part, f"{name}_is": "not" * excluded}
         tests.append((name, values, part, excluded))
 
@@ -190,6 +191,23 @@ def test_an_unknown_filter_or_value_is_named(explore):
     assert explore.get("/explore/totals.csv?colour=blue").status_code == 400
     assert "Country has no value “Narnia” on these days" in words(explore, "explore", country=["us", "Narnia"])
     assert "Nothing matches" in words(explore, "explore", country="Narnia")
+
+
+@pytest.mark.parametrize(
+    ("address", "said"),
+    [
+        ({"country": "USA", "country_is": "not"}, "Country has no value “USA”"),
+        ({"country": ["US", "UK"]}, "Country has no value “UK”"),
+        ({"banner_has": "dks", "banner_is": "not"}, "Banner has no value with “dks”"),
+    ],
+)
+def test_a_download_is_refused_if_its_rows_would_hide_an_unknown_value(explore, address, said):
+    assert said in words(explore, "explore", **address)
+    assert said in words(explore, "explore/totals.csv", 400, **address)
+
+
+def test_a_download_of_only_an_unknown_value_has_no_rows(explore):
+    assert download(explore, "totals", country="USA") == []
 
 
 def test_odd_text_stays_text_in_tables_links_and_files(explore):
