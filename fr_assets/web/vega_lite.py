@@ -9,10 +9,10 @@ from typing import Any
 import altair as alt
 
 from fr_assets.text.names import shortened
-from fr_assets.web.charts import AMBER, BLUE, GREEN, GREY, PURPLE, RED, TEAL
+from fr_assets.web.charts import AMBER, BLUE, GREY, PURPLE, RED, TEAL
 from fr_assets.web.reader import Row
 
-PALETTE = [BLUE, AMBER, TEAL, PURPLE, RED, GREEN, "#d160a2", "#8c6239", "#6fb3e8", GREY]
+PALETTE = [BLUE, AMBER, TEAL, PURPLE, RED, "#8c6239", "#d160a2", "#9bb82e", "#6fb3e8", GREY]
 INK, MUTED, RULE = "#1c2330", "#5b6575", "#e6e9ee"
 STYLE = {
     "font": "Inter, system-ui, sans-serif",

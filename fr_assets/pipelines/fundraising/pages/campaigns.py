@@ -8,7 +8,9 @@ from fr_assets.pipelines.fundraising.analysis.tables import (
     EMAIL_LINK_CLICKS,
     PERFORMANCE_DAILY,
     PERFORMANCE_HOURLY,
+    REPORTING_CURRENCY,
 )
+from fr_assets.pipelines.fundraising.exports import UNDER_A_LANGUAGE, currency_of
 from fr_assets.pipelines.fundraising.stops.on_page import end_of_timeline, stop_notices
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Days
@@ -52,7 +54,6 @@ SCALING = (
     "Impressions are scaled by the log's sample rate only. Explore and notices of a stop also scale by the browser's, "
     "so theirs can be higher."
 )
-UNDER_A_LANGUAGE = "Under a language, clicks and gifts count only if their export has a language column."
 
 
 def campaigns(view: View) -> dict[str, Row]:
@@ -102,7 +103,11 @@ def headline(view: View) -> Sequence[Figure | Notice]:
         Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
-        Figure("Amount", compact(amount), f"{money(amount / (gifts - withheld))} a gift" if gifts > withheld else ""),
+        Figure(
+            f"Amount {currency_of(view.reader)}".strip(),
+            compact(amount),
+            f"{money(amount / (gifts - withheld))} a gift" if gifts > withheld else "",
+        ),
         Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "from banners"),
         Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]
@@ -129,7 +134,7 @@ CAMPAIGNS = Page(
     "campaigns",
     "Campaigns",
     "From banners shown to gifts received.",
-    tables=(PERFORMANCE_HOURLY, PERFORMANCE_DAILY, BANNER_STATUS_DAILY, EMAIL_LINK_CLICKS),
+    tables=(PERFORMANCE_HOURLY, PERFORMANCE_DAILY, BANNER_STATUS_DAILY, EMAIL_LINK_CLICKS, REPORTING_CURRENCY),
     period=Period(latest=31),
     filters=(
         Choice(
