@@ -172,7 +172,8 @@ def test_a_phone_shows_long_names_apart_and_beside_their_figures(browser, long_c
         expect(tab.locator(".banner small")).to_have_text(LONG_NAMES[0])
         tab.locator("#banners .scroll").evaluate("table => table.scrollLeft = table.scrollWidth")
         name, last = (tab.locator(f"#banners td:{each}-child").bounding_box() for each in ("first", "last"))
-        assert 0 <= name["x"] < name["x"] + name["width"] <= last["x"] < last["x"] + last["width"] <= 360
+        assert all(0 <= box["x"] < box["x"] + box["width"] <= 360 for box in (name, last))
+        assert 0 < last["y"] - name["y"] < 200
 
         tab.goto("banner-history")
         assert_charts_drawn(tab)

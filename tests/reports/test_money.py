@@ -14,5 +14,5 @@ def test_refunds_instalments_and_withheld_amounts_stand_beside_the_gifts(tmp_pat
     with serving(site) as client:
         text = words(client, "campaigns")
         assert downloaded(client, "campaigns/money") == [["B1", "C1", "2", "10.00", "1", "200.00", "2", "13.00", "1"]]
-    for figure in ("Amount 10 10.00 a gift", "Refunded 200 ", "Later instalments 13 ", "amounts leave out 1 gift."):
+    for figure in ("Amount 10 10.00 USD a gift", "Refunded 200 ", "Later instalments 13 ", "amounts leave out 1 gift."):
         assert figure in text

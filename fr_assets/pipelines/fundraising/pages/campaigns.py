@@ -98,16 +98,13 @@ def headline(view: View) -> Sequence[Figure | Notice]:
     # Without e-mails, which raise money and have no impressions.
     by_banners = total([row for row in banners if row["impressions"]], "amount")
     refunds, refunded, instalments, instalment_amount, withheld = (total(view.rows(MONEY), f.name) for f in LEFT_OUT)
+    mean_gift = f"{money(amount / max(gifts - withheld, 1))} {currency_of(view.reader)}".strip()
     figures: list[Figure | Notice] = [
         Figure("Impressions", compact(impressions), "scaled by the log's sample rate"),
         Figure("Landing views", compact(views), "of donation pages"),
         Figure("Clicks", compact(clicks), "went on to pay"),
         Figure("Gifts", compact(gifts), f"{percent(gifts / clicks)} of clicks" if clicks else ""),
-        Figure(
-            f"Amount {currency_of(view.reader)}".strip(),
-            compact(amount),
-            f"{money(amount / (gifts - withheld))} a gift" if gifts > withheld else "",
-        ),
+        Figure("Amount", compact(amount), f"{mean_gift} a gift" if gifts > withheld else ""),
         Figure("Amount per 1,000", rate(1000 * by_banners / impressions) if impressions else MISSING, "from banners"),
         Figure("Latest data", f"{latest:%b} {latest.day}", f"{latest:%Y}, hour of {latest:%H:%M}"),
     ]

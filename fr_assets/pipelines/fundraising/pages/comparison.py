@@ -85,15 +85,12 @@ def figures(found: BannerTest) -> list[Figure]:
     if not (impressions := total(gifts, "impressions")):
         return []
     given, raised, hours = total(gifts, "total"), total(found.rows(Measure.AMOUNT), "total"), (last - first) // HOUR + 1
+    in_currency = f"{rate(1000 * raised / impressions)} {found.currency}".strip()
     length = formats.plural(hours, "hour") if hours < 48 else formats.plural(round(hours / 24), "day")
     return [
         Figure("Impressions", compact(impressions), f"from {count(total(gifts, 'raw_impressions'))} logged"),
         Figure("Gifts", compact(given), f"{rate(1000 * given / impressions)} per 1,000 impressions"),
-        Figure(
-            "Amount",
-            f"{compact(raised)} {found.currency}".strip(),
-            f"{rate(1000 * raised / impressions)} per 1,000 impressions",
-        ),
+        Figure("Amount", compact(raised), f"{in_currency} per 1,000 impressions"),
         Figure("Compared over", length, formats.span(first.date(), last.date())),
     ]
 
