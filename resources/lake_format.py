@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from fr_assets.resources.lake import Lake
 
 # Starts the fingerprint of work that an earlier release did, and that is still right as far as it goes. It is done
-# again if it can be. If its raw file is gone or its input purged, it stays as it is, and that is no problem.
+# again if it can be. If its raw file is gone, it stays as it is, and that is no problem. If its input is purged, its
+# step says whether that is one.
 OF_EARLIER_RELEASE = "of an earlier release "
 
 

@@ -18,7 +18,6 @@ from fr_assets.resources.change import Change
 from fr_assets.resources.engine import PartOfDay
 from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
-from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
 from fr_assets.resources.ledger import Piece, Purge
 from fr_assets.resources.minutes import Span, minutes_in
 from fr_assets.resources.piece_files import StagedPiece
@@ -246,7 +245,8 @@ class Derived(Step):
         if not is_only_a_purge:
             held = run.home.ledger.partitions(self.table)
             message = "It is frozen, since rows that it was made from are purged: a later change has not reached it."
-            missed = [day for day, value in wanted.items() if held[day].fingerprint not in (value, OF_EARLIER_RELEASE)]
+            changed = [day for day, value in wanted.items() if held[day].fingerprint != value]
+            missed = [day for day in changed if not self._is_right_as_frozen(run.home, day, held[day].fingerprint)]
             run.home.health.replace_findings(
                 [], [StoredFinding(self.table.key, FROZEN, day, message) for day in missed]
             )
@@ -259,6 +259,10 @@ class Derived(Step):
                 f"{self.table.name} is frozen for {days}, since rows that it was made from are purged: "
                 "this change does not reach it."
             )
+
+    def _is_right_as_frozen(self, home: Home, partition: date, recorded: str | None) -> bool:
+        """True if the partition, whose fingerprint is `recorded`, is known to be the same under today's rules."""
+        return False
 
     def _days(self, partition: date) -> Days:
         return Days(partition, self.table.grain.last_day(partition))

@@ -93,3 +93,22 @@ def test_only_what_is_certain_is_converted(report):
 )
 def test_the_rest_is_on_the_health_record(report, check, text):
     assert text in problems(report)[check]
+
+
+@pytest.mark.parametrize(
+    ("currency", "gifts", "rates", "is_doubted"),
+    [
+        ("USD", "10,USD 1500,JPY", "02,JPY,156.2", True),
+        ("USD", "1500,JPY", "02,JPY,156.2", True),
+        ("JPY", "1500,JPY 10,USD", "02,USD,0.0064", True),
+        ("USD", "10,USD", "02,SEK,0.1 03,SEK,10", True),
+        ("USD", "10,USD 1500,JPY 5000,EUR", "02,JPY,0.0064 02,EUR,1.16", False),
+        ("JPY", "1500,JPY 10,USD", "02,USD,156.2", False),
+    ],
+)
+def test_a_rate_that_is_the_wrong_way_round_is_a_warning(tmp_path, currency, gifts, rates, is_doubted):
+    site = Site(tmp_path, analysis={"currency": currency})
+    site.put("exchange-rates.csv", [RATES, *(f"2025-12-{each}" for each in rates.split())])
+    site.run()
+    site.put("donations.csv", [f"{HEADER},currency", *(gift(n, rest) for n, rest in enumerate(gifts.split(), 1))])
+    assert list(problems(site.run())) == ["rates_are_plausible"] * is_doubted

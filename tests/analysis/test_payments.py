@@ -45,6 +45,19 @@ CASES = {
     "first-refunded": ("status", ["1,1,5,0,Refunded 1,2,6,31 1,3,7,62 1,4,-6,70"], (1, 0, 0, 1, 5, 1, 7)),
     "by-series": ("contribution_recur_id", ["1,1,5,0,77 ,2,6,31,77 3,3,7,31,78"], (2, 2, 12, 0, 0, 1, 6)),
     "by-number": ("Installment Number", ["1,1,5,0,1 2,2,6,0,14"], (1, 1, 5, 0, 0, 1, 6)),
+    "bounced-and-retried": ("status", ["1,1,5,0,Completed", "1,1,5,0,Failed 1,2,5,0,Completed"], (1, 1, 5)),
+    "no-status-and-retried": ("status", ["1,1,5,0,", "1,1,5,0,Failed 1,2,7,0,Paid 1,9,-2,3,"], (1, 1, 5, 0, 2)),
+    "late-after-a-part": ("note", ["1,1,50,0 1,1,-10,59 1,1,-40,229"], (1, 1, 40, 0, 10)),
+    "late-after-pending": ("status", ["1,1,10,0,Pending 1,1,10,59,Completed 1,1,-10,229,Refunded"], (1, 1, 10)),
+    "paid-late": ("status", ["1,1,10,0,Pending 1,1,10,150,Pending 1,1,10,250,Paid"], (1, 0, 0)),
+    "equal-parts": ("note", ["1,1,30,0 1,1,-10,3 1,1,-10,3", "1,1,-10,3"], (1, 1, 10, 0, 20)),
+    "own-id-twice": ("note", ["1,1,30,0 1,2,-10,3 1,2,-10,3"], (1, 1, 20, 0, 10)),
+    "won": ("status", ["1,1,5,0,Chargeback", "1,1,5,0,Chargeback_reversed"], (1, 0, 0, 1, 5)),
+    "paid-again": ("note", ["1,1,5,0 1,1,-5,9 1,1,5,40"], (1, 0, 0, 1, 5)),
+    "reversal-alone": ("status", ["1,1,5,0,Chargeback_reversed"], (1, 1, 5)),
+    "reused": ("note", ["1,1,5,0", "2,1,7,1 2,1,-2,9"], (2, 2, 10, 0, 2)),
+    "moved": ("note", ["1,1,5,0", "1,1,5,1"], (1, 1, 5)),
+    "two-series": ("contribution_recur_id", ["1,1,5,0,81", "1,2,6,1,82"], (2, 2, 11)),
     "passed-over": ("Amount Unit,type,fee_amount,is_fraud,seen_to", ["1,1,5,0,100,Refund,1,0,x"], (1, 1, 5)),
     "accepted": ("status_of_donor,is_template", ["1,1,5,0,new,maybe"], (1, 1, 5)),
 }  # fmt: skip
@@ -88,16 +101,44 @@ def test_plain_queries_of_donations_are_net_too(loaded):
 
 
 def test_what_is_in_doubt_is_on_the_health_record(loaded):
-    named = {
-        check: [campaign for campaign in CASES if any(f"donations-{campaign}-{n}" in message for n in "01")]
-        for check, message in loaded[1].items()
+    query = "SELECT DISTINCT utm_campaign FROM payment_rows WHERE is_unlinked"
+    late = {"too-late", "late-after-a-part", "late-after-pending", "paid-late"}
+    assert {campaign for (campaign,) in loaded[0].rows(query)} == {*late, "unlinked"}
+    expected = {
+        "refunds_find_their_gifts": "donations-overdrawn-0.csv has refunds",
+        "no_amount_withheld": "1 payment has its amount withheld (see donations-unknown-part-0",
+        "no_column_passed_over": "donations-passed-over-0.csv mean: Amount Unit, type. Put",
+        "no_refund_undone": "2 of the refunds and chargebacks (see donations-paid-again-0.csv line 3)",
+        "no_id_in_doubt": "1 of the payments (see donations-reused-1.csv line 2) may count twice",
     }
-    assert named == {
-        "refunds_find_their_gifts": ["too-late", "unlinked", "overdrawn"],
-        "no_amount_withheld": ["unknown-part"],
-        "no_column_passed_over": ["passed-over"],
-    }
-    assert "has Amount Unit and type, which is not read" in loaded[1]["no_column_passed_over"]
+    assert loaded[1].keys() == expected.keys()
+    for check, text in expected.items():
+        assert text in loaded[1][check]
+
+
+# Two exports of `day,utm_source,country,id,contribution_id,total_amount`; gifts, amount and instalments; the warning.
+TWO_EXPORTS = {
+    "row-numbers": ("1,A.x.rcc,US,1,1,10 1,A,US,2,2,10", "2,B.x.rcc,US,1,3,20 2,A,FR,2,4,20", (4, 60, 0), None),
+    "recurring": ("1,A.x.rcc,US,1,1,10", "2,a.x.rcc,US,1,2,20", (1, 10, 1), None),
+    "nothing-recurs": ("1,A.x.cc,US,0,1,10", "2,A.x.rtbt,US,0,2,20", (2, 30, 0), "no_id_in_doubt"),
+    "both-reused": ("1,A.x.cc,US,1,1,10", "2,B.x.cc,DE,1,1,20", (2, 30, 0), "no_id_in_doubt"),
+    "foreign-refund": ("1,A.x.cc,US,1,1,10", "2,B.x.cc,DE,1,,-10", (1, 10, 0), "refunds_find_their_gifts"),
+    "bare-refund": ("1,A.x.cc,US,1,1,10", "2,,,1,,-4", (1, 6, 0), None),
+    "no-seconds": ("1,A,US,1,1,50 3_14:03:11,A,US,1,1,-10", "1,A,US,1,1,50 3_14:03,A,US,1,1,-10", (1, 40, 0), None),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", TWO_EXPORTS)
+def test_ids_link_days_only_where_the_rows_agree(site, name):
+    *exports, totals, warning = TWO_EXPORTS[name]
+    for n, rows in enumerate(exports):
+        lines = [f"C,m,2025-11-0{row.replace('_', ' ')}" for row in rows.split()]
+        site.put(
+            f"donations-{n}.csv",
+            ["utm_campaign,utm_medium,ts,utm_source,country,id,contribution_id,total_amount", *lines],
+        )
+    assert list(problems(site.run())) == [warning] * bool(warning)
+    assert site.rows("SELECT sum(gifts), sum(amount), sum(instalments) FROM banner_performance_daily") == [totals]
 
 
 def test_exports_of_a_ledger_give_its_totals_in_any_order(tmp_path):

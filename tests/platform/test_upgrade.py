@@ -19,6 +19,7 @@ from fr_assets.pipelines.fundraising.pgehres import schema
 from fr_assets.resources import lake
 from fr_assets.resources.formats import Format
 from fr_assets.resources.serving import store
+from tests.analysis.files import LINKED_HEADER, log
 from tests.editors.files import edit
 from tests.events import banner, banner_file
 from tests.examples import write_examples
@@ -113,6 +114,20 @@ def test_a_log_that_the_first_release_counted_twice_counts_once(site, first_rele
     site.run()
     assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
     assert list(site.problems("no_duplicate_files")) == [banner_file("20251202-003000")]
+
+
+def test_a_frozen_day_of_outcomes_is_a_problem_if_its_money_has_changed(site, first_release):
+    statuses = {"2025-09-02": "Completed", "2025-10-02": "Refunded", "2025-11-02": "Failed"}
+    rows = [f"{day},B1,C1,m,US,{n},5,a{n},{status}" for n, (day, status) in enumerate(statuses.items(), 1)]
+    site.put("donations.csv", [f"{LINKED_HEADER},status", *rows])
+    for n, day in enumerate(statuses, 1):
+        site.put(f"banner_history_{day}.jsonl", [log(f"a{n}", "B1:6")])
+    python_in(first_release, site, "-m", "fr_assets", "run")
+    site.settings["retention_days"] = 0
+    python_in(first_release, site, "-m", "fr_assets", "purge")
+    site.run()
+    assert site.rows("SELECT sum(gifts) FROM banner_outcomes") == [(3,)]
+    assert [subject[-10:] for subject in sorted(site.problems(NOT_BEHIND))] == ["2025-10-02", "2025-11-02"]
 
 
 @pytest.mark.parametrize(("module", "name"), [(lake, "LAKE_FORMAT"), (schema, "FORMAT"), (store, "SERVING_FORMAT")])

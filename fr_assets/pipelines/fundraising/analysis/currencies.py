@@ -38,6 +38,11 @@ def currency_named(text: str) -> str | None:
     return SIGNS.get(name) or _codes_by_name().get(name)
 
 
+def is_known_currency(text: str) -> bool:
+    """Unlike `currency_named`, this does not take any three capitals for a code."""
+    return text.upper() in SIGNS or text.upper() in SHARED_SIGNS or text.upper() in _codes_by_name()
+
+
 def one_currency(texts: Iterable[str]) -> str | None:
     """What a row's cells and headings say together. Text that is no known currency stands for one of its own."""
     named = {currency_named(text) or text.upper() for text in texts if text}

@@ -1,7 +1,6 @@
-"""The columns of a donations export: their usual headings, their words, and those that must not pass in silence."""
+"""The columns of a donations export: their usual headings and their words."""
 
 import re
-from collections.abc import Collection
 
 from fr_assets.pipelines.fundraising.analysis.currencies import currency_named
 from fr_assets.pipelines.fundraising.analysis.saved_table import Form, plain_name
@@ -14,7 +13,8 @@ OPTIONAL = {
     "banner_history_log_id": "",
     "language": "",
     "currency": "currency_code currency_iso currency_iso_code iso_currency total_amount_currency amount_currency ccy "
-    "curr contribution_currency payment_currency transaction_currency donation_currency gift_currency",
+    "curr contribution_currency payment_currency transaction_currency donation_currency gift_currency "
+    "währung devise moneda moeda valuta",
     "time_zone": "timezone tz zone ts_zone ts_tz ts_timezone ts_time_zone utc_offset tz_offset",
     "contribution_status": "status contribution_status_id status_id contribution_status_name "
     "contribution_status_label payment_status transaction_status donation_status gift_status",
@@ -31,11 +31,17 @@ OPTIONAL = {
     "instalment_number": "installment_number instalment installment instalment_no installment_no",
 }
 NAMES = {heading: name for name, headings in OPTIONAL.items() for heading in headings.split()}
+# These may well mean something else, so they are read only if all their values fit.
+LOOSE_HEADINGS = set(
+    "zone status status_id donation_status gift_status curr währung devise moneda moeda valuta refund refunded "
+    "chargeback deleted test_mode instalment installment".split()
+)
 
 # The numbers are CiviCRM's. A refund that is pending has not left yet, and a gift that is partly paid has not come.
 STATUS_WORDS = {
     "completed": "1 9 completed complete paid succeeded success successful settled captured received pending_refund "
-    "refund_pending chargeback_reversed canceled_reversal",
+    "refund_pending",
+    "reinstated": "reinstated chargeback_reversed chargeback_reversal chargeback_won dispute_won canceled_reversal",
     "pending": "2 5 6 8 pending pending_pay_later pending_incomplete_transaction in_progress processing overdue "
     "partially_paid unpaid authorized authorised",
     "failed": "3 4 failed failure cancelled canceled declined denied rejected expired voided void abandoned",
@@ -47,23 +53,6 @@ STATUSES = {word: status for status, words in STATUS_WORDS.items() for word in w
 YES = {"1", "1.0", "true", "t", "yes", "y", "x"}
 NO = {"", "0", "0.0", "0.00", "0,00", "false", "f", "no", "n", "-", "n/a", "#n/a", "none", "nan", "nat"}
 NO |= {"0000-00-00", "0000-00-00 00:00:00"}
-
-# A column that is not read may still change what its row means: by its heading, or by such a word in a cell.
-TELLING_HEADING = re.compile(
-    r"refund|charge_?back|cancel|revers|disput|fraud|fail|delet|duplicate|status|currenc|amount|recur|instal|subscri"
-    r"|time_?zone|(^|_)(test|sandbox|live_?mode|void(ed)?|cents|minor|units?|tz|offset|fx|rate|quantity|weight)(_|$)"
-    r"|^parent_|^original_contribution"
-)
-TELLING_WORDS = {"refund", "refunded", "chargeback", "reversal", "failed", "cancelled", "canceled", "pending", "cents"}
-# Each of these columns makes the others harmless, since they say nothing new beside it.
-MAKES_HARMLESS = {
-    "total_amount": "fee_amount net_amount tax_amount non_deductible_amount amount_level",
-    "original_amount": "original_currency",
-    "original_currency": "original_amount",
-    "contribution_status": "contribution_status_id status_id cancel_date cancel_reason refund_reason",
-    "id": "is_recurring recurring",
-    "contribution_recur_id": "is_recurring recurring",
-}
 
 QUALIFIED = re.compile(r"(ts|total[\W_]*amount)[\s_]*(?:[(\[](.+)[)\]]|[\s_](.+))", re.IGNORECASE)
 
@@ -84,9 +73,3 @@ def _name_of(heading: str) -> str:
 
 
 FORM = Form(REQUIRED, _name_of, time="ts", number="total_amount", label="utm_medium", reached=REQUIRED[:4])
-
-
-def unread_columns(names: Collection[str]) -> dict[str, bool]:
-    """The columns that may matter and are not read, each with whether its heading alone says so."""
-    harmless = {other for name in names for other in MAKES_HARMLESS.get(name, "").split()}
-    return {name: bool(TELLING_HEADING.search(name)) for name in names if name not in {*REQUIRED, *OPTIONAL, *harmless}}

@@ -1,7 +1,7 @@
 """The reader of exchange rates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar
@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from fr_assets.ingest.raw_file import RawFile, Refused
 from fr_assets.pipelines.fundraising.analysis.currencies import one_currency
-from fr_assets.pipelines.fundraising.analysis.saved_table import Form, Row, SavedTable, plain_name, schema_with
-from fr_assets.pipelines.fundraising.analysis.spellings import DATE_ORDER, RATE_MARK, note_date, split_time
+from fr_assets.pipelines.fundraising.analysis.saved_table import Form, SavedTable, clean, plain_name, schema_with
+from fr_assets.pipelines.fundraising.analysis.spellings import DATE_ORDER, RATE_MARK, dates_among, split_time
 
 COLUMNS = ("day", "currency", "rate")
 NAMES = {"date": "day", "currency_code": "currency", "exchange_rate": "rate"}
@@ -46,23 +46,28 @@ class RatesFile:
                 f"its column {telling[0]} may change what a rate means; remove it, and give each rate as the worth "
                 "of one unit in the currency of `currency` under [analysis]"
             )
-        dates: dict[str, int] = {}
-        numbers: dict[str, int] = {}
-        for row in table.rows():
-            note_date(dates, row, "day")
-            numbers.setdefault(row.clean("rate"), row.line_number)
-        days = DATE_ORDER.settle(dates, self.date_order)
+        days = DATE_ORDER.settle(dates_among(table.first_lines("day"), "day"), self.date_order)
         # Unlike amounts, rates often have three decimals, and seldom thousands.
-        rates = RATE_MARK.settle(numbers, self.decimal_mark or ("." if table.separator == "," else None))
-        first_lines: dict[tuple[str, str], tuple[Decimal, int]] = {}
+        rates = RATE_MARK.settle(
+            table.first_lines("rate"), self.decimal_mark or ("." if table.separator == "," else None)
+        )
+        values = {
+            "day": table.apply(lambda cell: days.get(split_time(clean(cell)).date), "day"),
+            "currency": table.apply(lambda cell: one_currency([clean(cell)]), "currency"),
+            "rate": table.apply(lambda cell: rates.get(clean(cell)), "rate"),
+        }
+        batches = list(table.batches(self.schema, values))
+        _refuse_two_rates(row for batch in batches for row in batch.to_pylist())
+        yield from batches
 
-        def values_of(row: Row) -> dict[str, str | None]:
-            day, rate = days.get(split_time(row.clean("day")).date), rates.get(row.clean("rate"))
-            currency = one_currency([row.clean("currency")])
-            if day and currency and rate:
-                first, line_number = first_lines.setdefault((day, currency), (Decimal(rate), row.line_number))
-                if first != Decimal(rate):
-                    raise Refused(f"{currency} has another rate for {day} than on line {line_number}; remove one")
-            return {"day": day, "currency": currency, "rate": rate}
 
-        yield from table.batches(self.schema, values_of)
+def _refuse_two_rates(rows: Iterable[dict[str, str]]) -> None:
+    firsts: dict[tuple[str, str], dict[str, str]] = {}
+    for row in rows:
+        if all(row[name] for name in COLUMNS):
+            first = firsts.setdefault((row["day"], row["currency"]), row)
+            if Decimal(first["rate"]) != Decimal(row["rate"]):
+                raise Refused(
+                    f"on line {row['line_number']}, {row['currency']} has another rate for {row['day']} than on line "
+                    f"{first['line_number']}; remove one"
+                )

@@ -5,10 +5,12 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
 from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
@@ -21,7 +23,7 @@ ROWS_PER_BATCH = 20_000
 # No date or amount is longer, and trying to parse longer text wastes time.
 MAX_VALUE_LENGTH = 80
 # What database clients write for NULL.
-NULLS = {"NULL", "null", r"\N"}
+NULLS = ["NULL", "null", r"\N"]
 TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 SPLIT_NUMBER = re.compile(r"\D*\d+,\d+(\.\d+)?\D*")
 
@@ -41,19 +43,18 @@ class Form:
     reached: tuple[str, ...]
 
 
-@dataclass(slots=True)
-class Row:
+class Row(NamedTuple):
     line_number: int
     line: str
     problem: str | None = None
     # Why the row is ignored, if it is valid but holds no record (a title, a header, totals or empty cells).
     filler: str | None = None
-    cells: dict[str, str] = field(default_factory=dict)
+    cells: list[str] | None = None
 
-    def clean(self, column: str) -> str:
-        """A cell with plain digits and single spaces; empty if it is too long to be a date or an amount."""
-        text = self.cells.get(column)
-        return " ".join(unicodedata.normalize("NFKC", text).split()) if text and len(text) <= MAX_VALUE_LENGTH else ""
+
+def clean(cell: str) -> str:
+    """With plain digits and single spaces; empty if it is too long to be a date or an amount."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split()) if len(cell) <= MAX_VALUE_LENGTH else ""
 
 
 def plain_name(heading: str) -> str:
@@ -66,7 +67,10 @@ def schema_with(*columns: str) -> pa.Schema:
 
 
 class SavedTable:
-    """`headings` has each column's heading by its name. The columns in `ignored` are as good as absent."""
+    """A file's cells, by column. A column that it lacks, or that is in `ignored`, has empty ones.
+
+    `headings` has each column's heading by its name, and `title` is the text above the header.
+    """
 
     def __init__(self, raw: RawFile, form: Form, ignored: Sequence[str] = ()) -> None:
         self._form, self._lines = form, _read_lines(raw)
@@ -74,6 +78,11 @@ class SavedTable:
         self._plain_names = list(map(plain_name, cells))
         self._positions = self._find_columns(cells, {*map(plain_name, ignored)} - {*form.required})
         self.headings = {name: cells[index].strip() for name, index in self._positions.items()}
+        self.title = "".join(self._lines[: self._header_index])
+        rows = self._rows()
+        batches = iter(lambda: list(islice(rows, ROWS_PER_BATCH)), [])
+        self._table = pa.Table.from_batches(list(map(self._batch, batches)))
+        self._is_record = pc.is_valid(self.column(form.time))
 
     def _find_columns(self, cells: list[str], ignored: set[str]) -> dict[str, int]:
         """Of several headings for one column, the column's own name wins, or else the first. The rest keep theirs."""
@@ -99,15 +108,67 @@ class SavedTable:
                 line = self._header_index + 1
                 raise Refused(f"its header on line {line} has {plain} twice; remove one of the columns")
 
-    def batches(
-        self, schema: pa.Schema, values_of: Callable[[Row], Mapping[str, str | None]]
-    ) -> Iterator[pa.RecordBatch]:
-        """Every row, with the values of those that hold a record. A refusal gains the number of its line."""
-        rows = self.rows()
-        while batch := list(islice(rows, ROWS_PER_BATCH)):
-            yield pa.RecordBatch.from_pylist([_record(row, values_of) for row in batch], schema=schema)
+    def set_aside(self, name: str) -> None:
+        """Undoes taking a heading for the column `name`."""
+        own_name = plain_name(self.headings[name])
+        self.headings[own_name], self._positions[own_name] = self.headings.pop(name), self._positions.pop(name)
 
-    def rows(self) -> Iterator[Row]:
+    def column(self, name: str) -> pa.ChunkedArray:
+        """NULL in the rows that hold no record."""
+        if name in self._positions:
+            return self._table[str(self._positions[name])]
+        return pc.if_else(self._is_record, "", None)
+
+    def distinct(self, name: str, where: pa.ChunkedArray | None = None) -> list[str]:
+        cells = self.column(name) if where is None else self.column(name).filter(where)
+        return list(cells.drop_null().unique().to_numpy(zero_copy_only=False))
+
+    def first_lines(self, *names: str) -> dict[str, int]:
+        """Each distinct cell of the columns, cleaned, with the number of its first line."""
+        found: dict[str, int] = {}
+        for name in names:
+            for line_number, cell in self._combinations([self.column(name)])[1]:
+                found.setdefault(clean(cell), line_number)
+        return found
+
+    def apply(self, rule: Callable[..., str | None], *columns: str | pa.ChunkedArray) -> pa.ChunkedArray:
+        """The rule's value for each record. It is called once for each distinct combination of the columns' cells."""
+        indices, combinations = self._combinations([self.column(c) if isinstance(c, str) else c for c in columns])
+        values = []
+        for line_number, *cells in combinations:
+            try:
+                values.append(rule(*cells))
+            except Refused as refusal:
+                raise Refused(f"on line {line_number}, {refusal}") from None
+        return pa.chunked_array([pa.array(values, pa.string())]).take(indices)
+
+    def batches(self, schema: pa.Schema, values: Mapping[str, pa.ChunkedArray]) -> Iterator[pa.RecordBatch]:
+        """Every row, with the values of those that hold a record."""
+        own = {name: self._table[name] for name in schema_with().names}
+        yield from pa.table({**own, **values}, schema=schema).to_batches(ROWS_PER_BATCH)
+
+    def _combinations(self, columns: list[pa.ChunkedArray]) -> tuple[pa.ChunkedArray, Iterator[tuple[Any, ...]]]:
+        """Each distinct combination of cells, after its first line's number; and each row's index among them."""
+        # With its length before each cell, no two combinations give one key.
+        parts = (part for cells in columns for part in (pc.binary_length(cells).cast(pa.string()), cells))
+        keys = pc.binary_join_element_wise(*parts, ":")
+        distinct = keys.drop_null().unique()
+        firsts = pc.index_in(distinct, keys)
+        found = (each.take(firsts).to_numpy().tolist() for each in (self._table["line_number"], *columns))
+        return pc.index_in(keys, distinct), zip(*found, strict=True)
+
+    def _batch(self, rows: list[Row]) -> pa.RecordBatch:
+        numbers, lines, problems, fillers, records = zip(*rows, strict=True)
+        kept = [line.rstrip("\r\n")[:KEPT_CHARACTERS] for line in lines]
+        own = {"line_number": numbers, "line": kept, "problem": problems, "filler": fillers}
+        batch = pa.RecordBatch.from_pydict(own, schema_with())
+        cells = pa.array(records, pa.list_(pa.string()))
+        for index in self._positions.values():
+            column = pc.utf8_trim_whitespace(pc.list_element(cells, index))
+            batch = batch.append_column(str(index), pc.if_else(pc.is_in(column, pa.array(NULLS)), "", column))
+        return batch
+
+    def _rows(self) -> Iterator[Row]:
         """Each non-blank row, numbered by its first line."""
         lines, start = self._lines, self._header_index + 1
         for index, line in enumerate(lines[:start]):
@@ -128,7 +189,7 @@ class SavedTable:
             except csv.Error:
                 # Restart on the next line, so that a stray quote loses only one row.
                 problem = f"a quote is not closed, or a cell is over {csv.field_size_limit():,} characters"
-                yield Row(start + 1, lines[start].rstrip("\r\n"), problem)
+                yield Row(start + 1, lines[start], problem)
                 start += 1
 
     def _swallows_rows(self, cells: list[str]) -> bool:
@@ -137,26 +198,27 @@ class SavedTable:
         return separators >= len(self._plain_names) - 1
 
     def _row(self, line_number: int, line: str, cells: list[str]) -> Row:
-        row = Row(line_number, line.rstrip("\r\n"))
+        width, form, at = len(self._plain_names), self._form, self._positions
+        # Nearly all rows are like this.
+        if len(cells) == width and cells[at[form.time]][:1].isdigit() and cells[at[form.label]].strip():
+            return Row(line_number, line, None, None, cells)
         cells = [cell.strip() for cell in cells]
-        first, width, form, at = next(filter(None, cells), None), len(self._plain_names), self._form, self._positions
-        if first is None:
-            row.filler = "empty row"
-        elif TOTALS.fullmatch(first) and not any(cells[at[form.label] : at[form.label] + 1]):
-            row.filler = "totals row"
-        elif not first[0].isdigit() and list(map(plain_name, cells)) == self._plain_names:
-            row.filler = "title or header"
-        elif len(cells) > width and (any(cells[width:]) or self._number_is_split(cells)):
-            row.problem = "more cells than the header has; a value that holds the separator needs quotes"
-        elif len(cells) <= at[form.number] and line == row.line and self._is_truncated_record(cells):
+        if (first := next(filter(None, cells), None)) is None:
+            return Row(line_number, line, filler="empty row")
+        if TOTALS.fullmatch(first) and not any(cells[at[form.label] : at[form.label] + 1]):
+            return Row(line_number, line, filler="totals row")
+        if not first[0].isdigit() and list(map(plain_name, cells)) == self._plain_names:
+            return Row(line_number, line, filler="title or header")
+        if len(cells) > width and (any(cells[width:]) or self._number_is_split(cells)):
+            return Row(
+                line_number, line, "more cells than the header has; a value that holds the separator needs quotes"
+            )
+        if len(cells) <= at[form.number] and line[-1] not in "\r\n" and self._is_truncated_record(cells):
             raise Refused(f"it stops in the middle of line {line_number}, so it is truncated or still being written")
-        elif len(cells) < width and len(cells) <= max(at[name] for name in form.reached):
-            row.problem = "fewer cells than the header has"
-        else:
-            # Some programs leave out the empty cells at the end of a row.
-            cells += [""] * (width - len(cells))
-            row.cells = {name: "" if cells[index] in NULLS else cells[index] for name, index in at.items()}
-        return row
+        if len(cells) < width and len(cells) <= max(at[name] for name in form.reached):
+            return Row(line_number, line, "fewer cells than the header has")
+        # Some programs leave out the empty cells at the end of a row.
+        return Row(line_number, line, cells=cells + [""] * (width - len(cells)))
 
     def _number_is_split(self, cells: list[str]) -> bool:
         index = self._positions[self._form.number]
@@ -165,15 +227,6 @@ class SavedTable:
     def _is_truncated_record(self, cells: list[str]) -> bool:
         """Distinguishes a truncated record from a note under the table."""
         return any(cell[:1].isdigit() for cell in cells[: self._positions[self._form.time] + 1])
-
-
-def _record(row: Row, values_of: Callable[[Row], Mapping[str, str | None]]) -> dict[str, object]:
-    try:
-        values = values_of(row) if row.cells else {}
-    except Refused as refusal:
-        raise Refused(f"on line {row.line_number}, {refusal}") from None
-    line = row.line[:KEPT_CHARACTERS]
-    return {**values, "line_number": row.line_number, "line": line, "problem": row.problem, "filler": row.filler}
 
 
 def _read_lines(raw: RawFile) -> list[str]:

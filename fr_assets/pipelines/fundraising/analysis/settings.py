@@ -9,7 +9,7 @@ from fr_assets.settings.sections import SettingsSection
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal[".", ","]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
-Status = Literal["completed", "pending", "failed", "refunded", "partly_refunded", "ignored"]
+Status = Literal["completed", "pending", "failed", "refunded", "partly_refunded", "reinstated", "ignored"]
 
 
 class AnalysisSettings(SettingsSection):
@@ -26,7 +26,7 @@ class AnalysisSettings(SettingsSection):
     donations_statuses: dict[str, Status] = Field(
         {},
         description="What further words in an export's status column mean: `completed`, `pending`, `failed`, "
-        "`refunded`, `partly_refunded` or `ignored`.",
+        "`refunded`, `partly_refunded`, `reinstated` or `ignored`.",
     )
     donations_ignored_columns: list[str] = Field(
         [], description="Headings of an export's optional columns that are neither to be read nor warned about."

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from fr_assets.ingest.raw_file import Refused
 from fr_assets.pipelines.fundraising.analysis.currencies import currency_named
-from fr_assets.pipelines.fundraising.analysis.saved_table import Row
 
 # Over 27 years of days. More distinct dates than this means an unknown time format, and each is slow to try.
 MAX_DATES = 10_000
@@ -82,14 +81,17 @@ def split_amount(text: str) -> Amount:
     return Amount(digits.rstrip(".,"), is_negative, signs) if all(map(currency_named, signs)) else Amount()
 
 
-def note_date(first_lines: dict[str, int], row: Row, column: str) -> None:
-    """Collects a column's dates, for `DATE_ORDER` to settle."""
-    first_lines.setdefault(split_time(row.clean(column)).date, row.line_number)
-    if len(first_lines) > MAX_DATES:
-        raise Refused(
-            f"its {column} column holds over {MAX_DATES:,} different dates, such as {row.clean(column)} on line "
-            f"{row.line_number}; write times as 2025-12-31 23:59:59"
-        )
+def dates_among(times: Mapping[str, int], column: str) -> dict[str, int]:
+    """The first line of each date, from that of each time, for `DATE_ORDER` to settle."""
+    dates: dict[str, int] = {}
+    for text, line_number in times.items():
+        dates.setdefault(split_time(text).date, line_number)
+        if len(dates) > MAX_DATES:
+            raise Refused(
+                f"its {column} column holds over {MAX_DATES:,} different dates, such as {text} on line "
+                f"{line_number}; write times as 2025-12-31 23:59:59"
+            )
+    return dates
 
 
 def date_readings(text: str) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """The analysts' tables, and what each is made from."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from fr_assets.graph.derived import Derived, deriving
 from fr_assets.graph.staleness import Input
+from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.analysis import tables
 from fr_assets.pipelines.fundraising.analysis.currencies import shared_sign_of
 from fr_assets.pipelines.fundraising.analysis.settings import AnalysisSettings
@@ -15,7 +16,10 @@ from fr_assets.pipelines.fundraising.tables import (
     INHERITED_LANDING_COUNTS,
     LANDING_EVENTS,
 )
+from fr_assets.resources import duck
+from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
 from fr_assets.resources.sql import sql_beside
+from fr_assets.resources.table import Days
 from fr_assets.settings import Settings
 
 sql = sql_beside(__file__)
@@ -29,6 +33,19 @@ REFUND_DAYS = 200
 INSTALMENT_DAYS = 400
 # How long after its last impression a banner's name is still known.
 SHOWN_DAYS = 31
+
+LINKED_GIFTS = Input(tables.DONATIONS, before=1, after=PAGE_VIEW_DAYS, drives=False)
+
+
+class BannerOutcomes(Derived):
+    def _is_right_as_frozen(self, home: Home, partition: date, recorded: str | None) -> bool:
+        """An earlier release took each payment at face value, which is right if all near the day are plain gifts."""
+        if recorded != OF_EARLIER_RELEASE:
+            return False
+        files = home.lake.files(tables.PAYMENTS, LINKED_GIFTS.window(Days(partition, partition)))
+        with home.duckdb.cursor() as cursor:
+            duck.attach(cursor, tables.PAYMENTS, files)
+            return not duck.execute(cursor, sql("adjusted_payment").text).fetchall()
 
 
 def analysis_steps(settings: Settings) -> list[Derived]:
@@ -46,7 +63,9 @@ def analysis_steps(settings: Settings) -> list[Derived]:
     derived = deriving(sql, parameters)
     return [
         derived(
-            tables.PAYMENT_ROWS, Input(tables.DONATION_ROWS, before=INSTALMENT_DAYS + REFUND_DAYS, after=REFUND_DAYS)
+            tables.PAYMENT_ROWS,
+            # A refund chooses among the payments before it, whose own statuses may change for as long again.
+            Input(tables.DONATION_ROWS, before=INSTALMENT_DAYS + REFUND_DAYS, after=2 * REFUND_DAYS),
         ),
         derived(tables.PAYMENT_CURRENCIES, tables.PAYMENT_ROWS),
         derived(tables.REPORTING_CURRENCY, tables.PAYMENT_CURRENCIES),
@@ -71,10 +90,8 @@ def analysis_steps(settings: Settings) -> list[Derived]:
         ),
         derived(tables.PERFORMANCE_DAILY, tables.PERFORMANCE_HOURLY),
         derived(tables.BANNER_HISTORY, Input(tables.BANNER_HISTORY_ENTRIES, before=PAGE_VIEW_DAYS)),
-        derived(
-            tables.BANNER_OUTCOMES,
-            tables.BANNER_HISTORY,
-            Input(tables.DONATIONS, before=1, after=PAGE_VIEW_DAYS, drives=False),
+        BannerOutcomes(
+            tables.BANNER_OUTCOMES, sql("banner_outcomes"), [tables.BANNER_HISTORY, LINKED_GIFTS], parameters
         ),
         derived(tables.EMAIL_CLICKS_DAILY, LANDING_EVENTS),
         derived(tables.EMAIL_LINK_CLICKS, Input(tables.EMAIL_CLICKS_DAILY, before=None)),

@@ -75,7 +75,7 @@ STATED_MONEY = (
         "status",
         "VARCHAR",
         "`completed`, `pending`, `failed`, `refunded`, `partly_refunded` (by an amount that the row does not give) or "
-        "`ignored`. NULL if the row does not say.",
+        "`ignored`; `reinstated` for a chargeback that was won. NULL if the row does not say.",
     ),
     Column("refund_amount", MONEY, "How much of the amount has been paid back so far, if the row says."),
 )
@@ -88,8 +88,8 @@ DONATION_ROWS = Table(
         Column("contribution_id", "BIGINT", "The payment or refund; NULL for a click without one.", personal=True),
         *(STATED_AMOUNT, LOG_ID, FILENAME, LINE_NUMBER, *STATED_MONEY),
         Column("contribution_recur_id", "VARCHAR", "The recurring gift, if the export says.", personal=True),
-        Column("is_instalment", "BOOLEAN", "Whether a column of the export marks it as a later instalment."),
-        Column("unread_columns", "VARCHAR", "The headings of cells that may change what it means, and are not read."),
+        Column("is_instalment", "BOOLEAN", "Whether the export marks it as a later instalment; NULL if it cannot."),
+        Column("unread_columns", "VARCHAR", "What in its file may change what rows mean, and is not read."),
     ),
 )
 
@@ -121,7 +121,11 @@ PAYMENT_ROWS = Table(
     (
         *(*PAYMENT, TRACKING_ID, STATED_AMOUNT, *STATED_MONEY),
         Column("own_contribution_id", "BIGINT", "The row's own, which differs for some refunds.", personal=True),
-        Column("is_unlinked", "BOOLEAN", "Whether it is a refund whose payment was not found."),
+        Column("is_unlinked", "BOOLEAN", "Whether it is a refund or a later status whose payment was not found."),
+        Column("last_status", "VARCHAR", "The status that counts, of those in the payment's own rows."),
+        Column(
+            "doubtful_id", "VARCHAR", "`id` or `contribution_id`, if an earlier payment has it for no clear reason."
+        ),
         *(FILENAME, LINE_NUMBER),
     ),
     grain=Grain.MONTH,

@@ -45,7 +45,7 @@ SELECT
         CASE
             WHEN id_text <> '' AND ids[1] IS NULL THEN 'id is not a whole number'
             WHEN contribution_text <> '' AND ids[2] IS NULL THEN 'contribution_id is not a whole number'
-            WHEN has_money AND total_amount = '' AND coalesce(outcome, 'completed') = 'completed'
+            WHEN has_money AND total_amount = '' AND coalesce(outcome, 'completed') IN ('completed', 'reinstated')
                 THEN 'total_amount is missing'
             WHEN has_money AND total_amount <> '' AND money IS NULL THEN 'total_amount is not an amount below a billion'
             WHEN contains(concat(utm_source, utm_campaign, utm_medium), chr(65533))
@@ -54,11 +54,12 @@ SELECT
         mismatch('country', country, $country_pattern)
     ) END AS invalid,
     filler AS ignored,
-    -- A row without ids is never a duplicate, since two real clicks may be equal in every other field. One payment
-    -- may have several rows: for its changes of status, and for each refund.
-    nullif(concat(ids[1], '/', ids[2]), '/') || concat_ws(
-        '/', '', outcome, paid_back, CASE WHEN outcome IS NOT NULL THEN concat(event_time, '/', money) END
-    ) AS event_id,
+    -- Neither a row without ids nor a refund is ever a duplicate, since two real ones may be equal in every field.
+    -- One payment may have several rows, for its changes of status.
+    CASE WHEN outcome IS DISTINCT FROM 'refunded' THEN nullif(concat(ids[1], '/', ids[2]), '/') || concat_ws(
+        '/', '', outcome, paid_back,
+        CASE WHEN outcome IS NOT NULL THEN concat(event_time, '/', money) WHEN has_money THEN event_time::DATE::VARCHAR END
+    ) END AS event_id,
     CAST(event_time AS DATE) AS day,
     event_time AS ts,
     ids[1] AS id,

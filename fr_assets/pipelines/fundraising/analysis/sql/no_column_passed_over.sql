@@ -1,8 +1,11 @@
 SELECT format(
-    '{} has {}, which is not read and may change what its rows mean: export only the rows that count, with '
-    || 'total_amount in whole units, or list the column in `donations_ignored_columns` under [analysis]',
-    filename, string_agg(DISTINCT heading, ' and ' ORDER BY heading)
+    'These are not read, and may change what the rows of {} mean: {}. Put what matters into the columns that '
+    || 'docs/donations.md lists, and name the rest in `donations_ignored_columns` under [analysis]',
+    min(filename) || if(count(DISTINCT filename) > 1, format(' and {:,} more', count(DISTINCT filename) - 1), ''),
+    string_agg(DISTINCT heading, ', ' ORDER BY heading)
 )
-FROM (SELECT filename, unnest(string_split(unread_columns, ', ')) AS heading FROM donation_rows)
-GROUP BY filename
-ORDER BY filename
+FROM (
+    SELECT filename, unnest(string_split(unread_columns, ', ')) AS heading
+    FROM (SELECT DISTINCT filename, unread_columns FROM donation_rows)
+)
+HAVING count(*) > 0

@@ -15,7 +15,19 @@ WITH stated AS (
 ),
 
 compared AS (
-    SELECT *, currency IS NULL AND max(unit) OVER (PARTITION BY day, contribution_id) <> '' AS hides_currency FROM stated
+    SELECT
+        *,
+        currency IS NULL AND max(unit) OVER (PARTITION BY day, contribution_id) <> '' AS hides_currency,
+        -- A refund is known by a contribution_id of its own. Others that are alike in day and amount count as often as
+        -- the fullest export has them.
+        CASE WHEN own_contribution_id <> contribution_id THEN CAST(own_contribution_id AS VARCHAR) ELSE concat(
+            CAST(CAST(ts AS DATE) AS VARCHAR), '/', CAST(row_number() OVER (
+                PARTITION BY day, contribution_id, is_refund, amount, CAST(ts AS DATE), filename,
+                    nullif(own_contribution_id, contribution_id)
+                ORDER BY line_number
+            ) AS VARCHAR)
+        ) END AS refund_key
+    FROM stated
 ),
 
 ranked AS (
@@ -27,16 +39,8 @@ ranked AS (
             ORDER BY is_refund, CASE WHEN is_refund THEN amount ELSE 0 END DESC, amount = 0 AND status IS NOT NULL,
                 hides_currency, id IS NULL, filename DESC, line_number DESC
         ) AS by_amount,
-        -- Pending comes before any other status, and a row without one changes nothing.
         row_number() OVER (
-            PARTITION BY day, contribution_id
-            ORDER BY status IS NULL, status = 'pending', CAST(ts AS DATE) DESC, filename DESC, ts DESC, line_number DESC
-        ) AS by_status,
-        -- A refund is known by a contribution_id of its own, or else by its time and amount.
-        row_number() OVER (
-            PARTITION BY day, contribution_id, is_refund, own_contribution_id, amount,
-                CASE WHEN coalesce(own_contribution_id = contribution_id, true) THEN ts END
-            ORDER BY filename, line_number
+            PARTITION BY day, contribution_id, is_refund, amount, refund_key ORDER BY filename, line_number
         ) AS refund_copy
     FROM compared
 ),
@@ -45,8 +49,6 @@ ranked AS (
 histories AS (
     SELECT
         day, contribution_id, min(ts) AS first_ts,
-        max(CASE WHEN by_status = 1 THEN status END) AS last_status,
-        count(CASE WHEN status = 'ignored' THEN 1 END) > 0 AS is_ignored,
         count(CASE WHEN status = 'partly_refunded' THEN 1 END) > 0 AS is_partly_refunded,
         count(CASE WHEN is_refund AND amount = 0 THEN 1 END) > 0 AS is_all_refunded,
         greatest(sum(CASE WHEN is_refund AND refund_copy = 1 THEN amount ELSE 0 END), coalesce(max(refund_amount), 0))
@@ -59,7 +61,7 @@ histories AS (
 
 netted AS (
     SELECT
-        ranked.*, last_status, is_ignored, is_all_refunded,
+        ranked.*, is_all_refunded,
         CASE WHEN CAST(ts AS DATE) = ranked.day THEN ts ELSE first_ts END AS paid_at,
         CASE
             WHEN is_all_refunded OR paid_back = amount THEN amount
@@ -86,7 +88,7 @@ judged AS (
         netted.*,
         CASE WHEN netted.unit = '' THEN 1 ELSE rates.rate END AS exchange_rate,
         CASE
-            WHEN is_ignored THEN 'ignored'
+            WHEN last_status = 'ignored' THEN 'ignored'
             WHEN is_all_refunded OR (refund > 0 AND refund = amount) THEN 'refunded'
             WHEN last_status IN ('pending', 'failed') THEN last_status
             ELSE 'completed'

@@ -13,7 +13,7 @@ overdrawn AS (
 ),
 
 doubtful AS (
-    SELECT filename, line_number FROM payment_rows WHERE is_unlinked AND status = 'refunded'
+    SELECT filename, line_number FROM payment_rows WHERE is_unlinked
     UNION
     SELECT filename, line_number
     FROM payment_rows
@@ -22,8 +22,8 @@ doubtful AS (
 )
 
 SELECT format(
-    '{} has refunds that fit no payment of the {} days before them ({}, first on line {}), so their gifts may still '
-    || 'count: load the export of the gifts, or give each refund its gift''s contribution_id and ts',
+    '{} has refunds or later statuses that fit no payment of the {} days before them ({}, first on line {}), so their '
+    || 'gifts are unchanged: load the export of the gifts, or give each such row its gift''s contribution_id and ts',
     filename, $refund_days, count(*), min(line_number)
 )
 FROM doubtful
