@@ -2,8 +2,9 @@
 
 import re
 
+from fr_assets.ingest.header import plain_name
 from fr_assets.pipelines.fundraising.analysis.currencies import currency_named
-from fr_assets.pipelines.fundraising.analysis.saved_table import Form, plain_name
+from fr_assets.pipelines.fundraising.analysis.saved_table import Form
 from fr_assets.pipelines.fundraising.analysis.zones import is_zone
 
 REQUIRED = ("ts", "utm_source", "utm_campaign", "utm_medium", "country", "contribution_id", "total_amount")

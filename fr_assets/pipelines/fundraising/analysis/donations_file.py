@@ -9,11 +9,12 @@ from typing import ClassVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fr_assets.ingest.header import plain_name
 from fr_assets.ingest.raw_file import RawFile, Refused
 from fr_assets.pipelines.fundraising.analysis import donation_columns as columns
 from fr_assets.pipelines.fundraising.analysis.currencies import currency_named, one_currency
 from fr_assets.pipelines.fundraising.analysis.passed_over import passed_over
-from fr_assets.pipelines.fundraising.analysis.saved_table import SavedTable, clean, plain_name, schema_with
+from fr_assets.pipelines.fundraising.analysis.saved_table import SavedTable, clean, schema_with
 from fr_assets.pipelines.fundraising.analysis.spellings import (
     DATE_ORDER,
     DECIMAL_MARK,

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 
 import pyarrow as pa
 
+from fr_assets.ingest.header import plain_name
 from fr_assets.pipelines.fundraising.analysis import donation_columns as columns
 from fr_assets.pipelines.fundraising.analysis.currencies import is_known_currency
-from fr_assets.pipelines.fundraising.analysis.saved_table import MAX_VALUE_LENGTH, SavedTable, plain_name
+from fr_assets.pipelines.fundraising.analysis.saved_table import MAX_VALUE_LENGTH, SavedTable
 from fr_assets.pipelines.fundraising.analysis.zones import is_zone
 
 # Under such a heading, any value but a no matters.

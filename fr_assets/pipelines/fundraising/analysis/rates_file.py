@@ -8,9 +8,10 @@ from typing import ClassVar
 
 import pyarrow as pa
 
+from fr_assets.ingest.header import plain_name
 from fr_assets.ingest.raw_file import RawFile, Refused
 from fr_assets.pipelines.fundraising.analysis.currencies import one_currency
-from fr_assets.pipelines.fundraising.analysis.saved_table import Form, SavedTable, clean, plain_name, schema_with
+from fr_assets.pipelines.fundraising.analysis.saved_table import Form, SavedTable, clean, schema_with
 from fr_assets.pipelines.fundraising.analysis.spellings import DATE_ORDER, RATE_MARK, dates_among, split_time
 
 COLUMNS = ("day", "currency", "rate")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fr_assets.ingest.header import HEADER_WITHIN_LINES, likeliest_header
+from fr_assets.ingest.header import HEADER_WITHIN_LINES, TOTALS, likeliest_header, plain_name
 from fr_assets.ingest.lines import KEPT_CHARACTERS, LINES
 from fr_assets.ingest.raw_file import RawFile, Refused
 
@@ -24,7 +24,6 @@ ROWS_PER_BATCH = 20_000
 MAX_VALUE_LENGTH = 80
 # What database clients write for NULL.
 NULLS = ["NULL", "null", r"\N"]
-TOTALS = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 SPLIT_NUMBER = re.compile(r"\D*\d+,\d+(\.\d+)?\D*")
 
 
@@ -55,11 +54,6 @@ class Row(NamedTuple):
 def clean(cell: str) -> str:
     """With plain digits and single spaces; empty if it is too long to be a date or an amount."""
     return " ".join(unicodedata.normalize("NFKC", cell).split()) if len(cell) <= MAX_VALUE_LENGTH else ""
-
-
-def plain_name(heading: str) -> str:
-    """`Time Zone`, `time-zone` and `TIME_ZONE` are all `time_zone`."""
-    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
 def schema_with(*columns: str) -> pa.Schema:
