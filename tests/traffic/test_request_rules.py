@@ -88,7 +88,7 @@ READ = {
     "URL in the agent": (line(agent="Fetcher (https://example.org)"), {"crawler": "Fetcher"}),
     "CUBOT": (line(agent="Mozilla/5.0 (Linux; Android 9; CUBOT X19) Mobile"), {"crawler": None, "device": "mobile"}),
     "bsalsa": (line(agent="Mozilla/4.0 (Embedded Web Browser from: http://bsalsa.com/)"), {"crawler": None}),
-    "no agent": (line(agent=""), {"crawler": None, "agent": "-"}),
+    "no agent": (line(agent=""), {"crawler": "no agent", "agent": "-"}),
     "tablet": (
         line(agent="Mozilla/5.0 (iPad; U; CPU OS 5_1 like Mac OS X; nl-nl) Mobile/9B176"),
         {"device": "tablet", "locale": "nl"},
@@ -126,7 +126,7 @@ READ = {
     ),
 }  # fmt: skip
 CODES = {
-    "en.m.wikipedia.org": "%wp:en", "en.wap.wikipedia.org": "*wp:en", "en.zero.wikipedia.org": "other",
+    "en.m.wikipedia.org": "%wp:en", "en.wap.wikipedia.org": "*wp:en", "en.zero.wikipedia.org": "%wp:en",
     "commons.wikimedia.org": "wx:commons", "commons.m.wikimedia.org": "%wm:commons", "bits.wikimedia.org": "wm:bits",
     "www.wikipedia.de": "wp:de", "wikipedia.com": "wp:www", "wikimediafoundation.org": "wmf:www",
     "www.mediawiki.org": "mw:www", "www.wikidata.org": "wd:www", "m.wikidata.org": "%wd:www",

@@ -1,4 +1,4 @@
-"""What a user agent says about the client. Whether it is a bot is decided by the shared macro `is_bot_agent`."""
+"""What a user agent says about the client, and whether that is a bot."""
 
 import re
 from functools import cache
@@ -18,6 +18,30 @@ ENGINE = re.compile(r"\b(AppleWebKit|Gecko|Trident|Presto|KHTML)/(\d{1,4})")
 LOCALE = re.compile(r"[;(] ?(?!wv)([a-z]{2})(?:[-_][A-Za-z]{2})?[;)]")
 BOT_NAME = re.compile(r"(?i)(?<![\w./@-])[\w-]*(?:bot|crawler|parser|spider)[\w-]*")
 
+# Wikimedia's rule for spiders, in lower case: words anywhere in the agent, and the names of programs at its start.
+# "crawler" and "parser" come from Wikistats.
+SPIDER_WORDS = """
+    bot spider crawler parser http facebook yahoo wordpress appengine phantomjs python-requests python-urllib
+    appledictionaryservice rockpeaks
+""".split()
+LIBRARIES = "curl wget pycurl python scrapy twisted java/ jakarta apache php/ zend ruby faraday libwww lwp .net nodemw"
+SERVICES = """
+    mediawiki wikidemo find-link magnus inaturalist livedoor admantx lagotto peggo recuweb mld com.eusoft projectplan9
+    fsresearchit meetingroomapp
+"""
+SPIDER_STARTS = (
+    *LIBRARIES.split(),
+    *SERVICES.split(),
+    *("goo wikipedia", "j. river", "microsoft monitoring", "blackboard safeassign", "damn small xss"),
+    # Wikimedia asks the authors of bots to say where they can be reached.
+    *("user:", "user_talk:", "github", "tools.wmflabs.org"),
+)
+STARTS_WITH_EMAIL = re.compile(r"[^\s@]+@\S+\.[a-z]{2}")
+# People's software that the rule would catch: an embedded browser, and phones such as CUBOT and "M bot 51".
+HARMLESS = re.compile(r"(?i)cubot|https?://(?:www\.)?bsalsa\.com")
+PHONE_MODEL = re.compile(r"(?<=; )Android[ \d.]*;[^()]*")
+BOT_IN_MODEL = re.compile(r"(?i)bot(?![\w-]*/)")
+
 
 class Client(NamedTuple):
     device: str
@@ -29,6 +53,21 @@ class Client(NamedTuple):
     locale: str | None
     # The name to report if the agent is a bot.
     bot_name: str
+
+
+def is_spider(agent: str) -> bool:
+    """The agent is `-` if none was sent, which no browser does."""
+    from ua_parser import Device, Domain
+
+    agent = PHONE_MODEL.sub(lambda model: BOT_IN_MODEL.sub("", model[0]), HARMLESS.sub("", agent[:MAX_LENGTH]))
+    text = agent.lower()
+    return (
+        text == "-"
+        or any(word in text for word in SPIDER_WORDS)
+        or text.startswith(SPIDER_STARTS)
+        or bool(STARTS_WITH_EMAIL.match(text))
+        or (_resolver()(agent, Domain.DEVICE).device or Device()).family == "Spider"
+    )
 
 
 def describe_agent(agent: str) -> Client:
@@ -49,7 +88,7 @@ def describe_agent(agent: str) -> Client:
         os=system.family,
         os_version=_version(system.major, system.minor),
         locale=locale[1] if locale else None,
-        bot_name=bot_name,
+        bot_name="no agent" if agent == "-" else bot_name,
     )
 
 

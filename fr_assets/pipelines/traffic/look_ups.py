@@ -11,11 +11,11 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from fr_assets.pipelines.traffic import agents, hosts
+from fr_assets.pipelines.traffic import agents, hosts, referers
 from fr_assets.resources import duck, geoip
 from fr_assets.resources.sql import fingerprint, sql_beside
 
-MACROS = sql_beside(__file__)("macros")
+MACROS = tuple(map(sql_beside(__file__), ("macros", "page_view")))
 LIBRARIES = ("ua-parser-builtins", "publicsuffixlist")
 CACHED_ADDRESSES = 500_000
 # Without this lock, DuckDB's threads would each load a library's data, and then just contend for the GIL.
@@ -25,18 +25,21 @@ _look_up_lock = threading.Lock()
 @cache
 def rules() -> str:
     """A fingerprint of the macros, the look-up code (without `#` comments), and the versions of its data libraries."""
-    code = [ast.unparse(ast.parse(inspect.getsource(module))) for module in (agents, hosts)]
-    return fingerprint(MACROS.logic, code, [importlib.metadata.version(name) for name in LIBRARIES])
+    code = [ast.unparse(ast.parse(inspect.getsource(module))) for module in (agents, hosts, referers)]
+    versions = [importlib.metadata.version(name) for name in LIBRARIES]
+    return fingerprint([each.logic for each in MACROS], code, versions)
 
 
 def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
-    cursor.execute(MACROS.text)
+    for macros in MACROS:
+        cursor.execute(macros.text)
     # The rows are wide and nearly in order of time, so sorting them in small batches is faster and takes less memory.
     cursor.execute("SET SESSION partitioned_write_flush_threshold = 20000")
-    for function in (agents.describe_agent, hosts.describe_site, hosts.describe_origin):
+    for function in (agents.describe_agent, hosts.describe_site, referers.describe_origin, referers.describe_app):
         fields = get_type_hints(get_type_hints(function)["return"])
         result = pa.struct({name: pa.bool_() if kind is bool else pa.string() for name, kind in fields.items()})
         _register(cursor, function.__name__, function, result)
+    _register(cursor, "is_spider", agents.is_spider, pa.bool_())
     if countries:
         country_of = lru_cache(CACHED_ADDRESSES)(partial(geoip.country_of, countries.open()))
         _register(cursor, "country_of", country_of, pa.string())

@@ -9,7 +9,7 @@ from typing import Any
 from fr_assets.ingest.lines import TextLines
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.traffic import look_ups
-from fr_assets.pipelines.traffic.hosts import WIKIMEDIA_WIKIS
+from fr_assets.pipelines.traffic.hosts import EDITION
 from fr_assets.pipelines.traffic.settings import TrafficSettings
 from fr_assets.pipelines.traffic.tables import FIRST_DAY, PRIVATE_REQUESTS, PROJECT_VIEWS_HOURLY, REQUESTS
 from fr_assets.resources.geoip import GeoIp
@@ -21,7 +21,7 @@ sql = sql_beside(__file__)
 # Match only Squid's hierarchy codes and registered MIME types, since a URL may contain text such as " AC/DC ".
 PEER = r"-|-/\S*|[A-Z_]*(?:NONE|DIRECT|PARENT|CARP|SIBLING|HIT|MISS|SOURCE|PINNED|DST)[A-Z_]*/\S*"
 MIME = r"-|(?i:text|image|application|audio|video|font|model|message|multipart)/[\w.+-]+(?:; ?[\w-]+=\S*|;)*"
-HOP = r"(?:[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|unknown)"
+HOP = r"(?:[0-9a-fA-F]*[.:][0-9a-fA-F.:]+|\[[0-9a-fA-F.:]+\](?::\d+)?|unknown)"
 SPACED_LINE = rf"^(?:\S+ ){{8}}(.+?) ({PEER}) ({MIME}) (.+?) (-|{HOP}(?:,(?: |%20)?{HOP})*) (.*)$"
 
 PROJECT_SUFFIXES = {
@@ -35,7 +35,10 @@ PROJECT_SUFFIXES = {
     "wd": "wikidata",
     "w": "mediawiki",
     "f": "wikimediafoundation",
+    "wf": "wikifunctions",
 }
+# The subdomains of wikimedia.org that look like a language's code, though no Wikipedia has it. Most are chapters.
+NO_WIKIPEDIAS = "ae api bd cn dk ec fdc ge gr il in-tech mx noc nyc nz pa-us pk rs slo ua wb www".split()
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,8 @@ PROJECT_COUNTS = Source(
     is_whole_files=True,
     sql=(sql("project_view_rows"),),
     parameters={
-        "wikimedia_wikis": WIKIMEDIA_WIKIS,
+        "edition": EDITION,
+        "no_wikipedias": NO_WIKIPEDIAS,
         "suffixes": list(PROJECT_SUFFIXES),
         "projects": list(PROJECT_SUFFIXES.values()),
     },

@@ -20,14 +20,14 @@ METHOD = Column("method", "VARCHAR", "The HTTP method.")
 STATUS = Column("status", "VARCHAR", "The cache's result and the HTTP status, such as `TCP_MISS/200`.")
 MIME = Column("mime", "VARCHAR", "The type of the reply, without parameters; `-` if none was logged.")
 MIME_CLASS = Column("mime_class", "VARCHAR", "`page` (HTML), `image` or `other`.")
-WIKI = Column("wiki", "VARCHAR", "The site's Wikistats code, such as `wp:en` or `%wp:en`; else `other`.")
+WIKI = Column("wiki", "VARCHAR", "The site's Wikistats code, such as `wp:en`, or `%wp:en` if mobile; else `other`.")
 PROJECT = Column("project", "VARCHAR", "Such as `wikipedia` or `wikidata`. Commons and Meta are `wikimedia`.")
 LANGUAGE = Column("language", "VARCHAR", "The subdomain: a language code, a name such as `commons`, or `www`.")
-ACCESS = Column("access", "VARCHAR", "`desktop` or `mobile`, which includes the apps.")
+ACCESS = Column("access", "VARCHAR", "`desktop`, or `mobile` for the mobile site and the apps.")
 COUNTRY = Column("country", "VARCHAR", "The client's ISO 3166 country code; `--` if it is not known.")
 IS_BOT = Column("is_bot", "BOOLEAN", "Whether the agent is a bot's or, for edits, the address is in `repeat_edits`.")
 AGENT = Column("agent", "VARCHAR", "The user agent, percent-decoded, with `..` for an address; `-` if none is kept.")
-CRAWLER = Column("crawler", "VARCHAR", "A bot's name, such as `Googlebot`; NULL for a person.")
+CRAWLER = Column("crawler", "VARCHAR", "A bot's name, such as `Googlebot` or `no agent`; NULL for a person.")
 GOOGLE_RANGE = Column("google_range", "VARCHAR", "For Googlebot at one of Google's addresses, the first three octets.")
 CLIENT = (
     Column("device", "VARCHAR", "`desktop`, `mobile`, `tablet`, `app` or `wap`."),
@@ -42,6 +42,11 @@ ORIGIN = (
     Column("source", "VARCHAR", "`internal` if the referer is a Wikimedia site; else `external`."),
     Column("origin", "VARCHAR", "A wiki code, a name such as `yahoo`, or a label such as `no referer`."),
     Column("suffix", "VARCHAR", "The public suffix, such as `.co.uk`; `org` if internal; empty if there is none."),
+)
+REFERER_CLASS = Column(
+    "referer_class",
+    "VARCHAR",
+    "`search`, `social media`, `AI assistant`, `internal`, `other`, or `none` for no referer.",
 )
 ARGUMENTS = Column("arguments", "VARCHAR", "A PHP script's arguments, sorted, with most values left out; else empty.")
 FILE = (
@@ -70,7 +75,7 @@ REQUESTS = Table(
         Column("referer_site", "VARCHAR", "The referer's wiki code, else its host name; `-` if there is none."),
         *FILE,
         Column("upload_path", "VARCHAR", "The path of a file on upload.wikimedia.org; else NULL."),
-        *(FILENAME, LINE_NUMBER),
+        *(FILENAME, LINE_NUMBER, REFERER_CLASS),
     ),
 )
 
@@ -115,7 +120,7 @@ COUNTRIES = Table(
 
 CLIENTS = Table(
     "traffic_clients_daily",
-    "People's requests by browser and operating system. Bots and requests without an agent are left out.",
+    "People's requests by browser and operating system. A request without an agent is a bot's.",
     (DAY, WIKI, PROJECT, LANGUAGE, *CLIENT, MIME_CLASS, *COUNTS),
 )
 
@@ -125,7 +130,14 @@ CRAWLERS = Table(
     (DAY, HOUR, CRAWLER, AGENT, GOOGLE_RANGE, MIME, MIME_CLASS, *COUNTS),
 )
 
-ORIGINS = Table("traffic_origins_daily", "Requests by the site that led to them.", (DAY, *ORIGIN, MIME_CLASS, *COUNTS))
+ORIGINS = Table(
+    "traffic_origins_daily",
+    "Requests by the site that led to them.",
+    (
+        *(DAY, *ORIGIN, MIME_CLASS, *COUNTS, REFERER_CLASS),
+        Column("origin_site", "VARCHAR", "The origin with its suffix, such as `t.co`; else its wiki code or label."),
+    ),
+)
 
 METHODS = Table("traffic_methods_daily", "Requests by method and status.", (DAY, METHOD, STATUS, *COUNTS))
 

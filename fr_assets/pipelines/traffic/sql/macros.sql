@@ -8,6 +8,10 @@ CREATE TEMP MACRO text_before(text, mark) AS
 CREATE TEMP MACRO text_after(text, mark) AS
     CASE WHEN contains(text, mark) THEN substr(text, strpos(text, mark) + length(mark)) ELSE '' END;
 
+-- The value of a tag in X-Analytics, which is "name=value;name=value"; empty if it is not there.
+CREATE TEMP MACRO tag(tags, name) AS
+    CASE WHEN contains(tags, name) THEN regexp_extract(tags, '(?:^|;) *' || name || '= *([^; ]*)', 1) ELSE '' END;
+
 -- Private and local networks, and Wikimedia's own.
 CREATE TEMP MACRO is_internal(address) AS
     regexp_matches(
@@ -19,9 +23,17 @@ CREATE TEMP MACRO is_internal(address) AS
 CREATE TEMP MACRO is_address(text) AS
     regexp_full_match(text, '\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{0,4}:[0-9a-f]{0,4}:[0-9a-f:.]{0,35}');
 
+-- The address in "192.0.2.1:443", "[2001:db8::1]:443" or "::ffff:192.0.2.1".
+CREATE TEMP MACRO bare_address(text) AS
+    CASE
+        WHEN starts_with(text, '[') OR contains(text, '.') AND contains(text, ':')
+        THEN regexp_replace(text, '^\[?(?:::ffff:)?(\d+(?:\.\d+){3})\]?(?::\d+)?$|^\[(.*)\](?::\d+)?$', '\1\2')
+        ELSE text
+    END;
+
 CREATE TEMP MACRO first_public(forwarded_for) AS
     list_filter(
-        regexp_split_to_array(lower(forwarded_for), '(?:[, ]|%20)+'),
+        list_transform(regexp_split_to_array(lower(forwarded_for), '(?:[, ]|%20)+'), lambda hop: bare_address(hop)),
         lambda hop: is_address(hop) AND NOT is_internal(hop)
     )[1];
 

@@ -1,24 +1,33 @@
 -- "code - views bytes". A code is a subdomain, a mark for the mobile site, and a suffix for the project: en.m.b.
 WITH split AS (
-    SELECT origin, stamp, regexp_split_to_array(trim(line, ' ' || chr(9)), '\s+') AS fields FROM lines
+    SELECT origin, stamp,
+        -- An empty code may be written with or without quotes.
+        regexp_split_to_array(regexp_replace(trim(line, ' ' || chr(9)), '^(-\s+\d+\s+\d+)$', '"" \1'), '\s+') AS fields
+    FROM lines
 ),
 
 coded AS (
     SELECT *,
-        -- Wikidata's mobile site has no subdomain.
-        regexp_extract(
-            regexp_replace(lower(fields[1]), '^(m|zero)\.(wd|w|f|s)$', 'www.\1.\2'),
-            '^([a-z0-9-]{1,40})(?:\.(m|zero))??(?:\.([a-z]+))?$', ['language', 'mark', 'suffix']
-        ) AS code
+        CASE
+            -- Wikimedia's job has no suffix for Wikifunctions, and so writes its desktop and mobile views with no code.
+            WHEN fields[1] = '""' THEN {language: 'www', mark: '', suffix: 'wf'}
+            -- The mobile site of a wiki without a subdomain, such as Wikidata's m.wd.
+            WHEN regexp_full_match(lower(fields[1]), '(?:m|zero)(?:\.[a-z]+)?')
+                THEN {language: 'www', mark: 'm', suffix: split_part(lower(fields[1]), '.', 2)}
+            ELSE regexp_extract(
+                lower(fields[1]), '^([a-z0-9-]{1,40})(?:\.(m|zero))??(?:\.([a-z]+))?$', ['language', 'mark', 'suffix']
+            )
+        END AS code
     FROM split
 ),
 
--- A final ".m" means wikimedia.org after the name of one of its wikis, and otherwise mobile Wikipedia. ".mw" is the
+-- A final ".m" means mobile Wikipedia after a Wikipedia's subdomain, and otherwise wikimedia.org. ".mw" is the
 -- mobile sites of all projects together, which are counted as Wikipedia.
 placed AS (
     SELECT *,
         CASE
-            WHEN code.suffix IN ('m', 'mw', 'zero') AND list_contains($wikimedia_wikis, code.language)
+            WHEN code.suffix IN ('m', 'mw', 'zero')
+                AND (list_contains($no_wikipedias, code.language) OR NOT regexp_full_match(code.language, $edition))
                 OR code.mark <> '' AND code.suffix = 'm'
                 THEN 'wikimedia'
             WHEN code.suffix IN ('', 'm', 'mw', 'zero') THEN 'wikipedia'

@@ -7,7 +7,7 @@ WITH named AS (
         fields[2] AS sequence_text,
         fields[3] AS time_text,
         fields[5] AS tagged_client,
-        lower(text_before(tagged_client, '|')) AS client,
+        lower(text_before(tagged_client, '|')) AS logged_client,
         CASE WHEN contains(tagged_client, '|') THEN split_part(tagged_client, '|', 2) ELSE '' END AS country_tag,
         fields[6] AS status,
         fields[8] AS method,
@@ -33,8 +33,7 @@ read AS (
                 THEN make_timestamp(CAST(time_text::DECIMAL(24, 6) * 1000000 AS BIGINT))
             ELSE iso_time(time_text)
         END AS event_time,
-        is_internal(client) AS client_is_internal,
-        CASE WHEN forwarded_for <> '-' AND is_internal(client) THEN first_public(forwarded_for) END AS forwarded,
+        bare_address(logged_client) AS client,
         -- The cache behind a TLS terminator logs the request again.
         starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
         CASE
@@ -45,13 +44,19 @@ read AS (
     FROM named
 ),
 
+traced AS (
+    SELECT *, is_internal(client) AS client_is_internal,
+        CASE WHEN forwarded_for <> '-' AND is_internal(client) THEN first_public(forwarded_for) END AS forwarded
+    FROM read
+),
+
 located AS (
     SELECT *, coalesce(forwarded, client) AS address, split_part(url, '/', 3) AS after_scheme,
         CASE
             WHEN action = '' OR is_terminator THEN false
             ELSE regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)')
         END AS is_edit
-    FROM read
+    FROM traced
 )
 
 SELECT origin,
@@ -72,7 +77,6 @@ SELECT origin,
     event_time, server, try_cast(sequence_text AS BIGINT) AS sequence_number, sample_rate, from_edits_log,
     method, status, url, content_type, referer, analytics, is_terminator, is_edit, address,
     is_edit AND action = 'submit' AND ends_with(status, '302') AS is_save,
-    action <> '' AS has_edit_action,
     CASE WHEN is_edit THEN line END AS edit_line,
     forwarded IS NOT NULL OR NOT client_is_internal AS is_public,
     -- A tag describes the machine that connected, which is not the client if the request was forwarded.
@@ -89,6 +93,9 @@ SELECT origin,
     text_before(after_scheme, '?') AS authority,
     CASE
         WHEN referer = '-' THEN '-'
+        WHEN starts_with(referer, 'https://') OR starts_with(referer, 'http://') THEN split_part(referer, '/', 3)
+        -- A slash, which no host has, marks the id of an app.
+        WHEN regexp_matches(referer, '^(?i)[a-z]+-app://') THEN '/' || split_part(referer, '/', 3)
         WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)
         ELSE ''
     END AS referer_authority

@@ -1,8 +1,10 @@
 -- Everything that the reports count by. Each distinct agent, host and mime type is looked up once.
 WITH agents AS (
-    SELECT logged_agent, agent, is_bot_agent(decoded) AS is_bot,
+    SELECT logged_agent, agent, is_spider(decoded) AS is_bot,
         contains(lower(decoded), 'google') AS names_google, contains(lower(decoded), 'googlebot') AS names_googlebot,
-        contains(decoded, 'WikipediaApp') AS is_wikipedia_app, describe_agent(agent) AS client
+        contains(decoded, 'WikipediaApp') AS is_wikipedia_app,
+        -- One release for iOS had another name.
+        regexp_matches(decoded, 'WikipediaApp|Wikipedia/5\.0\.') AS is_any_app, describe_agent(agent) AS client
     FROM (
         SELECT logged_agent, coalesce(nullif(trim(percent_decoded(logged_agent)), ''), '-') AS decoded,
             without_contacts(decoded) AS agent
@@ -16,20 +18,27 @@ sites AS (
 ),
 
 origins AS (
-    SELECT referer_authority, describe_origin(host_of(lower(referer_authority))) AS came_from
+    SELECT referer_authority,
+        CASE
+            WHEN starts_with(referer_authority, '/') THEN describe_app(host_of(lower(referer_authority[2:])))
+            ELSE describe_origin(host_of(lower(referer_authority)))
+        END AS came_from
     FROM (SELECT DISTINCT referer_authority FROM kept)
 ),
 
 -- Materialized, or DuckDB would move the regex above the join and run it for every request.
 types AS MATERIALIZED (
     SELECT content_type,
-        coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime
+        coalesce(nullif(regexp_extract(lower(content_type), '^[\w.+-]+/[\w.+-]+'), ''), '-') AS logged_mime,
+        -- The REST API gives its HTML a profile.
+        contains(content_type, 'profile=') AS has_profile
     FROM (SELECT DISTINCT content_type FROM kept)
 ),
 
 joined AS (
     SELECT kept.*,
-        agent, is_bot, names_google, names_googlebot, is_wikipedia_app, host, logged_mime,
+        agent, is_bot, names_google, names_googlebot, is_wikipedia_app, is_any_app, host, logged_mime, has_profile,
+        site.is_mobile_host OR tag(analytics, 'ismobile') = '1' AS is_mobile_site,
         host = 'upload.wikimedia.org' AS is_upload,
         unnest(client), unnest(site), unnest(came_from),
         substr(text_before(url, '?'), strpos(url, '/') + 2 + length(authority)) AS path,
@@ -49,13 +58,13 @@ named AS (
     SELECT *,
         -- Varnish logged no type for the pages of the mobile site.
         CASE
-            WHEN logged_mime = '-' AND is_mobile AND NOT is_terminator
+            WHEN logged_mime = '-' AND is_mobile_host AND NOT is_terminator
                 AND (starts_with(path, '/wiki/') OR path = '/w/index.php')
             THEN 'text/html' ELSE logged_mime
         END AS mime,
         -- An article has no file name, even if it is called Node.js.
         CASE
-            WHEN is_wiki AND regexp_matches(path, '^/(?:wiki|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
+            WHEN project IS NOT NULL AND NOT is_upload AND regexp_matches(path, '^/(?:wiki|view|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
             ELSE parse_filename(path, 'forward_slash')
         END AS file_name
     FROM joined
@@ -77,8 +86,8 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN mime IN ('image/gif', 'image/png', 'image/jpeg') THEN 'image'
         ELSE 'other'
     END AS mime_class,
-    wiki, project, language,
-    CASE WHEN is_mobile OR is_wikipedia_app THEN 'mobile' ELSE 'desktop' END AS access,
+    CASE WHEN is_mobile_site OR is_any_app THEN mobile_wiki ELSE wiki END AS wiki, project, language,
+    CASE WHEN is_mobile_site OR is_any_app THEN 'mobile' ELSE 'desktop' END AS access,
     CASE
         WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--')
         ELSE coalesce(tagged_country, '--')
@@ -88,25 +97,12 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN is_upload THEN 'upload'
         WHEN host = 'bits.wikimedia.org' THEN 'bits'
         WHEN file_name = 'api.php' THEN 'api'
-        WHEN is_mobile THEN 'mobile'
+        WHEN is_mobile_site THEN 'mobile'
         ELSE 'text'
     END AS service,
-    -- A page view, as Wikimedia has defined it since 2015.
     CASE
-        WHEN is_terminator OR NOT is_wiki OR NOT (ends_with(status, '200') OR ends_with(status, '304')) THEN false
-        WHEN regexp_matches(analytics, '(?:^|;)preview=1(?:;|$)') THEN false
-        WHEN is_wikipedia_app AND regexp_matches(analytics, '(?:^|;)pageview=1(?:;|$)') THEN true
-        WHEN mime <> 'text/html' OR has_edit_action OR file_name = 'api.php' OR starts_with(path, '/api/') THEN false
-        WHEN NOT (regexp_matches(path, '^/(?:wiki|w|sr(?:-e[cl])?|zh(?:-(?:cn|hans|hant|hk|mo|my|sg|tw))?)/')
-            OR regexp_matches(query, '(?:^|&)(?:title|search|curid|oldid)=')) THEN false
-        -- The tag names a special page in English, whatever the language of the wiki.
-        WHEN contains(analytics, 'special=')
-            THEN regexp_matches(analytics, '(?i)special=(?:search|recentchanges|version)(?:;|$)')
-        WHEN regexp_matches(query, '(?:^|&)title=special:')
-            THEN regexp_matches(query, '(?:^|&)title=special:(?:search|recentchanges|version)(?:[/&#]|%2f|$)')
-        WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:')
-            THEN regexp_matches(path, '^[^:]*:(?:search|recentchanges|version)(?:[/#]|$)')
-        ELSE true
+        WHEN is_terminator OR NOT is_counted THEN false
+        ELSE is_page_view(status, mime = 'text/html' AND NOT has_profile, path, query, analytics, is_wikipedia_app)
     END AS is_view,
     is_edit, is_save,
     -- An edit's time is in the wiki's public history, so keeping the agent would link it to a named person.
@@ -143,5 +139,10 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         THEN coalesce(least_width || '-' || (least_width + 19), '???')
     END AS width_range,
     CASE WHEN is_upload AND ending IS NOT NULL THEN ltrim(path, '/') END AS upload_path,
-    filename, line_number
+    filename, line_number,
+    -- Google translates some of its results, and only the arguments tell those from a page that someone typed in.
+    CASE
+        WHEN referer_site = 'translate.googleusercontent.com' AND regexp_matches(referer, '[?&](?:prev=search|client=srp)')
+        THEN 'search' ELSE referer_class
+    END AS referer_class
 FROM typed
