@@ -62,11 +62,12 @@ def rows_of(path):
 
 
 def write_geoip(path, records):
-    """A database of IPv4 networks, in the format of https://maxmind.github.io/MaxMind-DB/."""
+    """A database of networks, in the format of https://maxmind.github.io/MaxMind-DB/."""
     nodes, data = [[None, None]], b""
+    version, bits = (6, 128) if any(":" in text for text in records) else (4, 32)
     for text, record in records.items():
-        network, node = ipaddress.IPv4Network(text), nodes[0]
-        *way, last = map(int, f"{int(network[0]):032b}"[: network.prefixlen])
+        network, node = ipaddress.ip_network(text), nodes[0]
+        *way, last = map(int, f"{int(network[0]):0{bits}b}"[: bits - network.max_prefixlen + network.prefixlen])
         for bit in way:
             if node[bit] is None:
                 node[bit] = len(nodes)
@@ -81,7 +82,7 @@ def write_geoip(path, records):
     metadata = {
         "node_count": b"\xc4" + struct.pack(">I", len(nodes)),
         "record_size": b"\xa1\x20",
-        "ip_version": b"\xa1\x04",
+        "ip_version": bytes([0xA1, version]),
         "binary_format_major_version": b"\xa1\x02",
         "binary_format_minor_version": b"\xa0",
         "build_epoch": b"\x01\x02\x01",

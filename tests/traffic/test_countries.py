@@ -3,7 +3,7 @@
 import pytest
 
 from tests.site import problems
-from tests.traffic.logs import LOG, line, write_geoip
+from tests.traffic.logs import LOG, line, spaced, write_geoip
 
 NETWORKS = {"203.0.113.0/24": {"country": {"iso_code": "NL"}}, "192.0.2.0/24": {"country_code": "AT"}}
 CLIENTS = [
@@ -17,6 +17,11 @@ CLIENTS = [
     ("0.0.0.0|FR", "-", "FR"),
     ("10.64.0.1", "-", "--"),
     ("208.80.152.1|US", "unknown, 192.168.0.1,%20192.0.2.1, 203.0.113.7", "AT"),
+    ("203.0.113.7:443", "-", "NL"),
+    ("203.0.113.7:443|DE", "-", "DE"),
+    ("::ffff:203.0.113.7", "-", "NL"),
+    ("10.64.0.1:80", "10.0.0.1:1, [::1]:2, [fd00::1], 192.0.2.1:50123, 203.0.113.7", "AT"),
+    ("[::1]:80", "[::ffff:192.0.2.1]:50123", "AT"),
     # Anyone can send the header, so only our own proxies are believed.
     ("203.0.113.7", "192.0.2.1", "NL"),
 ]
@@ -31,6 +36,18 @@ def test_database_tags_and_proxies(site, tmp_path):
     site.put(LOG, [line(client=client, forwarded_for=forwarded) for client, forwarded, _ in CLIENTS])
     assert "countries_known" not in problems(site.run())
     assert countries(site) == [country for *_, country in CLIENTS]
+
+
+@pytest.mark.parametrize("written", [line, spaced])
+def test_a_port_is_no_part_of_an_address(site, tmp_path, written):
+    site.settings["geoip_db"] = write_geoip(tmp_path / "a.mmdb", NETWORKS | {"2001:db8::/32": {"country_code": "JP"}})
+    hops = {"[2001:db8::1]:443": "2001:db8::1", "[2001:DB8::2]": "2001:db8::2", "2001:db8::3:443": "2001:db8::3:443"}
+    hops |= {"192.0.2.1:443": "192.0.2.1"}
+    direct = [written(client=hop) for hop in hops]
+    site.put(LOG, direct + [written(client="10.0.0.1", forwarded_for=f"{hop}, 10.0.0.2:80") for hop in hops])
+    site.run(selection=frozenset({"requests", "private_requests"}))
+    assert countries(site) == ["JP", "JP", "JP", "AT"] * 2
+    assert site.rows("SELECT address FROM private_requests ORDER BY line_number") == [(a,) for a in hops.values()] * 2
 
 
 def test_files_are_read_again_when_the_database_changes(site, tmp_path):

@@ -20,6 +20,25 @@ CODES = {
     "www.wd": ("wikidata", "www", "desktop"),
     "m.wd": ("wikidata", "www", "mobile"),
     "www.w": ("mediawiki", "www", "desktop"),
+    '""': ("wikifunctions", "www", "desktop"),
+    "wikitech.m": ("wikimedia", "wikitech", "desktop"),
+    "wikitech.m.m": ("wikimedia", "wikitech", "mobile"),
+    "wikimania.m": ("wikimedia", "wikimania", "desktop"),
+    "wikimania2015.m": ("wikimedia", "wikimania2015", "desktop"),
+    "advisory.m": ("wikimedia", "advisory", "desktop"),
+    "quality.m": ("wikimedia", "quality", "desktop"),
+    "nyc.m": ("wikimedia", "nyc", "desktop"),
+    "ua.m": ("wikimedia", "ua", "desktop"),
+    "nl.m": ("wikipedia", "nl", "mobile"),
+    "nl.m.m": ("wikimedia", "nl", "mobile"),
+    "simple.m": ("wikipedia", "simple", "mobile"),
+    "test2.m": ("wikipedia", "test2", "mobile"),
+    "be-tarask.m": ("wikipedia", "be-tarask", "mobile"),
+    "www": ("wikipedia", "www", "desktop"),
+    "m": ("wikipedia", "www", "mobile"),
+    "www.m": ("wikimedia", "www", "desktop"),
+    "m.m": ("wikimedia", "www", "mobile"),
+    "m.s": ("wikisource", "www", "mobile"),
     "ZH-min-nan.s": ("wikisource", "zh-min-nan", "desktop"),
 }
 MONTHLY = "SELECT month(month), view_count, corrected_count, normalized_count FROM project_views_monthly ORDER BY month"
@@ -33,6 +52,14 @@ def test_codes(site):
         *CODES.values()
     ]
     assert (record.ignored, sum(record.invalid.values())) == ({"unknown project": 1}, 3)
+
+
+def test_empty_code_without_quotes_reaches_the_report_card(site, tmp_path):
+    site.put("projectviews-20251101-000000", [" - 1 0"])
+    site.run()
+    run_export(site, tmp_path, date(2025, 10, 31))
+    assert (tmp_path / "analytics_in_page_views.csv").read_text() == "wx,wikifunctions,2025-10,744,0,720,0\n"
+    assert ",720,Wikifunctions\n" in (tmp_path / "wikilytics_in_pageviews.csv").read_text()
 
 
 def test_months_are_corrected_and_normalised_but_the_running_one_is_not_extrapolated(site):

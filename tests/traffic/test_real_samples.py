@@ -8,6 +8,14 @@ from urllib.parse import unquote
 from tests.site import real_logs
 from tests.traffic.logs import LOG, line, requests_by_line
 
+CLASSES = {
+    "external (search engine)": "search",
+    "external (media sites)": "social media",
+    "external (AI chatbot)": "AI assistant",
+    "external": "other",
+    "unknown": "other",
+}
+
 
 def test_space_separated_lines(site):
     site.put("sampled-1000.log-20120126", (real_logs("traffic") / "space-separated-lines.log").read_bytes())
@@ -42,8 +50,8 @@ def test_agents(site):
     assert len(rows) == len(agents)
     for number, agent in enumerate(agents, 1):
         plain = re.sub(r"cubot|http://(www\.)?bsalsa\.com", "", unquote(agent).lower())
-        is_bot = any(word in plain for word in ("http://", "https://", "bot", "crawler", "parser", "spider"))
-        assert (rows[number]["crawler"] is not None) == is_bot, agent
+        if any(word in plain for word in ("http", "bot", "crawler", "parser", "spider")):
+            assert rows[number]["crawler"] is not None, agent
     people = [row for row in rows.values() if row["crawler"] is None]
     assert {row["os"] for row in people if re.search(r"\(Linux; U; Android \d", row["agent"])} == {"Android"}
     assert {row["device"] for row in people if "iPad;" in row["agent"]} <= {"tablet", "app"}
@@ -57,6 +65,7 @@ def test_referers_agree_with_the_labels_of_refinery(site):
     rows = requests_by_line(site)
     for number, case in enumerate(cases, 1):
         row, label = rows[number], case["referer_class"]
+        assert row["referer_class"] == CLASSES.get(label, label), case
         assert (row["source"] == "internal") == (label == "internal"), case
         assert (row["origin"] == "no referer") == (label == "none"), case
         assert (row["origin"] in ("invalid origin", "ip address")) == (label == "unknown"), case

@@ -66,6 +66,25 @@ READ = {
         VIEW | {"access": "mobile", "device": "app"},
     ),
     "app without the tag": (line(url=f"{EN}/w/api.php?page=A", mime="application/json", agent=APP), NO_VIEW),
+    "app that fetches an article": (line(agent=APP, analytics="ns=0"), NO_VIEW | {"wiki": "%wp:en"}),
+    "app on a special page": (line(agent=APP, analytics="pageview=1;special=Log"), NO_VIEW),
+    "app that fetches an image": (line(url=f"{UPLOAD}/a.png", agent=APP), {"wiki": "xx:upload", "access": "mobile"}),
+    "old app for iOS": (line(agent="Wikipedia/5.0.1 CFNetwork/758"), {"access": "mobile"}),
+    "browser with the app's tag": (line(url=f"{EN}/w/api.php", analytics="pageview=1"), NO_VIEW),
+    "visual editor": (line(url=f"{EN}/wiki/A?veaction=editsource"), NO_VIEW | {"is_edit": False}),
+    "title after another argument": (line(url=f"{EN}/?a=b&title=A"), NO_VIEW),
+    "REST API": (line(url=f"{EN}/w/rest.php/v1/page/A/html", mime='text/html; profile="https://a/2.8"'), NO_VIEW),
+    "article named like the API": (line(url=f"{EN}/wiki/Api.php"), VIEW),
+    "page preview": (line(analytics="https=1;preview=1"), NO_VIEW),
+    "other tags that end alike": (line(analytics="nodebug=1;xspecial=Log;notismobile=1"), VIEW | {"wiki": "wp:en"}),
+    "function": (line(url="https://www.wikifunctions.org/view/fr/Z801", analytics="special=ViewObject"), VIEW),
+    "events": (line(url="https://meta.wikimedia.org/wiki/Special:AllEvents"), VIEW),
+    "tagged search": (line(url="http://de.wikipedia.org/wiki/Spezial:Suche", analytics="ns=-1; special=Search"), VIEW),
+    "tagged mobile": (line(analytics="ismobile=1;https=1"), {"access": "mobile", "service": "mobile"}),
+    "tagged not mobile": (line(analytics="ismobile=0"), {"access": "desktop", "wiki": "wp:en"}),
+    "tagged mobile Commons": (
+        line(url="https://commons.wikimedia.org/wiki/A", analytics="ismobile=1"), VIEW | {"wiki": "%wm:commons"},
+    ),
     "ssl terminator": (line(server="ssl1002", status="-/200"), NO_VIEW | {"service": "https"}),
     "mobile page without a type": (line(url="http://en.m.wikipedia.org/wiki/A", mime="-"), VIEW),
     # Saves
@@ -89,6 +108,14 @@ READ = {
     "CUBOT": (line(agent="Mozilla/5.0 (Linux; Android 9; CUBOT X19) Mobile"), {"crawler": None, "device": "mobile"}),
     "bsalsa": (line(agent="Mozilla/4.0 (Embedded Web Browser from: http://bsalsa.com/)"), {"crawler": None}),
     "no agent": (line(agent=""), {"crawler": "no agent", "agent": "-"}),
+    "library": (line(agent="curl/8.5.0"), {"crawler": "curl"}),
+    "library in a browser's agent": (line(agent="Mozilla/4.0 (compatible; MSIE 8.0; .NET CLR 2)"), {"crawler": None}),
+    "e-mail as agent": (line(agent="ann@example.org Lister/1.0"), {"crawler": "Other", "agent": ".. Lister/1.0"}),
+    "user page as agent": (line(agent="User:Plover"), {"crawler": "User:Plover"}),
+    "spider by ua-parser alone": (line(agent="Mozilla/5.0 (compatible; heritrix/3.4)"), {"crawler": "heritrix"}),
+    "phone named bot": (line(agent="Mozilla/5.0 (Linux; U; Android 8.1; en-us; ID Bot 53) Mobile"), {"crawler": None}),
+    "bot on a phone": (line(agent="Mozilla/5.0 (Linux; Android 9; K) (compatible; HeronBot)"), {"crawler": "HeronBot"}),
+    "bot as a phone's model": (line(agent="Mozilla/5.0 (Linux; Android 9; HeronBot/1.0)"), {"crawler": "HeronBot"}),
     "tablet": (
         line(agent="Mozilla/5.0 (iPad; U; CPU OS 5_1 like Mac OS X; nl-nl) Mobile/9B176"),
         {"device": "tablet", "locale": "nl"},
@@ -133,6 +160,50 @@ CODES = {
     "de.wikivoyage.org": "wo:de", "FR.Wiktionary.org:80": "wk:fr", "zh-min-nan.wikibooks.org": "wb:zh-min-nan",
 }  # fmt: skip
 READ |= {host: (line(url=f"https://{host}/wiki/A"), {"wiki": code}) for host, code in CODES.items()}
+COUNTED = """
+    simple.wikipedia.org be-tarask.wikipedia.org tok.m.wikiquote.org en.zero.m.wikipedia.org test2.wikipedia.org
+    wikisource.org beta.wikiversity.org m.wikifunctions.org wikimania.wikimedia.org nyc.wikimedia.org pl.m.wikimedia.org
+    fr.wikipedia.org.
+"""
+NOT_COUNTED = """
+    25.wikipedia.org arbcom-de.wikipedia.org sysop-it.wikipedia.org donate.wikipedia.org m.wikipedia.org
+    test.wikidata.org query.wikidata.org doc.wikimedia.org api.wikimedia.org office.wikimedia.org www.wikimedia.org
+    wikimania2018.wikimedia.org login.wikimedia.org en.wikipedia.com
+"""
+for hosts, verdict in ((COUNTED, VIEW), (NOT_COUNTED, NO_VIEW)):
+    READ |= {f"view of {host}": (line(url=f"https://{host}/wiki/A"), verdict) for host in hosts.split()}
+CLASSES = {
+    "-": ("none", "no referer"),
+    "https://de.wikipedia.org/wiki/A": ("internal", "wp:de"),
+    "https://www.wikifunctions.org/": ("internal", "wf:www"),
+    "https://www.google.com.br/": ("search", "google.com.br"),
+    "https://fr.search.yahoo.com/": ("search", "yahoo.com"),
+    "https://suche.example.de/": ("search", "example.de"),
+    "https://translate.googleusercontent.com/t?hl=fi&prev=search": ("search", "googleusercontent.com"),
+    "https://translate.googleusercontent.com/t?hl=fi": ("other", "googleusercontent.com"),
+    "https://news.yahoo.com/": ("other", "yahoo.com"),
+    "https://mail.google.com/": ("other", "google.com"),
+    "https://research.example.edu/": ("other", "example.edu"),
+    "https://google.example.org/?bing.com": ("other", "example.org"),
+    "https://box.com/": ("other", "box.com"),
+    "https://l.facebook.com/": ("social media", "facebook.com"),
+    "https://old.reddit.com:443/r/a": ("social media", "reddit.com"),
+    "https://gemini.google.com/": ("AI assistant", "google.com"),
+    "https://www.perplexity.ai/search/a": ("AI assistant", "perplexity.ai"),
+    "http://192.0.2.1/": ("other", "ip address"),
+    "google.com": ("other", "invalid origin"),
+    "android-app://com.google.android.googlequicksearchbox/https/www.google.com": ("search", "google.com"),
+    "android-app://com.google.android.gm/": ("other", "google.com"),
+    "android-app://org.telegram.messenger/": ("social media", "telegram.org"),
+    "android-app://m.facebook.com": ("social media", "facebook.com"),
+    "android-app://com.openai.chatgpt/": ("AI assistant", "chatgpt.com"),
+    "android-app://uk.co.Example.reader/": ("other", "example.co.uk"),
+    "android-app://org.wikipedia/": ("internal", "wp:www"),
+    "ios-app://com.google.GoogleMobile": ("search", "google.com"),
+    "ios-app://284882215/fb/a": ("social media", "facebook.com"),
+    "ios-app://12345/a/b": ("other", "unknown app"),
+    "android-app://": ("other", "unknown app"),
+}  # fmt: skip
 
 REJECTED = {
     "a b c": "line has fewer than 14 fields",
@@ -168,6 +239,14 @@ def test_line_is_read(loaded, case):
 
 def test_bad_lines_are_rejected_with_their_reasons(loaded):
     assert loaded[1] == REJECTED
+
+
+def test_referers_have_a_class_and_a_site(site):
+    # A day for each, so that the daily table keeps them apart.
+    site.put(LOG, [line(referer=each, time=f"2012-10-{day:02}T12:00:00") for day, each in enumerate(CLASSES, 1)])
+    site.run(selection=frozenset({"requests", "traffic_origins_daily"}))
+    found = site.rows("SELECT referer_class, origin_site FROM traffic_origins_daily ORDER BY day")
+    assert dict(zip(CLASSES, found, strict=True)) == CLASSES
 
 
 def test_requests_hold_no_address_title_or_whole_referer(loaded):

@@ -79,7 +79,7 @@ def describe_agent(agent: str) -> Client:
     engine, locale, named = ENGINE.search(agent), LOCALE.search(agent), BOT_NAME.search(agent)
     bot_name = browser.family
     if bot_name == "Other" or (named and (_resolver()(agent, Domain.DEVICE).device or Device()).family != "Spider"):
-        bot_name = named[0] if named else re.split(r"[/ (]", agent)[0] or "Other"
+        bot_name = named[0] if named else re.split(r"[/ (]", agent)[0].strip(".") or "Other"
     return Client(
         device=_device(agent, system.family),
         browser=browser.family,

@@ -27,8 +27,8 @@ EDITION = r"[a-z]{2,3}(?:-[a-z]+)*|simple|beta|nostalgia|abstract|thankyou|test2
 # Under wikimedia.org, the content wikis have names, and the chapters' wikis have codes of two or three letters.
 WIKIMEDIA_WIKI = r"commons|meta|species|foundation|incubator|outreach|strategy|usability|advisory|wikimania|wikitech"
 CHAPTER = r"[a-z]{2,3}"
-# These look like such codes, but are portals, tools or an anniversary's site.
-NO_CODES = ("www", "api", "doc", "git", "irc", "svn", "ten")
+# These look like such codes, but are portals or tools.
+NO_CODES = ("www", "api", "doc", "git", "irc", "svn")
 SINGLE_WIKIS = ("wikidata", "wikifunctions", "mediawiki", "wikimediafoundation")
 
 WIKIMEDIA_HOST = re.compile(

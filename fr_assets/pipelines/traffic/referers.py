@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 # A name covers its subdomains, the longest name wins, and * is any public suffix.
 SITES = {
     "search": """
-        google.* bing.com duckduckgo.com search.yahoo.* yandex.* ya.ru baidu.com ecosia.org qwant.com startpage.*
-        ixquick.* kagi.com ask.com lilo.org seznam.cz coccoc.com sogou.com so.com sm.cn mojeek.com go.mail.ru
+        google.* bing.com duckduckgo.com search.yahoo.* yandex.* ya.ru baidu.com ecosia.* qwant.* startpage.*
+        ixquick.* kagi.com ask.com lilo.* seznam.* coccoc.com sogou.com so.com sm.cn mojeek.com go.mail.ru
         docomo.ne.jp presearch.*
     """,
     "social media": """

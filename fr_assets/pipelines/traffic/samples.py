@@ -27,7 +27,11 @@ REQUESTS = [
     (2, "TCP_MISS/302", "POST", "http://{site}.wikipedia.org/w/index.php?title={page}&action=submit", "text/html"),
 ]  # fmt: skip
 REFERERS = ["http://{site}.wikipedia.org/wiki/{page}", "-", "http://www.google.com/search?q=x"]
-OTHER_REFERERS = ["https://duckduckgo.com/", "https://www.bing.com/", "https://search.yahoo.co.jp/", "https://t.co/x"]
+OTHER_REFERERS = [
+    "https://duckduckgo.com/", "https://www.bing.com/", "https://search.yahoo.co.jp/", "https://t.co/x",
+    "https://t.me/x", "android-app://com.google.android.googlequicksearchbox/", "https://chatgpt.com/",
+    "https://www.example.org/links",
+]  # fmt: skip
 WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
 AGENTS = [
     f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/{{major}}.0.{{build}}.0 Safari/537.36",
@@ -97,7 +101,7 @@ def tagged_requests(rng: random.Random, start: datetime, lines: int, kinds: int 
     """A log with country tags, from four servers, one of which loses messages during `OUTAGE`."""
     sequences = [0] * len(DEMO_SERVERS)
     for n, (at, site, agent, fields) in enumerate(
-        _requests(rng, start, lines, 20, REFERERS * 3 + OTHER_REFERERS, kinds)
+        _requests(rng, start, lines, 20, REFERERS * 6 + OTHER_REFERERS, kinds)
     ):
         server = n % len(DEMO_SERVERS)
         sequences[server] += rng.randrange(980, 1021)
@@ -105,6 +109,9 @@ def tagged_requests(rng: random.Random, start: datetime, lines: int, kinds: int 
             continue
         address = f"2001:db8::{rng.getrandbits(16):x}|{rng.choice(COUNTRIES[site])}"
         address = "66.249.66.1|US" if "Googlebot" in agent else address
+        # Since 2025 the mobile site has had a tag in place of hosts of its own.
+        if ".m.wikipedia.org" in fields:
+            fields = fields.replace(".m.wikipedia.org", ".wikipedia.org").removesuffix("-") + "ismobile=1"
         time = at.isoformat(timespec="milliseconds")
         yield f"{DEMO_SERVERS[server]}\t{sequences[server]}\t{time}\t1\t{address}\t{fields}"
 

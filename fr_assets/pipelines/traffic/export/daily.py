@@ -1,6 +1,7 @@
 """The export files for one day. Their queries see only that day of each table, and count log lines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fr_assets.pipelines.traffic.export.writing import Export, Rows, Verbatim, fetch, sql
 from fr_assets.resources import duck
@@ -69,7 +70,11 @@ SEQUENCE_NUMBERS = (
     ),
 )
 
+VIEWS = tally("CountriesViews", "traffic_countries_daily", COUNTRIES, "kind = 'view'")
 SAVES = tally("CountriesSaves", "traffic_countries_daily", COUNTRIES, "kind = 'save'")
+
+# The old scripts kept these in the day's own folder. Countries2 is the earlier name of CountriesViews.
+BESIDE_PUBLIC = (*SEQUENCE_NUMBERS, replace(VIEWS, name="SquidDataCountries2.csv"))
 
 # The public files that come from the sampled logs alone.
 PUBLIC = (
@@ -79,7 +84,7 @@ PUBLIC = (
     Export(
         "SquidDataClientsByWiki.csv", sql("clients_by_wiki").text, (":mobile,client,project,language,,count,share",)
     ),
-    tally("CountriesViews", "traffic_countries_daily", COUNTRIES, "kind = 'view'"),
+    VIEWS,
     tally("CountriesViewsTimed", LINES, f"{COUNTRIES}, {QUARTER_HOUR}", "is_view"),
     Export("SquidDataCrawlers.csv", sql("crawlers").text),
     tally("Extensions", "traffic_files_daily", "extension", header=":extension,count"),
@@ -115,7 +120,7 @@ PUBLIC = (
         ":type,script,parameters,count",
     ),
     tally("Skins", "traffic_files_daily", "skin", "skin IS NOT NULL", ":skin,count"),
-    *SEQUENCE_NUMBERS,
+    *BESIDE_PUBLIC,
 )
 
 PRIVATE = (

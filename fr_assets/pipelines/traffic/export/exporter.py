@@ -120,9 +120,8 @@ def _export_day(home: Home, cursor: duck.Connection, day: date, folder: Path, lo
         daily.SAVES.write(cursor, folder / "public", _comment(day, edits or sampled))
         for each in daily.PUBLIC if sampled else ():
             each.write(cursor, folder / "public", comment)
-        # The old scripts kept these two beside `public`.
-        for each in daily.SEQUENCE_NUMBERS if sampled else ():
-            each.write(cursor, folder)
+        for each in daily.BESIDE_PUBLIC if sampled else ():
+            each.write(cursor, folder, comment)
         for each in () if purged else daily.PRIVATE:
             each.write(cursor, folder / "private", comment, private=True)
 

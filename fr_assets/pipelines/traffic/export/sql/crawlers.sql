@@ -5,5 +5,7 @@ SELECT sum(sampled_count), mime,
         ELSE ''
     END
 FROM traffic_crawlers_daily
+-- As in the old files, every row names an agent.
+WHERE agent <> '-'
 GROUP BY 2, 3
 ORDER BY 1 DESC, 2, 3
