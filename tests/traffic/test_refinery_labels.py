@@ -11,7 +11,7 @@ from tests.traffic.logs import LOG, line
 
 FOLDER = os.environ.get("FR_TEST_REFINERY")
 pytestmark = pytest.mark.skipif(not FOLDER, reason="Set FR_TEST_REFINERY to a folder: docs/traffic.md says of what.")
-# On the allow list, but they redirect to another host, or were a campaign's site.
+# On the allow list, but not in the list of wikis.
 NO_WIKIS = {"wikipedia", "wikimedia", "commons.wikipedia", "incubator.wikipedia", "outreach.wikipedia"}
 NO_WIKIS |= {"fixcopyright.wikimedia", "in-tech.wikimedia"}
 
