@@ -12,7 +12,7 @@ from fr_assets.resources.formats import Format
 from fr_assets.resources.ledger import FileState, Piece
 from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.repacking import damage_of, rows_by_piece
-from fr_assets.resources.sql import quote_name
+from fr_assets.resources.sql import quote_name, sql_beside
 from fr_assets.resources.table import Column, Table
 
 if TYPE_CHECKING:
@@ -55,26 +55,47 @@ def _to_format_2(lake: "Lake") -> None:
 
     # Not the donations exports: one that is gone may have had a column of currencies or refunds.
     logs = "banner_event_logs landing_event_logs beacon_request_logs landing_request_logs banner_history_logs".split()
-    files = ledger.files.c
-    # A fingerprint with a space is marked already, or its file was lost before.
-    records = lake.ledger.files(logs, files.state == FileState.LOADED, ~files.rules.contains(" ")).values()
-    with lake.ledger.transaction() as connection:
-        ledger.put_files(connection, (replace(each, rules=OF_EARLIER_RELEASE + each.rules) for each in records))
+    _keep_files_that_are_gone(lake, logs)
     outcomes = Table("banner_outcomes", "", ())
     days = dict.fromkeys(((outcomes, day) for day in lake.ledger.partitions(outcomes)), OF_EARLIER_RELEASE)
     lake.commit(Change(partitions=days, spared=lake.ledger.pieces(outcomes)))
 
 
-def _add_columns(lake: "Lake", table_name: str, columns: Mapping[str, str]) -> None:
-    """Adds columns, each with its value in SQL, to the files of a public, daily table. Each day is one commit."""
-    declared = Table(table_name, "", ())
+def _to_format_3(lake: "Lake") -> None:
+    class_of = sql_beside(__file__)("referer_class_in_format_3").text.format
+    _add_columns(lake, "requests", {"referer_class": class_of(site="referer_site")})
+    site = (
+        "(CASE WHEN source = 'internal' THEN origin "
+        "WHEN origin = 'google (by referer)' THEN 'google' || suffix ELSE origin || suffix END)"
+    )
+    _add_columns(lake, "traffic_origins_daily", {"referer_class": class_of(site=site), "origin_site": site})
+    counts = dict.fromkeys(("edit_count", "lowest_page_id", "highest_page_id"), "NULL::BIGINT")
+    _add_columns(lake, "edited_wikis", counts, partition_column="dt")
+    record_type = "CASE kind WHEN 'event' THEN 'track' ELSE 'user_set' END"
+    _add_columns(lake, "ta_records", {"record_type": record_type, "event_key": "NULL::VARCHAR"})
+    _keep_files_that_are_gone(
+        lake, "sampled_logs edit_logs project_counts page_changes edit_history ta_event_logs".split()
+    )
+
+
+def _keep_files_that_are_gone(lake: "Lake", sources: Sequence[str]) -> None:
+    files = ledger.files.c
+    # A fingerprint with a space is marked already, or its file was lost before.
+    records = lake.ledger.files(sources, files.state == FileState.LOADED, ~files.rules.contains(" ")).values()
+    with lake.ledger.transaction() as connection:
+        ledger.put_files(connection, (replace(each, rules=OF_EARLIER_RELEASE + each.rules) for each in records))
+
+
+def _add_columns(lake: "Lake", table_name: str, columns: Mapping[str, str], partition_column: str = "day") -> None:
+    """Adds columns, each with its value in SQL, to a public table without a `day_column`. A partition is a commit."""
+    declared = Table(table_name, "", (), partition_column=partition_column)
     for day in lake.ledger.partitions(declared):
         pieces = sorted(lake.ledger.pieces_in(declared, [day]), key=lambda piece: (piece.path, piece.first_row))
         change = Change()
         with lake.staging() as staging, lake.new_cursor() as cursor:
             for number, (_, of_file) in enumerate(groupby(pieces, key=lambda piece: piece.path)):
                 old = list(of_file)
-                if new := _with_columns(cursor, lake.root, old, columns, staging / str(number)):
+                if new := _with_columns(cursor, lake.root, declared, old, columns, staging / str(number)):
                     change.removed += old
                     change.pieces += new
             if change.pieces:
@@ -82,7 +103,12 @@ def _add_columns(lake: "Lake", table_name: str, columns: Mapping[str, str]) -> N
 
 
 def _with_columns(
-    cursor: duck.Connection, root: Path, pieces: Sequence[Piece], added: Mapping[str, str], folder: Path
+    cursor: duck.Connection,
+    root: Path,
+    declared: Table,
+    pieces: Sequence[Piece],
+    added: Mapping[str, str],
+    folder: Path,
 ) -> list[StagedPiece]:
     """Nothing for a file that has them, or that is damaged: new digests would hide the damage."""
     first, file = pieces[0], root / pieces[0].path
@@ -91,13 +117,14 @@ def _with_columns(
     if added.keys() <= set(cursor.sql(f"FROM {duck.read_files([file])}").columns):
         return []
     values = ", ".join(f"{value} AS {quote_name(name)}" for name, value in added.items())
-    query = f"SELECT *, {values}, DATE '{first.partition}' AS day FROM ({rows_by_piece(file, pieces)})"
+    partition = f"DATE '{first.partition}' AS {declared.partition_column}"
+    query = f"SELECT *, {values}, {partition} FROM ({rows_by_piece(file, pieces)})"
     layout = cursor.execute(f"DESCRIBE SELECT * EXCLUDE (file) FROM ({query})").fetchall()
     columns = [Column(name, kind, "") for name, kind, *_ in layout]
-    table = Table(first.table_name, "", columns, time_column=first.time_column)
+    table = replace(declared, columns=columns, time_column=first.time_column)
     duck.write(cursor, table, query, {}, folder, owned=True)
     numbered = duck.collect(cursor, table, folder, [str(number) for number in range(len(pieces))])
     return [replace(new, owner=old.owner, part=old.part) for new in numbered for old in [pieces[int(new.owner)]]]
 
 
-LAKE_FORMAT: Format["Lake"] = Format([_to_format_2])
+LAKE_FORMAT: Format["Lake"] = Format([_to_format_2, _to_format_3])
