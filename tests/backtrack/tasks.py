@@ -24,6 +24,14 @@ def user_set(time, account="ann", device=None, **properties):
     return track(None, time, account, device, **properties) | {"#type": "user_set"}
 
 
+def user_record(record_type, time, account="ann", **properties):
+    return user_set(time, account, **properties) | {"#type": record_type}
+
+
+def update(name, time, event_id, **properties):
+    return track(name, time, **properties) | {"#type": "track_update", "#event_id": event_id}
+
+
 def write_task(folder, name, sql, **keys):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}.json"

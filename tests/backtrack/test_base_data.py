@@ -34,8 +34,10 @@ def test_each_property_is_a_column_of_its_first_type(site):
 def test_every_line_is_accounted_for(site):
     good = track("buy", NOON) | {"#uuid": "u1"}
     bad = {
-        "#app_id is missing": good | {"#app_id": ""},
-        "#type is not track or user_set": good | {"#type": "user_add"},
+        "#app_id is missing: set backtrack.default_appid": good | {"#app_id": ""},
+        "#type is not one of ThinkingData's": good | {"#type": "user_double"},
+        "#type is missing, so it is not a ThinkingData record": {"level": "info"},
+        "#event_id is missing": good | {"#type": "track_update"},
         "#time is missing or not a usable time": good | {"#time": "noon"},
         "#event_name is missing": good | {"#event_name": None},
         "#account_id or #distinct_id is missing": good | {"#account_id": ""},

@@ -86,7 +86,12 @@ def test_a_change_of_text_reaches_the_tasks_that_depend_on_it(site):
     home_task(site, "counts", COUNTING.format(what="*", day=DAY, event="view"), depends_on=["views.json"])
     with site.open() as (_, catalog):
         assert catalog.parents["backtrack/views"] == ["landing_events"]
-        assert catalog.parents["backtrack/counts"] == ["ta_records", "ta_properties", "backtrack/views"]
+        assert catalog.parents["backtrack/counts"] == [
+            "ta_records",
+            "ta_properties",
+            "ta_keyed_events",
+            "backtrack/views",
+        ]
         assert catalog.select("views,counts.json") == {"backtrack/views", "backtrack/counts"}
     site.run()
     assert site.rows(COUNTS) == [("2025-12-02", 5)]

@@ -1,7 +1,7 @@
 """The backtrack pipeline: the base data, and through its hooks a step for each task file."""
 
 from fr_assets.pipeline import Pipeline
-from fr_assets.pipelines.backtrack.base_data import RegisterProperties, base_source
+from fr_assets.pipelines.backtrack.base_data import RegisterProperties, SettleEvents, base_source
 from fr_assets.pipelines.backtrack.hooks import BacktrackHooks, Import
 from fr_assets.pipelines.backtrack.samples import SHOWCASES, write_samples
 from fr_assets.settings import Settings
@@ -12,7 +12,7 @@ def pipeline(settings: Settings, given: Import | None = None) -> Pipeline:
         name="backtrack",
         first_day=settings.first_day,
         sources=[base_source(settings)],
-        steps=[RegisterProperties()],
+        steps=[RegisterProperties(), SettleEvents()],
         write_samples=write_samples,
         showcases=SHOWCASES,
         rank=4,

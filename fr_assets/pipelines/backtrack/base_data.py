@@ -1,37 +1,69 @@
-"""The base data: ThinkingData's JSON lines, and the step that registers their projects and property types."""
+"""The base data: ThinkingData's JSON lines, and the steps that settle events and register properties."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
 
 from fr_assets.graph.derived import Derived
 from fr_assets.graph.step import Run, Written
+from fr_assets.home import Home
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.backtrack.errors import TaskError
-from fr_assets.pipelines.backtrack.registry import BASE, MAX_PROPERTIES, Registry
-from fr_assets.pipelines.backtrack.tables import TA_PROPERTIES, TA_RECORDS
+from fr_assets.pipelines.backtrack.registry import BASE, MAX_PROPERTIES, Project, Registry
+from fr_assets.pipelines.backtrack.settings import BacktrackSettings
+from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_KEYED_RECORDS, TA_PROPERTIES, TA_RECORDS
 from fr_assets.resources import duck
 from fr_assets.resources.change import Change
+from fr_assets.resources.engine import DuckDbEngine
 from fr_assets.resources.sql import sql_beside
+from fr_assets.resources.table import Table
 from fr_assets.settings import Settings
 from fr_assets.text.sentences import listed
 
 sql = sql_beside(__file__)
 
-FIELDS = tuple("#app_id #type #time #event_name #account_id #distinct_id #uuid".split())
+FIELDS = tuple("#app_id #type #time #event_name #account_id #distinct_id #uuid #ip #event_id #first_check_id".split())
+# What the SDKs call their logs: perhaps a prefix, the day, perhaps the hour, and perhaps a number.
+SDK_LOG = r".*log\.\d{4}(-\d\d){2,3}(_\d+)?"
 
 
 def base_source(settings: Settings) -> Source:
     return Source(
         name="ta_event_logs",
-        description="ThinkingData `track` and `user_set` records as JSON lines: what backtrack tasks start from.",
+        description="ThinkingData's records as JSON lines: what backtrack tasks start from. Also its SDKs' logs, "
+        "such as `log.2025-12-02` or `game.log.2025-12-02-10_0`, if no other source wants the name.",
         pattern=r"ta-events.*",
+        fallback_pattern=SDK_LOG,
         example="ta-events-20251202.jsonl",
         reader=JsonLines(FIELDS, ("properties",)),
         sql=(sql("ta_records"),),
-        parameters={"first_day": settings.first_day, "max_properties": MAX_PROPERTIES},
-        outputs={TA_RECORDS: None},
+        parameters={
+            "first_day": settings.first_day,
+            "max_properties": MAX_PROPERTIES,
+            "default_appid": settings.section(BacktrackSettings).default_appid,
+        },
+        outputs={TA_RECORDS: None, TA_KEYED_RECORDS: sql("ta_keyed_records")},
+        line_by_line=True,
     )
+
+
+class SettleEvents(Derived):
+    """Runs on DuckDB whatever the engine, like all of backtrack."""
+
+    def __init__(self) -> None:
+        super().__init__(TA_KEYED_EVENTS, sql("ta_keyed_events"), [TA_KEYED_RECORDS])
+
+    def write(
+        self,
+        home: Home,
+        parameters: Mapping[str, object],
+        inputs: Mapping[Table, Sequence[Path]],
+        folder: Path,
+        only: date | None,
+    ) -> None:
+        DuckDbEngine(home.duckdb).write(self.table, self.sql.text, parameters, inputs, folder, only)
 
 
 class RegisterProperties(Derived):
@@ -50,12 +82,7 @@ class RegisterProperties(Derived):
             found = cursor.sql(self.sql.text).to_arrow_table().to_pylist()
             for row in found:
                 notices += registry.add_project(row["app_id"])
-                row["shown"] = False
-                with suppress(TaskError):
-                    known = registry.projects[row["app_id"]].add_property(
-                        row["kind"], row["name"] or "", row["type"], BASE
-                    )
-                    row["shown"] = known.takes(row["type"])
+                row["shown"] = _register(registry.projects[row["app_id"]], row)
             change = Change(partitions={(TA_PROPERTIES, day): value for day, value in wanted.items()})
             if properties := [row for row in found if row["name"] is not None]:
                 cursor.register("found", pa.Table.from_pylist(properties))
@@ -64,7 +91,20 @@ class RegisterProperties(Derived):
             registry.save(home)
             home.lake.commit(change)
         if hidden := sorted({f"{row['name']} ({row['type']})" for row in properties if not row["shown"]}):
-            notices.append(f"Values of another type than their column's, or with unusable names: {listed(hidden)}.")
+            notices.append(
+                f"Values of another type than their column or #type needs, or with unusable names: {listed(hidden)}."
+            )
         run.report.notices += notices
         rows = {piece.partition: piece.rows for piece in change.pieces}
         yield from (Written(TA_PROPERTIES, day, rows.get(day, 0)) for day in wanted)
+
+
+def _register(project: Project, found: Mapping[str, Any]) -> bool:
+    """Takes a row of `ta_properties.sql`. True if its values show in the project's table."""
+    if not found["suits_record"]:
+        return False
+    try:
+        known = project.add_property(found["kind"], found["name"] or "", found["type"], BASE)
+    except TaskError:
+        return False
+    return known.takes(found["type"]) or (found["is_empty_array"] and known.type == "object")

@@ -44,8 +44,8 @@ def user_event_import(
 ) -> None:
     """Run backtrack tasks: SQL whose rows become events or user properties.
 
-    A run replaces what a task of the same file name wrote for the same date. Tasks in FR_HOME/backtrack also run
-    by themselves.
+    A run replaces what a task of the same file name and appid wrote for the same date. Tasks in FR_HOME/backtrack
+    also run by themselves.
     """
     from fr_assets.pipelines.backtrack.run_once import run_import
 

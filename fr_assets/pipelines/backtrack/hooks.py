@@ -9,6 +9,7 @@ from pathlib import Path
 from fr_assets.catalog.hooks import Hooks
 from fr_assets.graph.step import Step
 from fr_assets.home import Home
+from fr_assets.pipelines.backtrack.namesakes import Namesakes
 from fr_assets.pipelines.backtrack.retract import retract_tasks, tasks_among
 from fr_assets.pipelines.backtrack.settings import TASKS_FOLDER
 from fr_assets.pipelines.backtrack.step import TaskStep
@@ -35,8 +36,11 @@ class BacktrackHooks(Hooks):
     def steps_reading(self, tables: Sequence[Table], home_folder: Path) -> Sequence[Step]:
         lake = _readable_tables(tables)
         tasks = read_tasks(files_in(home_folder / TASKS_FOLDER), list(self._references), lake)
-        peers = {task.table_name for task in tasks}
-        return [TaskStep(task, lake, peers, self._references.get(task.path)) for task in tasks]
+        peers = set(tasks)
+        steps = [
+            [TaskStep(task, lake, peers, self._references.get(task.path)) for task in each] for each in tasks.values()
+        ]
+        return [Namesakes(each) for each in steps]
 
     def resolve_alias(self, name: str) -> str:
         return task_table_name(name)

@@ -10,7 +10,7 @@ from fr_assets.home import Home
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.receipts import receipts_of
 from fr_assets.pipelines.backtrack.registry import Registry
-from fr_assets.pipelines.backtrack.tables import PROJECT_TABLE, TA_RECORDS, task_table
+from fr_assets.pipelines.backtrack.tables import PROJECT_TABLE, TA_KEYED_EVENTS, TA_RECORDS, task_table
 from fr_assets.pipelines.backtrack.task import Definition
 from fr_assets.pipelines.backtrack.views import ProjectView
 from fr_assets.resources import duck
@@ -32,15 +32,14 @@ class Inputs:
         self._tasks = [task_table(name) for name in task.depends_on]
         # The project and kind that each upstream task writes to, which its row digests do not cover.
         self._destinations = [
-            sorted({(each.appid, each.kind) for each in receipts_of(home.ledger, table).values()})
-            for table in self._tasks
+            sorted({(each.appid, each.kind) for each in receipts_of(home.ledger, table)}) for table in self._tasks
         ]
         self.registry = Registry.load(home)
         # The new project is saved only if the task goes on to write.
         self.news = self.registry.add_project(task.appid)
 
     def _tables(self, name: str) -> Sequence[Table]:
-        return self._lake.get(name) or [TA_RECORDS, *self._tasks]
+        return self._lake.get(name) or [TA_RECORDS, TA_KEYED_EVENTS, *self._tasks]
 
     def _appid(self, name: str) -> str | None:
         match = PROJECT_TABLE.fullmatch(name)
@@ -87,7 +86,10 @@ class Inputs:
             elif appid := self._appid(name):
                 kind, tasks = name.split("_")[1], list(self._task.depends_on)
                 with_ids = kind == "user" or reads.needs_user_ids
-                query = ProjectView(self._home, self.registry, appid, kind, tasks, days, with_ids).query()
+                # Later adds apply on top of what the task writes, and would count twice if it read them too.
+                until = self._task.stamp(reference) if appid == self._task.appid else None
+                view = ProjectView(self._home, self.registry, appid, kind, tasks, days, with_ids, sums_until=until)
+                query = view.query()
             else:
                 known = ", ".join(f"{each.number} ({appid})" for appid, each in self.registry.projects.items())
                 raise TaskError(f"the table {name} is unknown: no project has that number, only {known}")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from fr_assets.pipelines.backtrack.errors import TaskError
@@ -51,8 +51,13 @@ class Result:
         return self.piece.rows if self.piece else 0
 
 
-def stored_columns(described: Sequence[tuple[str, str]], kind: str, project: Project, writer: str) -> dict[str, str]:
-    """The expression for each column to store, given the result's names and types. Adds its properties to `project`."""
+def stored_columns(
+    described: Sequence[tuple[str, str]], kind: str, project: Project, writer: str, stamp: datetime | None
+) -> dict[str, str]:
+    """The expression for each column to store, given the result's names and types. Adds its properties to `project`.
+
+    A `stamp` takes the place of a `#time` at the start of its day.
+    """
     types = {name.lower(): sql_type for name, sql_type in described}
     for name, times in Counter(name.lower() for name, _ in described).items():
         if times > 1:
@@ -60,7 +65,10 @@ def stored_columns(described: Sequence[tuple[str, str]], kind: str, project: Pro
     missing = [name for name in ("#event_name", "#time") if name not in types and (kind == "event" or name == "#time")]
     if missing := missing + [" or ".join(IDS)] * types.keys().isdisjoint(IDS):
         raise TaskError(f"the result lacks the column {', and '.join(missing)}")
-    columns = {"#event_time": _time("#time", types["#time"])}
+    moment = _time("#time", types["#time"])
+    if stamp:
+        moment = f"if({moment} = DATE '{stamp.date()}', TIMESTAMP '{stamp}', {moment})"
+    columns = {"#event_time": moment}
     for name in ("#event_name", *IDS):
         wanted = name in types and (kind == "event" or name in IDS)
         columns[name] = _name(name, types[name]) if wanted else "NULL::VARCHAR"

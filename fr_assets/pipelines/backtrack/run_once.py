@@ -9,6 +9,7 @@ from fr_assets.cli.session import Session
 from fr_assets.graph.step import Request
 from fr_assets.pipelines.backtrack.assets import pipeline
 from fr_assets.pipelines.backtrack.hooks import Import
+from fr_assets.pipelines.backtrack.namesakes import Namesakes
 from fr_assets.pipelines.backtrack.step import TaskStep
 from fr_assets.pipelines.backtrack.tables import task_table_name
 from fr_assets.pipelines.backtrack.task import find_files
@@ -23,8 +24,8 @@ def run_import(patterns: Sequence[str], reference: datetime, dry_run: bool) -> i
         session.catalog = Catalog(settings, session.home.folder, replacing=pipeline(settings, Import(files, reference)))
         if not dry_run:
             return session.run_and_report(Request(keys, load=False), "user_event_import")
-        steps = [step for step in session.catalog.steps if isinstance(step, TaskStep) and step.table.key in keys]
-        return max(_dry_run(session, step, reference) for step in steps)
+        steps = [step for step in session.catalog.steps if isinstance(step, Namesakes) and step.title in keys]
+        return max(_dry_run(session, each, reference) for step in steps for each in step.steps)
 
 
 def _dry_run(session: Session, step: TaskStep, reference: datetime) -> int:

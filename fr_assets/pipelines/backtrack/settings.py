@@ -13,6 +13,9 @@ class BacktrackSettings(SettingsSection):
         default_factory=dict,
         description='Fixes the N of `v_event_N` for an appid, as in `{ "my-appid" = 3 }`; others take the next free.',
     )
+    default_appid: str | None = Field(
+        None, min_length=1, description="The project of records without `#app_id`, as in the logs of the SDKs."
+    )
     timeout_seconds: float = Field(600, gt=0, le=86_400, description="How long a task's query may take for one date.")
     spill_limit: str = Field(
         "20GiB",

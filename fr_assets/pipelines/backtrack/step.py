@@ -1,32 +1,32 @@
 """A task as a step: which of its dates are due or stale, and running it for one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from fr_assets.graph.staleness import EMPTY, in_days, stale
+from fr_assets.graph.staleness import in_days, stale
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.inputs import Inputs, midnight
-from fr_assets.pipelines.backtrack.receipts import Receipt, receipts_of
+from fr_assets.pipelines.backtrack.receipts import Receipt, part_for, place_of, receipts_of, replacing
 from fr_assets.pipelines.backtrack.registry import Registry
 from fr_assets.pipelines.backtrack.results import Result, stored_columns, write_result
 from fr_assets.pipelines.backtrack.sandbox import Confinement, Execute, confined
 from fr_assets.pipelines.backtrack.settings import BacktrackSettings
-from fr_assets.pipelines.backtrack.tables import TA_PROPERTIES, TA_RECORDS, task_table
+from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_PROPERTIES, TA_RECORDS, task_table
 from fr_assets.pipelines.backtrack.task import Definition, Task
 from fr_assets.pipelines.backtrack.time_macros import expand
-from fr_assets.resources.change import Change
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.sql import fingerprint, sql_beside
 from fr_assets.resources.table import Days, Grain, Table
 
 TRINO = sql_beside(__file__)("trino")
+BASE_TABLES = (TA_RECORDS, TA_PROPERTIES, TA_KEYED_EVENTS)
 # One bad date does not block the others, but a task that always fails is not tried for every date.
 MAX_FAILURES_IN_A_ROW = 2
 NO_HISTORY = (
@@ -53,7 +53,7 @@ class TaskStep(Step):
     def parents(self, table: Table) -> list[str]:
         if not (task := self.task.definition):
             return []
-        read = [each for name in task.reads.names for each in self._lake.get(name) or (TA_RECORDS, TA_PROPERTIES)]
+        read = [each for name in task.reads.names for each in self._lake.get(name) or BASE_TABLES]
         return [*dict.fromkeys(each.key for each in read), *(name for name in task.depends_on if name in self._peers)]
 
     def code_version(self, table: Table) -> str:
@@ -88,8 +88,14 @@ class TaskStep(Step):
         work = self._stale(home, request, task, Inputs(home, task, self._lake))
         return {day.isoformat(): str(receipt) for day, receipt in work.items()}
 
+    def _own_receipts(self, home: Home, task: Definition) -> list[Receipt]:
+        """Those of its project, and last those that its file left in another before the appid was edited."""
+        receipts, file = receipts_of(home.ledger, self.table), place_of(home, self.task.path)
+        moved = [each for each in receipts if each.appid != task.appid and each.file == file]
+        return [each for each in receipts if each.appid == task.appid] + moved
+
     def _stale(self, home: Home, request: Request, task: Definition, inputs: Inputs) -> dict[date, Receipt]:
-        stored = receipts_of(home.ledger, self.table)
+        stored = {each.day: each for each in self._own_receipts(home, task)}
         redo = request.days_to_redo(self.table)
         references = {day: each.reference for day, each in stored.items()}
         due: set[date] = set()
@@ -107,18 +113,19 @@ class TaskStep(Step):
         else:
             due = _due(inputs, stored, home.settings.first_day)
             references = {day: midnight(day) for day in due} | references
-        rules, damaged = _rules(task), home.ledger.damaged_partitions(self.table)
-        wanted = {
-            day: Receipt(task.appid, task.kind, reference, False, fingerprint(rules, inputs.fingerprint(reference)))
-            for day, reference in sorted(references.items())
-        }
+        rules = _rules(task)
+        damaged = {(piece.partition, piece.part) for piece in home.ledger.damaged_pieces(self.table)}
         work = stale(
-            {day: each.made_from for day, each in wanted.items()},
-            {day: each.made_from for day, each in stored.items() if day not in damaged},
+            {day: fingerprint(rules, inputs.fingerprint(reference)) for day, reference in sorted(references.items())},
+            {day: each.made_from for day, each in stored.items() if (day, each.part) not in damaged},
             in_days(redo, Grain.DAY),
         )
         scheduled = due | {day for day, each in stored.items() if each.scheduled}
-        return {day: replace(wanted[day], scheduled=day in scheduled) for day in work}
+        file, part = place_of(home, self.task.path), part_for(task.appid, task.kind)
+        return {
+            day: Receipt(task.appid, task.kind, references[day], day in scheduled, made_from, file, part)
+            for day, made_from in work.items()
+        }
 
     def run(self, run: Run) -> Iterator[Written]:
         if self._can_skip_broken_task(run.request):
@@ -127,8 +134,8 @@ class TaskStep(Step):
         work = self._stale(run.home, run.request, task, Inputs(run.home, task, self._lake))
         if work and task.unknown_keys:
             run.report.notices.append(f"{self.task.path} has keys that mean nothing: {', '.join(task.unknown_keys)}.")
-        stored = receipts_of(run.home.ledger, self.table)
-        if _skips_history(task) and _any_scheduled(work) and not _any_scheduled(stored):
+        stored = self._own_receipts(run.home, task)
+        if _skips_history(task) and _any_scheduled(work.values()) and not _any_scheduled(stored):
             run.report.notices.append(f"{self.task.path.name} {NO_HISTORY}")
         failures: list[FrAssetsError] = []
         in_a_row = 0
@@ -148,23 +155,34 @@ class TaskStep(Step):
     def _run_date(self, run: Run, task: Definition, receipt: Receipt) -> Iterator[Written]:
         home, reference, day = run.home, receipt.reference, receipt.reference.date()
         inputs = Inputs(home, task, self._lake)
-        replaced = [] if task.reads.dated else [each for each in receipts_of(home.ledger, self.table) if each != day]
+        replaced = [each for each in self._own_receipts(home, task) if each.day == day or not task.reads.dated]
         with home.lake.staging() as staging:
             result = self._query(
                 home, task, inputs, reference, self._views(inputs, reference), [*inputs.folders, staging]
             )
             details = self._register(inputs.registry, task, reference)
             inputs.registry.save(home)
-            partitions = {(self.table, each): EMPTY for each in replaced} | {(self.table, day): str(receipt)}
-            details["rejected rows"] = result.rejected.total()
-            home.lake.commit(Change([result.piece] if result.piece else [], partitions=partitions, details=details))
-        run.report.notices += [*inputs.news, *self._rejections(result, day)]
-        if replaced:
-            run.report.notices.append(
-                f"{self.task.path.name} uses no time macro or clock, so this run replaces that for {replaced[-1]}."
-            )
-        yield from (Written(self.table, each, 0) for each in replaced)
+            change = replacing(home.ledger, self.table, replaced, [receipt])
+            change.pieces = [replace(result.piece, part=receipt.part)] if result.piece else []
+            change.details = details | {"rejected rows": result.rejected.total()}
+            home.lake.commit(change)
+        run.report.notices += [*inputs.news, *self._rejections(result, day), *self._losses(home, replaced, receipt)]
+        yield from (Written(self.table, each.day, 0) for each in replaced if each.day != day)
         yield Written(self.table, day, result.rows)
+
+    def _losses(self, home: Home, replaced: Sequence[Receipt], new: Receipt) -> Iterator[str]:
+        """A notice for each way in which a run has replaced more than its own earlier run."""
+        name = self.task.path.name
+        if other_days := [each.day for each in replaced if each.day != new.day]:
+            yield f"{name} uses no time macro or clock, so this run replaces that for {max(other_days)}."
+        for old in replaced:
+            if old.appid != new.appid:
+                yield f"{name} has another appid now, so its rows for {old.day} have left the project {old.appid}."
+            elif old.file not in (None, new.file) and (other := home.folder / str(old.file)).exists():
+                yield (
+                    f"{self.task.path} replaces what {other} wrote for {old.day}, "
+                    "since a task is known by its name and appid: rename one to keep both."
+                )
 
     def dry_run(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
         """A dry run into scratch space. Returns the result, and the notices that a real run would print."""
@@ -200,8 +218,9 @@ class TaskStep(Step):
                 seconds=settings.section(BacktrackSettings).timeout_seconds,
             )
             with confined(confinement) as execute:
+                project = inputs.registry.projects[task.appid]
                 described = _describe(execute, query, inputs.registry)
-                columns = stored_columns(described, task.kind, inputs.registry.projects[task.appid], self.table.name)
+                columns = stored_columns(described, task.kind, project, self.table.name, task.stamp(reference))
                 return write_result(execute, query, columns, task.kind, self.table, reference.date(), folders[-1])
 
     def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
@@ -230,7 +249,8 @@ class TaskStep(Step):
 
 
 def _rules(task: Definition) -> list[object]:
-    return [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on, TRINO.logic]
+    stated = [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on]
+    return [*stated, task.is_stamped, TRINO.logic]
 
 
 def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[str, str]]:
@@ -258,8 +278,8 @@ def _skips_history(task: Definition) -> bool:
     return task.reads.dated and bool(mentions) and not any(each.moving_days(midnight(today())) for each in mentions)
 
 
-def _any_scheduled(receipts: Mapping[date, Receipt]) -> bool:
-    return any(each.scheduled for each in receipts.values())
+def _any_scheduled(receipts: Iterable[Receipt]) -> bool:
+    return any(each.scheduled for each in receipts)
 
 
 def _days_between(first: date, last: date) -> Iterator[date]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from fr_assets.ingest.source import FILENAME, LINE_NUMBER
 from fr_assets.resources.sql import fingerprint
-from fr_assets.resources.table import Column, Table
+from fr_assets.resources.table import Column, Grain, Table
 
 TASK_PREFIX = "backtrack/"
 PROJECT_TABLE = re.compile(r"v_(event|user)_(0|[1-9][0-9]{0,8})")
@@ -14,26 +14,45 @@ DAY = Column("day", "DATE", "The UTC day of `#time`.")
 APP_ID = Column("app_id", "VARCHAR", "The project's appid.")
 KIND = Column("kind", "VARCHAR", "`event` or `user`.")
 
+EVENT_TIME = Column("event_time", "TIMESTAMP", "`#time`, taken as UTC.")
+EVENT_NAME = Column("event_name", "VARCHAR", "NULL in a user's record.")
+CONTENT = (
+    Column("account_id", "VARCHAR", "NULL if not sent.", personal=True),
+    Column("distinct_id", "VARCHAR", "NULL if not sent.", personal=True),
+    Column(
+        "properties",
+        "MAP(VARCHAR, VARCHAR)",
+        "Each value under its type and name, as in `number:level`. A `user_unset` has `unset:level`.",
+        personal=True,
+    ),
+)
+RECORD_TYPE = Column("record_type", "VARCHAR", "`#type`.")
+EVENT_KEY = Column(
+    "event_key",
+    "VARCHAR",
+    "The `#first_check_id` of a first event, or the `#event_id` of an updatable one; else NULL.",
+    personal=True,
+)
+
 TA_RECORDS = Table(
     "ta_records",
-    "The base data of `v_event_N` and `v_user_N`: one row for each `track` and `user_set` line.",
-    (
-        DAY,
-        APP_ID,
-        KIND,
-        Column("event_time", "TIMESTAMP", "`#time`, in UTC."),
-        Column("event_name", "VARCHAR", "NULL for `user_set`."),
-        Column("account_id", "VARCHAR", "NULL if not sent.", personal=True),
-        Column("distinct_id", "VARCHAR", "NULL if not sent.", personal=True),
-        Column(
-            "properties",
-            "MAP(VARCHAR, VARCHAR)",
-            "Each value under its type and name, as in `number:level`.",
-            personal=True,
-        ),
-        FILENAME,
-        LINE_NUMBER,
-    ),
+    "The base data of `v_event_N` and `v_user_N`: one row for each valid line, whatever later lines do to it.",
+    (DAY, APP_ID, KIND, EVENT_TIME, EVENT_NAME, *CONTENT, FILENAME, LINE_NUMBER, RECORD_TYPE, EVENT_KEY),
+)
+
+TA_KEYED_RECORDS = Table(
+    "ta_keyed_records",
+    "The records of first events and updatable events again, so that settling them reads no others.",
+    (DAY, APP_ID, EVENT_TIME, EVENT_NAME, *CONTENT, FILENAME, LINE_NUMBER, RECORD_TYPE, EVENT_KEY),
+)
+
+# Any record may change an event of any day. With digests by day, a task is redone only if its own days change.
+TA_KEYED_EVENTS = Table(
+    "ta_keyed_events",
+    "Each first event and each updatable event, as all its records leave it.",
+    (DAY, APP_ID, EVENT_TIME, EVENT_NAME, *CONTENT, EVENT_KEY),
+    grain=Grain.WHOLE,
+    day_column="day",
 )
 
 TA_PROPERTIES = Table(
@@ -46,7 +65,7 @@ TA_PROPERTIES = Table(
         Column("name", "VARCHAR", "In lower case."),
         Column("type", "VARCHAR", "`number`, `text`, `time`, `boolean`, `list` or `object`."),
         Column("records", "BIGINT", "How many records have a value of this type."),
-        Column("shown", "BOOLEAN", "False if the column has another type, or the name cannot be a column's."),
+        Column("shown", "BOOLEAN", "False if the column or the `#type` needs another type, or the name is unusable."),
     ),
 )
 

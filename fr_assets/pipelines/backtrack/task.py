@@ -2,9 +2,10 @@
 
 import glob
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, time
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ MAX_BYTES = 256 << 10
 KEYS = ("appid", "type", "sql", "event_desc", "property_desc", "depends_on")
 # An arbitrary reference time, for checking that macros and SQL are well formed.
 SOME_TIME = datetime(2020, 1, 1)
+END_OF_DAY = time(23, 59, 59, 999_000)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,14 @@ class Definition:
     # The table name of each upstream task, mapped to its name as written in the file.
     depends_on: Mapping[str, str]
     unknown_keys: Sequence[str]
+    # True for a user task whose `#time` comes from a clock.
+    is_stamped: bool
+
+    def stamp(self, reference: datetime) -> datetime | None:
+        """When such a task's values count as set. A run for a whole date comes after all that happened on it."""
+        if not self.is_stamped:
+            return None
+        return datetime.combine(reference.date(), END_OF_DAY) if reference.time() == time() else reference
 
 
 @dataclass(frozen=True)
@@ -69,25 +79,50 @@ def find_files(patterns: Iterable[str]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def read_tasks(at_home: Sequence[Path], given: Sequence[Path], lake: Mapping[str, Sequence[Table]]) -> list[Task]:
-    """Never raises. A file in `given` overrides a file of the same name in `at_home`."""
-    tasks: dict[str, Task] = {}
-    for paths in (at_home, given):
-        for path in paths:
-            task = _read_task(path, lake)
-            if (twin := tasks.get(task.table_name)) and twin.path in paths and twin.path != path:
-                task = Task(path, problem=f"{twin.path} has the same name, by which a task is known: rename one")
-            tasks[task.table_name] = task
+def read_tasks(
+    at_home: Sequence[Path], given: Sequence[Path], lake: Mapping[str, Sequence[Table]]
+) -> dict[str, list[Task]]:
+    """The tasks by table name. Never raises. Files in `given` override those of the same name in `at_home`."""
+    tasks = _by_name(at_home, lake) | _by_name(given, lake)
     while cycle := _find_cycle(tasks):
-        names = " -> ".join(tasks[name].path.name for name in reversed(cycle))
+        problem = "depends_on makes a cycle: " + " -> ".join(tasks[name][0].path.name for name in reversed(cycle))
         for name in cycle:
-            tasks[name] = replace(tasks[name], definition=None, problem=f"depends_on makes a cycle: {names}")
-    return list(tasks.values())
+            tasks[name] = [Task(each.path, problem=problem) for each in tasks[name]]
+    return tasks
 
 
-def _find_cycle(tasks: Mapping[str, Task]) -> list[str]:
+def appid_in(path: Path) -> str | None:
+    """None if the file is gone, or too broken to say."""
     try:
-        TopologicalSorter({key: each.definition.depends_on for key, each in tasks.items() if each.definition}).prepare()
+        return _text(_read_json(path), "appid")
+    except TaskError:
+        return None
+
+
+def _by_name(paths: Iterable[Path], lake: Mapping[str, Sequence[Table]]) -> dict[str, list[Task]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[task_table_name(path.name)].append(_read_task(path, lake))
+    return {name: [_unless_twinned(task, namesakes) for task in namesakes] for name, namesakes in found.items()}
+
+
+def _unless_twinned(task: Task, namesakes: Sequence[Task]) -> Task:
+    """Of two tasks with one name and project, each would replace the other's rows. So neither runs."""
+    for other in namesakes:
+        if other is not task and task.definition and appid_in(other.path) == task.definition.appid:
+            return Task(
+                task.path, problem=f"{other.path} has the same name and appid, by which a task is known: rename one"
+            )
+    return task
+
+
+def _find_cycle(tasks: Mapping[str, Sequence[Task]]) -> list[str]:
+    upstream = {
+        name: [parent for task in namesakes if task.definition for parent in task.definition.depends_on]
+        for name, namesakes in tasks.items()
+    }
+    try:
+        TopologicalSorter(upstream).prepare()
     except CycleError as error:
         return list(error.args[1])
     return []
@@ -135,6 +170,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _define(config: Mapping[str, Any], lake: Mapping[str, Sequence[Table]]) -> Definition:
     from fr_assets.pipelines.backtrack.reads import analyse
+    from fr_assets.pipelines.backtrack.stamps import takes_time_from_clock
 
     appid, kind, sql = (_text(config, key) for key in ("appid", "type", "sql"))
     if kind.lower() not in ("event", "user"):
@@ -152,6 +188,7 @@ def _define(config: Mapping[str, Any], lake: Mapping[str, Sequence[Table]]) -> D
         property_desc=_display_names(config, "property_desc"),
         depends_on={task_table_name(Path(name).name): name for name in names},
         unknown_keys=sorted(config.keys() - KEYS),
+        is_stamped=kind.lower() == "user" and takes_time_from_clock(time_macros.expand(sql, SOME_TIME)),
     )
 
 

@@ -3,18 +3,25 @@
 import glob
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from fr_assets.home import Home
-from fr_assets.pipelines.backtrack.receipts import receipts_of
-from fr_assets.pipelines.backtrack.registry import BASE, SQL_TYPES, Property, Registry
-from fr_assets.pipelines.backtrack.tables import TA_RECORDS, task_table
+from fr_assets.pipelines.backtrack.receipts import part_for, receipts_of
+from fr_assets.pipelines.backtrack.registry import BASE, Property, Registry
+from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_RECORDS, task_table
+from fr_assets.pipelines.backtrack.values import ADDS_TO_VALUE, RECORD_COLUMNS, users_query, value_in
 from fr_assets.resources import duck
+from fr_assets.resources.piece_files import piece_name
 from fr_assets.resources.sql import quote_name, quote_text, sql_beside
-from fr_assets.resources.table import Days
+from fr_assets.resources.table import Days, Table
 
 IDENTITIES = sql_beside(__file__)("identities")
 ALL_DAYS = Days()
 
+BASE_COLUMNS = (
+    'account_id AS "#account_id", distinct_id AS "#distinct_id", event_name AS "#event_name", '
+    'event_time AS "#event_time"'
+)
 ID = """coalesce('a' || "#account_id", 'd' || "#distinct_id")"""
 WITH_PERSON = f"""
 SELECT rows.*, CAST(md5_number_lower(coalesce(who.person, {ID})) >> 1 AS BIGINT) AS "#user_id",
@@ -36,6 +43,8 @@ class ProjectView:
     with_user_ids: bool = True
     # True if it is to find the files anew at each query, as a view that is kept must.
     live: bool = False
+    # Adds and appends after this time are left out.
+    sums_until: datetime | None = None
 
     @property
     def properties(self) -> dict[str, Property]:
@@ -48,57 +57,57 @@ class ProjectView:
         if self.with_user_ids:
             # All days, since a task's rows may name an id before the base data does.
             days = ALL_DAYS if self.tasks else Days(last=self.days.last)
-            clauses += f", records AS ({self._records(days)}), who AS (\n{IDENTITIES.text}\n)"
+            clauses += f", records AS ({self._base(TA_RECORDS, days)}), who AS (\n{IDENTITIES.text}\n)"
             source = f"({WITH_PERSON})"
-        names = list(map(quote_name, self.properties))
-        if self.kind == "event":
-            columns = [
-                '"#user_id", "#account_id", "#distinct_id", "#event_name", "#event_time"',
-                '"#event_name" AS "$part_event", CAST(CAST("#event_time" AS DATE) AS VARCHAR) AS "$part_date"',
-                *names,
-            ]
-            return f"WITH {clauses} SELECT {', '.join(columns)} FROM {source}"
+        if self.kind == "user":
+            return f"WITH {clauses} {users_query(source, self.properties)}"
         columns = [
-            '"#user_id", max(coalesce("#account_id", "$account")) AS "#account_id"',
-            _latest('"#distinct_id"'),
-            'max("#event_time") AS "#update_time"',
-            *map(_latest, names),
+            '"#user_id", "#account_id", "#distinct_id", "#event_name", "#event_time"',
+            '"#event_name" AS "$part_event", CAST(CAST("#event_time" AS DATE) AS VARCHAR) AS "$part_date"',
+            *map(quote_name, self.properties),
         ]
-        return f'WITH {clauses} SELECT {", ".join(columns)} FROM {source} GROUP BY "#user_id"'
+        return f"WITH {clauses} SELECT {', '.join(columns)} FROM {source}"
 
-    def _records(self, days: Days) -> str:
+    def _base(self, table: Table, days: Days) -> str:
         lake = self.home.lake
-        records = (
-            duck.scan_folder(TA_RECORDS, lake.root)
-            if self.live
-            else duck.scan(TA_RECORDS, lake.files(TA_RECORDS, days))
-        )
-        return f"FROM ({records}) WHERE app_id = {_literal(self.appid)}"
+        rows = duck.scan_folder(table, lake.root) if self.live else duck.scan(table, lake.files(table, days))
+        return f"FROM ({rows}) WHERE app_id = {_literal(self.appid)}"
 
     def _rows(self) -> str:
-        values = "".join(f", {_value(name, each.type)} AS {quote_name(name)}" for name, each in self.properties.items())
-        rows = (
-            'SELECT account_id AS "#account_id", distinct_id AS "#distinct_id", event_name AS "#event_name", '
-            'event_time AS "#event_time", DATE \'0001-01-01\' AS "$run_date", filename AS "$origin", '
-            f'line_number AS "$line"{values} FROM ({self._records(self.days)}) WHERE kind = {quote_text(self.kind)}'
-        )
+        records = f"{self._base(TA_RECORDS, self.days)} AND kind = {quote_text(self.kind)}"
+        columns = [BASE_COLUMNS]
+        columns += [
+            f"{value_in('properties', name, each)} AS {quote_name(name)}" for name, each in self.properties.items()
+        ]
+        if self.kind == "event":
+            records += f" AND event_key IS NULL UNION ALL BY NAME {self._base(TA_KEYED_EVENTS, self.days)}"
+        else:
+            columns.append(RECORD_COLUMNS)
+            if self.sums_until:
+                records += f" AND NOT ({ADDS_TO_VALUE} AND event_time > {quote_text(self.sums_until)})"
+        rows = f"SELECT {', '.join(columns)} FROM ({records})"
         return " UNION ALL BY NAME ".join([rows, *filter(None, map(self._task_rows, self.tasks))])
 
     def _task_rows(self, name: str) -> str | None:
-        table = task_table(name)
-        receipts = receipts_of(self.home.ledger, table)
-        # A task that was edited may have written some of its dates to another project.
-        elsewhere = [day for day, each in receipts.items() if (each.appid, each.kind) != (self.appid, self.kind)]
+        table, root = task_table(name), self.home.lake.root
+        own = {
+            (each.day, each.part)
+            for each in receipts_of(self.home.ledger, table)
+            if (each.appid, each.kind) == (self.appid, self.kind)
+        }
         first, last = self.days.first.isoformat(), self.days.last.isoformat()
         pieces = [
             piece
             for piece in self.home.ledger.pieces(table)
-            if piece.partition not in elsewhere and any(first <= day <= last for day in piece.digests)
+            if (piece.partition, piece.part) in own and any(first <= day <= last for day in piece.digests)
         ]
         if not pieces:
             return None
         if self.live:
-            patterns = [duck.folder_pattern(table, self.home.lake.root)]
+            # No run writes part 0 any more, so the files of that name are all known.
+            patterns = [glob.escape(str(root / piece.path)) + "*" for piece in pieces if not piece.part]
+            name_of_files = piece_name("", part_for(self.appid, self.kind))
+            patterns.append(f"{glob.escape(str(root / table.folder))}/*/{name_of_files}")
         else:
             patterns = [glob.escape(str(file)) for file in self.home.lake.paths(pieces)]
         rows = (
@@ -108,31 +117,15 @@ class ProjectView:
         # The first SELECT keeps the column `$file` once no file is left. The date is taken from the file's name, as
         # Hive partitioning would hide a property `run_date`.
         return (
-            f'SELECT *, {quote_text(name)} AS "$origin", 0 AS "$line", '
+            f"""SELECT *, 'user_set' AS "$type", {quote_text(name)} AS "$origin", 0 AS "$line", """
             """CAST(regexp_extract("$file", '=([0-9-]+)/[^/]+$', 1) AS DATE) AS "$run_date" """
-            f"""FROM (SELECT '' AS "$file" WHERE false UNION ALL BY NAME {rows}) """
-            f'WHERE NOT list_contains([{", ".join(map(quote_text, elsewhere))}]::DATE[], "$run_date")'
+            f"""FROM (SELECT '' AS "$file" WHERE false UNION ALL BY NAME {rows})"""
         )
 
 
 def _literal(text: object) -> str:
     """For users' text, in which a NUL would end the statement."""
     return "(" + " || chr(0) || ".join(map(quote_text, str(text).split("\0"))) + ")"
-
-
-def _value(name: str, value_type: str) -> str:
-    text = f"properties[{quote_text(f'{value_type}:{name}')}]"
-    if value_type == "text":
-        return f"coalesce({text}, properties[{quote_text(f'time:{name}')}])"
-    if value_type == "list":
-        return f"json_extract_string({text}, '$[*]')"
-    return f"try_cast({text} AS {SQL_TYPES[value_type]})"
-
-
-def _latest(column: str) -> str:
-    """The value itself breaks the last tie, so that the result does not depend on the order of rows."""
-    order = '"#event_time", "$run_date", "$origin", "$line"'
-    return f"(max(({order}, {column})) FILTER ({column} IS NOT NULL))[5] AS {column}"
 
 
 def project_views(home: Home, live: bool, wanted: Callable[[str], bool]) -> Iterator[str]:

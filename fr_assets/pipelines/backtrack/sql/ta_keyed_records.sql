@@ -1,0 +1,1 @@
+FROM kept WHERE event_key IS NOT NULL
