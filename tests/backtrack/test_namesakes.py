@@ -40,10 +40,20 @@ def test_each_project_keeps_its_rows_through_reruns_and_retractions(site):
     with site.open() as (home, _), pytest.raises(FrAssetsError, match=r"rows in gameA .* and gameB .*give the path"):
         retract_tasks(home, ["daily.json"])
     a.unlink()
-    site.cli("retract", a)
-    with site.open() as (home, _), pytest.raises(FrAssetsError, match="has rows in gameB"):
+    with site.open() as (home, _):
         retract_tasks(home, [str(a)])
+        with pytest.raises(FrAssetsError, match="has rows in gameB"):
+            retract_tasks(home, [str(a)])
     assert site.rows(BOTH) == [(None, [2, 2])]
+
+
+@pytest.mark.thorough
+def test_the_commands_take_namesakes_by_their_paths(site):
+    a, b = daily(site, "gameA", 1), daily(site, "gameB", 2)
+    assert site.cli("backtrack", "-conf", a, b, "--dry-run").stdout.count("would write 1 row") == 2
+    site.cli("backtrack", "-conf", a, b, "--date", "2025-12-02")
+    site.cli("retract", a)
+    assert site.rows(BOTH) == [(None, [2])]
 
 
 def test_within_a_project_nothing_is_replaced_in_silence(site):
