@@ -32,6 +32,8 @@ TEMPORARY_NAME = re.compile(
     r"(\.|~\$).*|Thumbs\.db|desktop\.ini|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))"
 )
 RETRY_SECONDS = 600
+# Every source is asked each of these before any is asked the next.
+NAME_READERS = (Source.read_name, Source.refuse_near_miss, Source.read_unwanted_name)
 
 
 @dataclass
@@ -188,7 +190,7 @@ def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
 
 def source_meant_for(filename: str, sources: Sequence[Source]) -> tuple[Source | None, NameFacts]:
     """Also for a name that is refused, if it can be told whose it is."""
-    for ask in (Source.read_name, Source.refuse_near_miss):
+    for ask in NAME_READERS:
         for source in sources:
             try:
                 if facts := ask(source, filename):
@@ -202,11 +204,10 @@ def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequenc
     if TEMPORARY_NAME.fullmatch(filename):
         return InboxFile(filename, copies)
     try:
-        for source in sources:
-            if facts := source.read_name(filename):
-                return InboxFile(filename, copies, source, facts)
-        for source in sources:
-            source.refuse_near_miss(filename)
+        for ask in NAME_READERS:
+            for source in sources:
+                if facts := ask(source, filename):
+                    return InboxFile(filename, copies, source, facts)
     except Refused as refusal:
         return InboxFile(filename, copies, misnamed=str(refusal))
     return InboxFile(filename, copies)

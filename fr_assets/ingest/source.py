@@ -82,6 +82,8 @@ class Source:
     kept_reasons: tuple[str, ...] = field(default=(), metadata=INTERNAL)
     # Patterns of names that were meant for this source but cannot be used, each with the cause.
     near_misses: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    # A pattern of names that anybody's files may have. It gets only those that no source wants, not even to refuse.
+    fallback_pattern: str | None = field(default=None, metadata=INTERNAL)
     max_rate: int = field(default=1_000_000, metadata=INTERNAL)
     slot: timedelta | None = None
     # Runs on the cursor before the SQL, to give it macros or functions of its own.
@@ -151,8 +153,14 @@ class Source:
             match = FEED_NAME.fullmatch(filename) if is_own else None
         else:
             match = self._pattern.fullmatch(filename)
-        if not match:
-            return None
+        return self._facts_of(filename, match) if match else None
+
+    def read_unwanted_name(self, filename: str) -> NameFacts | None:
+        """As `read_name`, by the `fallback_pattern`."""
+        match = re.fullmatch(self.fallback_pattern, filename) if self.fallback_pattern else None
+        return self._facts_of(filename, match) if match else None
+
+    def _facts_of(self, filename: str, match: re.Match[str]) -> NameFacts:
         if len(filename) > MAX_NAME_LENGTH or not filename.isprintable():
             raise Refused(f"its name must be at most {MAX_NAME_LENGTH} printable characters")
         groups = match.groupdict()

@@ -9,7 +9,7 @@ import pytest
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph import spans
 from fr_assets.graph.derived import Derived
-from fr_assets.pipelines.backtrack.base_data import RegisterProperties
+from fr_assets.pipelines.backtrack.base_data import RegisterProperties, SettleEvents
 from fr_assets.pipelines.fundraising.activity.tables import BANNER_ACTIVITY
 from fr_assets.resources import duck
 from fr_assets.resources.table import Days
@@ -22,7 +22,8 @@ pytestmark = pytest.mark.xdist_group("spark")
 
 STEPS = Catalog(Settings(), Path("no home")).steps
 # Backtrack runs on DuckDB whatever the engine.
-TABLES = [step.table for step in STEPS if isinstance(step, Derived) and not isinstance(step, RegisterProperties)]
+ON_DUCKDB = (RegisterProperties, SettleEvents)
+TABLES = [step.table for step in STEPS if isinstance(step, Derived) and not isinstance(step, ON_DUCKDB)]
 
 
 @pytest.fixture(scope="module")
