@@ -4,7 +4,7 @@ from contextlib import closing
 from typing import Any
 
 from tests.servers import install
-from tests.servers.process import Server
+from tests.servers.process import QUICK_START, Server
 
 
 class Trino(Server):
@@ -42,7 +42,14 @@ class Trino(Server):
 
     def _command(self) -> list[str]:
         options = ["-Xmx2g", "-Djdk.attach.allowAttachSelf=true", "-Duser.timezone=UTC", "-Dconfig=config.properties"]
-        return [str(self._java), *options, "-cp", str(self._home / "lib" / "*"), "io.trino.server.TrinoServer"]
+        return [
+            str(self._java),
+            *QUICK_START,
+            *options,
+            "-cp",
+            str(self._home / "lib" / "*"),
+            "io.trino.server.TrinoServer",
+        ]
 
     def execute(self, statement: str) -> list[tuple[Any, ...]]:
         from trino.dbapi import connect

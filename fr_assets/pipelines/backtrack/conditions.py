@@ -10,8 +10,9 @@ from datetime import date, datetime, time, timedelta
 
 from sqlglot import exp
 
-from fr_assets.pipelines.backtrack import time_macros, trino
+from fr_assets.pipelines.backtrack import time_macros
 from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino.syntax import CLOCKS
 from fr_assets.resources.table import Days, Grain
 
 # Placeholder for a time macro during parsing. It is all digits, which are valid in a string, a number and a name.
@@ -77,7 +78,7 @@ def days_within(limits: Iterable[Limit | Either], reference: datetime) -> Days:
 def moves(node: exp.Expr, macros: Macros) -> bool:
     """True if the expression depends on the reference time, through a clock function or a macro outside comments."""
     marked = any(MARKER.search(leaf.name) for leaf in node.find_all(exp.Literal, exp.Identifier))
-    return (marked and bool(macros)) or node.find(*trino.CLOCKS) is not None
+    return (marked and bool(macros)) or node.find(*CLOCKS) is not None
 
 
 def limits_on(table: exp.Table, columns: Mapping[str, str], macros: Macros) -> tuple[Limit | Either, ...]:

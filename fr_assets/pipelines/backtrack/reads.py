@@ -7,10 +7,11 @@ from datetime import date, datetime
 
 from sqlglot import exp
 
-from fr_assets.pipelines.backtrack import time_macros, trino
+from fr_assets.pipelines.backtrack import time_macros
 from fr_assets.pipelines.backtrack.conditions import DAY, MARKER, TIME, Either, Limit, days_within, limits_on, moves
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.tables import PROJECT_TABLE
+from fr_assets.pipelines.backtrack.trino.parsing import name_of, parse, tables_read, with_native_calls
 from fr_assets.resources.table import Days, Grain, Table
 
 
@@ -57,15 +58,15 @@ def analyse(sql: str, lake: Mapping[str, Sequence[Table]], some_time: datetime) 
         macros.append(macro)
         return f"90817263{len(macros) - 1:06}"
 
-    query = trino.parse(time_macros.expand(sql, some_time))
+    query = parse(time_macros.expand(sql, some_time))
     # Expanded macros give the values for just one date. To analyse every date, parse again with placeholders.
     understood = not time_macros.OPENING.search(sql)
     if not understood and not MARKER.search(sql):
         with suppress(TaskError):
-            query, understood = trino.parse(time_macros.substitute(sql, mark)), True
+            query, understood = parse(time_macros.substitute(sql, mark)), True
     mentions = []
-    for table in trino.tables_read(query):
-        name = trino.name_of(table)
+    for table in tables_read(with_native_calls(query)):
+        name = name_of(table)
         if name not in lake and not PROJECT_TABLE.fullmatch(name):
             raise TaskError(
                 f"the table {name} is unknown or private: a task reads v_event_N, v_user_N and the public lake "

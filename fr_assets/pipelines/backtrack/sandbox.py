@@ -5,6 +5,7 @@ DuckDB's own limits are not enough: it cannot be interrupted within one function
 
 import atexit
 import os
+import re
 import resource
 import socket
 import subprocess
@@ -25,12 +26,16 @@ from pydantic import ByteSize, TypeAdapter
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.resources import duck
 
-Execute = Callable[[str], list[tuple[Any, ...]]]
+# A statement, or something that can be pickled and is to be called with the connection.
+Command = str | Callable[[duck.Connection], None]
+Execute = Callable[[Command], list[tuple[Any, ...]]]
 
 # The child may use twice DuckDB's memory limit, plus this much for Python and its libraries.
 OVERHEAD_BYTES = 256 << 20
 OUT_OF_MEMORY_STATUS = 75
 START = f"from {__name__} import serve_parent; serve_parent()"
+# How the translated functions mark their own messages within DuckDB's errors.
+OWN_MESSAGE = re.compile(r"<<(.*)>>")
 OUT_OF_MEMORY = "the query ran out of memory: make it smaller, or raise memory_limit or backtrack.spill_limit"
 
 
@@ -66,7 +71,7 @@ class _Child:
         atexit.unregister(self.end)
         _child.cache_clear()
 
-    def ask(self, message: Confinement | str | None, seconds: float | None = None) -> Any:
+    def ask(self, message: Confinement | Command | None, seconds: float | None = None) -> Any:
         try:
             self.channel.send(message)
             if not self.channel.poll(seconds):
@@ -98,9 +103,9 @@ def confined(confinement: Confinement) -> Iterator[Execute]:
         _child().end()
     child = _child()
 
-    def execute(statement: str) -> list[tuple[Any, ...]]:
+    def execute(command: Command) -> list[tuple[Any, ...]]:
         try:
-            return list(child.ask(statement, max(deadline - time.monotonic(), 0)))
+            return list(child.ask(command, max(deadline - time.monotonic(), 0)))
         except TimeoutError:
             raise TaskError(
                 f"the query was stopped at its time limit of {confinement.seconds:g} s: "
@@ -128,9 +133,9 @@ class _Server:
             time.sleep(0.02 if self.connection else 0.2)
         os._exit(OUT_OF_MEMORY_STATUS)
 
-    def answer(self, message: Confinement | str | None) -> object:
-        if isinstance(message, str) and self.connection:
-            return self.connection.execute(message).fetchall()
+    def answer(self, message: Confinement | Command | None) -> object:
+        if self.connection and message and not isinstance(message, Confinement):
+            return run_command(self.connection, message)
         if self.connection:
             self.connection.close()
             self.connection = None
@@ -150,12 +155,20 @@ class _Server:
             while True:
                 try:
                     channel.send(self.answer(channel.recv()))
-                except (duckdb.OutOfMemoryException, MemoryError):
-                    channel.send(TaskError(OUT_OF_MEMORY))
-                except duckdb.Error as error:
-                    # Drop the text after the blank line: it quotes the translated query, which the user never wrote.
-                    cause = " ".join(str(error).partition("\n\n")[0].split())[:500].rstrip(".")
-                    channel.send(TaskError(f"the query failed: {cause}"))
+                except TaskError as error:
+                    channel.send(error)
+
+
+def run_command(connection: duck.Connection, command: Command) -> list[tuple[Any, ...]]:
+    try:
+        return connection.execute(command).fetchall() if isinstance(command, str) else command(connection) or []
+    except (duckdb.OutOfMemoryException, MemoryError):
+        raise TaskError(OUT_OF_MEMORY) from None
+    except duckdb.Error as error:
+        # Drop the text after the blank line: it quotes the translated query, which the user never wrote.
+        cause = " ".join(str(error).partition("\n\n")[0].split())
+        own = OWN_MESSAGE.search(cause)
+        raise TaskError(f"the query failed: {(own[1] if own else cause)[:500].rstrip('.')}") from None
 
 
 def _peak_bytes() -> int:

@@ -1,0 +1,179 @@
+"""Translates a call or a cast whose arguments are translated already, by the first signature that fits them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino import templates, uncovered
+from fr_assets.pipelines.backtrack.trino.definitions import CAST, Signature, alternatives, definitions
+from fr_assets.pipelines.backtrack.trino.matching import Argument, Match, match
+from fr_assets.pipelines.backtrack.trino.support import RowFunction, python_function
+from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, VARCHAR, Type, array_of, common_type
+from fr_assets.pipelines.backtrack.trino.values import (
+    NO_CLAUSES,
+    Clauses,
+    Lambda,
+    UntypedLambda,
+    Value,
+    composed,
+    literal,
+)
+
+# The names and DuckDB's types of a query's columns.
+Describe = Callable[[str], Sequence[tuple[str, str]]]
+# A longer argument that is needed twice is computed once, or nested calls would double the SQL at each level.
+MAX_REPEATED_CHARACTERS = 300
+# Where an argument may stand in a lambda or in TRY, or be repeated out of sight.
+ENCLOSING = re.compile(r"lambda|TRY\(|trino_")
+RANDOM = re.compile(r"\b(random|uuid)\(")
+
+
+class Calls:
+    """One query's calls. It notes what they need, and which of them the record of Trino's answers does not cover."""
+
+    def __init__(self, reference: datetime, describe: Describe) -> None:
+        self.now = f"TIMESTAMP '{reference.isoformat(' ', 'milliseconds')}'"
+        self.describe = describe
+        self.row_functions: set[RowFunction] = set()
+        self.signatures_used: set[Signature] = set()
+        self.uncovered: set[str] = set()
+        self.depth = 0
+
+    @contextmanager
+    def nested(self) -> Iterator[str]:
+        """For writing the body of a lambda. Gives a name for its parameter that hides no other."""
+        self.depth += 1
+        try:
+            yield f"_{self.depth}"
+        finally:
+            self.depth -= 1
+
+    def __call__(self, name: str, *arguments: Value | UntypedLambda, clauses: Clauses = NO_CLAUSES) -> Value:
+        if reason := definitions().refused.get(name):
+            raise TaskError(f"the function {name} is not supported: {reason}")
+        for signature in definitions().signatures.get(name, ()):
+            if (found := match(signature, arguments)) and (value := self._apply(signature, found, clauses)):
+                return value
+        return uncovered.call(self, name, arguments, clauses)
+
+    def cast(self, value: Value, target: Type) -> Value:
+        if value.type == target:
+            return value
+        if value.type == UNKNOWN:
+            return composed(f"CAST({value} AS {target.in_duckdb})", _without_lengths(target), [value])
+        if target.name == "varchar" and target.precision is not None:
+            fitting = "truncate to length" if value.type == VARCHAR else "check length"
+            return self(fitting, self.cast(value, VARCHAR), literal(target.precision))
+        for signature in definitions().signatures[CAST]:
+            if target.name not in (each.name for each in alternatives(signature.returns)):
+                continue
+            found = match(signature, [value])
+            exact = found and found.arguments[0].wanted == value.type
+            if found and exact and (result := self._apply(signature, found, NO_CLAUSES, target)):
+                return result
+        self.uncovered.add(f"a cast from {value.type.name} to {target.name}")
+        return composed(f"CAST({value} AS {target.in_duckdb})", _without_lengths(target), [value])
+
+    def unified(self, values: Sequence[Value]) -> list[Value]:
+        """The values in their common type. Where Trino knows of none, DuckDB is asked for one."""
+        if not (common := common_type(each.type for each in values)):
+            values = [self.for_duckdb(each) for each in values]
+            common = uncovered.type_of(
+                self, f"[{', '.join(map(uncovered.stand_in, values))}]", "a mix of these types"
+            ).items[0]
+            return [composed(f"CAST({each} AS {common.in_duckdb})", common, [each]) for each in values]
+        return [self.cast(each, common) for each in values]
+
+    def comparable(self, values: Sequence[Value]) -> list[Value]:
+        """The values as DuckDB should compare them. Where Trino would refuse their types, DuckDB decides."""
+        common = common_type(each.type for each in values)
+        return [self.for_duckdb(self.cast(each, common or each.type)) for each in values]
+
+    def for_duckdb(self, value: Value) -> Value:
+        """The value as DuckDB's own functions take it: a time with a zone is its instant."""
+        if value.type.name == "timestamptz":
+            return replace(value, sql=f"struct_extract({value}, 'utc')", type=replace(value.type, name="timestamp"))
+        if value.type.name == "array" and any(each.name == "timestamptz" for each in value.type.walk()):
+            return self.transformed(value, self.for_duckdb)
+        return value
+
+    def transformed(self, items: Value, convert: Callable[[Value], Value]) -> Value:
+        with self.nested() as variable:
+            item = convert(Value(variable, items.type.items[0]))
+        return composed(f"list_transform({items}, lambda {variable}: {item})", array_of(item.type), [items, item])
+
+    def _apply(self, signature: Signature, found: Match, clauses: Clauses, target: Type | None = None) -> Value | None:
+        aggregate = signature.kind == "AS" and templates.is_aggregate(signature.body)
+        if clauses != NO_CLAUSES and not aggregate:
+            return None
+        given = [self._widened(each) for each in found.arguments]
+        shared: dict[str, Value] = {}
+        with self.nested() as variable:
+            for position, (argument, value) in enumerate(zip(found.arguments, given, strict=True)):
+                if isinstance(value, Value) and not aggregate and _is_computed_once(signature, argument, value):
+                    shared[f"a{position}"] = value
+                    given[position] = Value(f"{variable}.a{position}", value.type)
+            result = target or (found.result_type(signature.returns) if signature.returns else UNKNOWN)
+            if (made := self._body(signature, found, given, clauses, result, target)) is None:
+                return None
+        self.signatures_used.add(signature)
+        if isinstance(made, str):
+            made = Value(f"CAST({made} AS {result.in_duckdb})", _without_lengths(result))
+        parts = [made, *shared.values(), *(each.body if isinstance(each, Lambda) else each for each in given)]
+        opaque = aggregate or bool(RANDOM.search(signature.body)) or any(each.opaque for each in parts)
+        return replace(made, sql=with_variables(variable, shared, made.sql), opaque=opaque)
+
+    def _widened(self, argument: Argument) -> Value | Lambda:
+        if isinstance(argument.given, Lambda):
+            with self.nested():
+                return replace(argument.given, body=self.cast(argument.given.body, argument.wanted))
+        return replace(self.cast(argument.given, argument.wanted), constant=argument.given.constant)
+
+    def _body(
+        self,
+        signature: Signature,
+        found: Match,
+        given: Sequence[Value | Lambda],
+        clauses: Clauses,
+        result: Type,
+        target: Type | None,
+    ) -> Value | str | None:
+        if signature.kind == "BUILT BY":
+            built: Value | str | None = python_function(signature.body)(self, *given, *filter(None, [target]))
+            return built
+        if signature.kind == "CALLS":
+            function = RowFunction(
+                signature.body, tuple(each.wanted.in_duckdb for each in found.arguments), result.in_duckdb
+            )
+            self.row_functions.add(function)
+            return f"{function.name}({', '.join(map(str, given))})"
+        fillings: dict[str, templates.Filling] = {name: each.in_duckdb for name, each in found.variables.items()}
+        fillings |= {"RESULT": result.in_duckdb, "PRECISION": str(result.precision), "SCALE": str(result.scale)}
+        for parameter in signature.parameters:
+            own = [value for each, value in zip(found.arguments, given, strict=True) if each.parameter is parameter]
+            fillings[parameter.name] = (
+                [each for each in own if isinstance(each, Value)] if parameter.repeats else own[0]
+            )
+        return templates.fill(signature.body, {**fillings, "NOW": self.now}, clauses, self.depth)
+
+
+def with_variables(variable: str, values: dict[str, Value], sql: str) -> str:
+    """Computes each value once, for SQL that names them as fields of `variable`."""
+    fields = ", ".join(f"{name} := {value}" for name, value in values.items())
+    return f"(list_transform([struct_pack({fields})], lambda {variable}: {sql})[1])" if values else sql
+
+
+def _is_computed_once(signature: Signature, argument: Argument, value: Value) -> bool:
+    if value.constant is not None or not (value.opaque or len(value.sql) > MAX_REPEATED_CHARACTERS):
+        return False
+    if signature.kind != "AS":
+        return signature.kind == "BUILT BY"
+    return templates.mentions(signature.body, argument.parameter.name) > 1 or bool(ENCLOSING.search(signature.body))
+
+
+def _without_lengths(target: Type) -> Type:
+    """The length in varchar(n) matters only to the cast that names it."""
+    return VARCHAR if target.name == "varchar" else replace(target, items=tuple(map(_without_lengths, target.items)))

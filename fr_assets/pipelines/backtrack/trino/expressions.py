@@ -1,0 +1,320 @@
+"""Translates an expression, from its leaves up. Calls and operators go to `calls.py`; the other forms are here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from sqlglot import exp
+
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino import templates, uncovered
+from fr_assets.pipelines.backtrack.trino.calls import Calls, with_variables
+from fr_assets.pipelines.backtrack.trino.definitions import definitions
+from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL, as_duckdb, raw
+from fr_assets.pipelines.backtrack.trino.scope import Column, Scope
+from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS, as_call
+from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, DOUBLE, VARCHAR, Type, parse_type, row_of, with_defaults
+from fr_assets.pipelines.backtrack.trino.values import (
+    NULL,
+    Clauses,
+    Lambda,
+    UntypedLambda,
+    Value,
+    composed,
+    field_of,
+    literal,
+)
+
+COMPARISONS: dict[type[exp.Expr], str] = {
+    exp.EQ: "=",
+    exp.NEQ: "<>",
+    exp.LT: "<",
+    exp.LTE: "<=",
+    exp.GT: ">",
+    exp.GTE: ">=",
+    exp.NullSafeEQ: "IS NOT DISTINCT FROM",
+    exp.NullSafeNEQ: "IS DISTINCT FROM",
+}
+AROUND_CALL = (exp.Window, exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
+# Parts of a clause that only group the expressions in them.
+GROUPING = (
+    exp.Where,
+    exp.Having,
+    exp.Qualify,
+    exp.Order,
+    exp.Ordered,
+    exp.Group,
+    exp.Cube,
+    exp.Rollup,
+    exp.GroupingSets,
+)
+
+# Translates a query in place, and gives it back with its columns.
+TranslateQuery = Callable[[exp.Expr, Scope], tuple[exp.Expr, Sequence[Column]]]
+
+
+class Expressions:
+    def __init__(self, calls: Calls, translate_query: TranslateQuery) -> None:
+        self._calls, self._translate_query = calls, translate_query
+        # For each TRY that is open, the values that must be computed outside it.
+        self._outside_try: list[dict[str, Value]] = []
+
+    def value(self, node: exp.Expr, scope: Scope) -> Value:
+        # A long chain such as a + b + c leans to the left, and would be too deep to recurse into.
+        chain = []
+        while type(node) in OPERATORS and not isinstance(node, exp.Like):
+            chain.append(node)
+            node = node.this
+        value = self._value(node, scope)
+        for each in reversed(chain):
+            value = self._calls(OPERATORS[type(each)], value, self.value(each.expression, scope))
+        return value
+
+    def translate_clause(self, node: exp.Expr, scope: Scope, positions: bool = False) -> exp.Expr:
+        """Translates the expressions of a clause in place. With `positions`, a number stands for a column."""
+        if isinstance(node, GROUPING) or (isinstance(node, exp.Tuple) and not isinstance(node.parent, exp.Ordered)):
+            for child in list(node.iter_expressions()):
+                child.replace(self.translate_clause(child, scope, positions))
+            return node
+        if positions and node.is_int:
+            return node
+        translated = raw(self.value(node, scope).sql)
+        return exp.Paren(this=translated) if isinstance(node, exp.Paren) else translated
+
+    def translate_window(self, window: exp.Window, scope: Scope) -> None:
+        window.set("partition_by", [raw(self.value(each, scope).sql) for each in window.args.get("partition_by") or ()])
+        if order := window.args.get("order"):
+            self.translate_clause(order, scope)
+        for side in ("start", "end") if (frame := window.args.get("spec")) else ():
+            if isinstance(bound := frame.args.get(side), exp.Expr):
+                frame.set(side, raw(self.value(bound, scope).sql))
+
+    def _value(self, node: exp.Expr, scope: Scope) -> Value:
+        match node:
+            case exp.Subquery() | exp.Exists():
+                return self._subquery(node, scope)
+            case exp.Paren():
+                return self.value(node.this, scope)
+            case exp.Null() | exp.Boolean() | exp.Literal() | exp.HexString() | exp.UnicodeString():
+                return _constant(node)
+            case exp.Neg() if isinstance(node.this, exp.Literal) and node.this.is_number:
+                return _number(f"-{node.this.name}")
+            case exp.Column() | exp.Dot() | exp.Identifier():
+                return self._named(node, scope)
+            case exp.Cast():
+                return self._cast(node, scope)
+            case exp.Anonymous() if node.name.lower() == "try" and len(node.expressions) == 1:
+                return self._try(lambda: self.value(node.expressions[0], scope))
+            case exp.Array():
+                return self._calls("array", *(self.value(each, scope) for each in node.expressions))
+            case exp.Case():
+                return self._case(node, scope)
+        return self._condition(node, scope) or self._call(node, scope)
+
+    def _condition(self, node: exp.Expr, scope: Scope) -> Value | None:
+        match node:
+            case exp.And() | exp.Or():
+                parts = [self.value(each, scope) for each in node.flatten(unnest=False)]
+                sql = f" {node.key.upper()} ".join(map(str, parts))
+            case exp.Not():
+                parts = [self.value(node.this, scope)]
+                sql = f"NOT {parts[0]}"
+            case exp.Is():
+                parts = [self.value(node.this, scope)]
+                sql = f"{parts[0]} IS {'NOT ' * bool(node.args.get('negate'))}{as_duckdb(node.expression)}"
+            case exp.In() if query := node.args.get("query"):
+                return self._against_query(node.this, "= ANY", query, scope)
+            case exp.In() if node.expressions and isinstance(rows := node.expressions[0].unnest(), exp.Values):
+                return self._against_query(node.this, "= ANY", rows, scope)
+            case exp.In():
+                parts = self._comparable([node.this, *node.expressions], scope)
+                sql = f"{parts[0]} IN ({', '.join(map(str, parts[1:]))})"
+            case exp.Between() if not node.args.get("symmetric"):
+                parts = self._comparable([node.this, node.args["low"], node.args["high"]], scope)
+                sql = "{} BETWEEN {} AND {}".format(*parts)
+            case exp.Binary() if (symbol := COMPARISONS.get(type(node))) and isinstance(node.right, exp.Any | exp.All):
+                return self._against_query(node.this, f"{symbol} {node.right.key.upper()}", node.right.this, scope)
+            case exp.Binary() if symbol := COMPARISONS.get(type(node)):
+                parts = self._comparable([node.left, node.right], scope)
+                sql = f"{parts[0]} {symbol} {parts[1]}"
+            case _:
+                return None
+        return composed(f"({sql})", BOOLEAN, parts)
+
+    def _comparable(self, nodes: Sequence[exp.Expr], scope: Scope) -> list[Value]:
+        return self._calls.comparable([self.value(each, scope) for each in nodes])
+
+    def _against_query(self, left: exp.Expr, operator: str, query: exp.Expr, scope: Scope) -> Value:
+        translated, columns = self._translate_query(query.unnest(), Scope(clauses=scope.clauses, outer=scope))
+        names = [f"_column{position}" for position in range(len(columns))]
+        given = [Value(name, column.type) for name, column in zip(names, columns, strict=True)]
+        value = self.value(left, scope)
+        # A row is compared field by field, so that a NULL in it is unknown.
+        sought = [field_of(value, n) for n in range(len(value.type.items))] if len(given) > 1 else [value]
+        if len(sought) != len(given):
+            raise TaskError(f"a subquery of {len(given)} columns is compared with {value.type}")
+        pairs = [self._calls.comparable(pair) for pair in zip(sought, given, strict=True)]
+        one, other = (", ".join(map(str, side)) for side in zip(*pairs, strict=True))
+        rows = f"SELECT {other} FROM ({as_duckdb(translated)}) AS _rows({', '.join(names)})"
+        return self._lifted(Value(f"(({one}) {operator} ({rows}))", BOOLEAN, opaque=True))
+
+    def _subquery(self, node: exp.Expr, scope: Scope) -> Value:
+        inner = node.this if isinstance(node, exp.Exists) else node
+        query, columns = self._translate_query(inner, Scope(clauses=scope.clauses, outer=scope))
+        if isinstance(node, exp.Exists):
+            return self._lifted(Value(f"(EXISTS ({as_duckdb(query)}))", BOOLEAN, opaque=True))
+        if len(columns) == 1:
+            return self._lifted(Value(f"({as_duckdb(query)})", columns[0].type, opaque=True))
+        row = f"(SELECT row(*COLUMNS(*)) FROM ({as_duckdb(query)}))"
+        return self._lifted(Value(row, row_of(each.type for each in columns), opaque=True))
+
+    def _named(self, node: exp.Expr, scope: Scope) -> Value:
+        """A column or a lambda's parameter, with the fields of rows that follow it."""
+        if isinstance(node, exp.Dot):
+            value, fields = self.value(node.this, scope), [node.name]
+        else:
+            names = [part.name for part in node.parts] if isinstance(node, exp.Column) else [node.name]
+            # The column may come after a catalog, a schema and a table.
+            places = [n for n in (1, 0, 2, 3) if n < len(names)]
+            candidates = ((n, scope.find(names[n], names[n - 1] if n else "")) for n in places)
+            place, found = next(((n, each) for n, each in candidates if each), (0, None))
+            if not found:
+                raise TaskError(f'the column "{names[-1]}" is in none of the tables that the query reads there')
+            value, fields = self._lifted(found), names[place + 1 :]
+        for name in fields:
+            known = [each.lower() for each in value.type.fields]
+            if name.lower() in known:
+                value = field_of(value, known.index(name.lower()))
+            else:
+                value = self._calls("field", value, literal(name))
+        return value
+
+    def _cast(self, node: exp.Cast, scope: Scope) -> Value:
+        written, value = parse_type(node.to.sql("trino")), self.value(node.this, scope)
+        if node.meta.get(TYPED_LITERAL) and (name := f"{written.name} literal") in definitions().signatures:
+            return self._calls(name, value)
+        if isinstance(node, exp.TryCast):
+            return self._try(lambda: self._calls.cast(self._lifted(value), with_defaults(written)))
+        return self._calls.cast(value, with_defaults(written))
+
+    def _try(self, translate: Callable[[], Value]) -> Value:
+        self._outside_try.append({})
+        variable, value = f"_try{len(self._outside_try)}", translate()
+        outside = self._outside_try.pop()
+        sql = with_variables(variable, outside, f"TRY({value})")
+        return self._lifted(composed(sql, value.type, list(outside.values())))
+
+    def _lifted(self, value: Value) -> Value:
+        """Within TRY, a variable in place of a value that DuckDB does not allow there."""
+        if not value.opaque or not self._outside_try:
+            return value
+        outside = self._outside_try[-1]
+        outside[name := f"a{len(outside)}"] = value
+        return Value(f"_try{len(self._outside_try)}.{name}", value.type)
+
+    def _case(self, node: exp.Case, scope: Scope) -> Value:
+        whens = [each.this for each in node.args["ifs"]]
+        tests = (
+            self._comparable([node.this, *whens], scope) if node.this else [self.value(each, scope) for each in whens]
+        )
+        outcomes = [*(each.args["true"] for each in node.args["ifs"]), node.args.get("default") or exp.Null()]
+        *results, default = self._calls.unified([self.value(each, scope) for each in outcomes])
+        branches = (f"WHEN {test} THEN {result}" for test, result in zip(tests[-len(whens) :], results, strict=True))
+        sql = f"(CASE {tests[0] if node.this else ''} {' '.join(branches)} ELSE {default} END)"
+        return composed(sql, default.type, [*tests, *results, default])
+
+    def _call(self, node: exp.Expr, scope: Scope) -> Value:
+        call = node
+        while isinstance(call, AROUND_CALL):
+            call = call.this
+        if not (found := as_call(call)):
+            return self._lifted(self._other_syntax(node, scope))
+        name, nodes = found
+        aggregate = call is not node or any(map(templates.is_aggregate, definitions().templates_of(name)))
+        # An aggregate's arguments are computed before the result's columns, and outside any TRY around it.
+        inner = replace(scope, first={}, last={**scope.first, **scope.last}) if aggregate else scope
+        open_tries, self._outside_try = self._outside_try, [] if aggregate else self._outside_try
+        clauses, nodes = self._clauses(node, nodes, inner)
+        arguments = [self._argument(each, inner) for each in nodes if not isinstance(each, exp.Star)]
+        self._outside_try = open_tries
+        value = self._lifted(self._calls(name, *arguments, clauses=clauses))
+        like = call.this if isinstance(call, exp.Escape) else call
+        return replace(value, sql=f"(NOT {value})") if like.args.get("negate") else value
+
+    def _clauses(self, node: exp.Expr, arguments: list[exp.Expr], scope: Scope) -> tuple[Clauses, list[exp.Expr]]:
+        """The clauses of a call, and its arguments without them."""
+        clauses: dict[str, str] = {}
+        orders = [each for each in arguments if isinstance(each, exp.Order)]
+        arguments = [each.this if isinstance(each, exp.Order) else each for each in arguments]
+        if arguments and isinstance(arguments[0], exp.Distinct):
+            clauses["distinct"], arguments = "DISTINCT", [*arguments[0].expressions, *arguments[1:]]
+        while isinstance(node, AROUND_CALL):
+            if isinstance(node, exp.Window):
+                window = node.copy()
+                window.set("this", raw("_"))
+                self.translate_window(window, scope)
+                clauses["over"] = as_duckdb(window).removeprefix("_ ")
+            elif isinstance(node, exp.Filter):
+                clauses["condition"] = self.value(node.expression.this, scope).sql
+            elif isinstance(node, exp.WithinGroup):
+                orders.append(node.expression)
+            elif isinstance(node, exp.IgnoreNulls):
+                clauses["nulls"] = "IGNORE NULLS"
+            node = node.this
+        for order in orders:
+            keys = [as_duckdb(self.translate_clause(key.copy(), scope)) for key in order.expressions]
+            clauses["order"] = f"ORDER BY {', '.join(keys)}"
+        return Clauses(**clauses), arguments
+
+    def _argument(self, node: exp.Expr, scope: Scope) -> Value | UntypedLambda:
+        if not isinstance(node, exp.Lambda):
+            return self.value(node, scope)
+
+        @cache
+        def translate(types: tuple[Type, ...]) -> Lambda:
+            # Two levels down, since the function that takes it has variables at the next.
+            with self._calls.nested(), self._calls.nested() as variable:
+                # No name or text in a query can hold a NUL.
+                placeholders = tuple(f"\0{variable}.{position}\0" for position in range(len(types)))
+                names = (each.name.lower() for each in node.expressions)
+                parameters = dict(zip(names, map(Value, placeholders, types), strict=True))
+                inner = replace(scope, first={**scope.first, **parameters})
+                return Lambda(placeholders, self.value(node.this, inner))
+
+        return UntypedLambda(len(node.expressions), translate)
+
+    def _other_syntax(self, node: exp.Expr, scope: Scope) -> Value:
+        """What Trino lacks and SQLGlot reads all the same, such as ILIKE."""
+        real, probe, values = node.copy(), node.copy(), []
+        for child, twin in list(zip(real.iter_expressions(), probe.iter_expressions(), strict=True)):
+            if isinstance(child, exp.Condition | exp.Subquery) and not isinstance(child, exp.Literal):
+                values.append(self._calls.for_duckdb(self.value(child, scope)))
+                child.replace(raw(values[-1].sql))
+                twin.replace(raw(uncovered.stand_in(values[-1])))
+        name = node.sql_name().lower() if isinstance(node, exp.Func) else node.key
+        result = uncovered.type_of(self._calls, as_duckdb(probe), name)
+        self._calls.uncovered.add(name)
+        return composed(f"CAST({as_duckdb(real)} AS {result.in_duckdb})", result, values)
+
+
+def _constant(node: exp.Expr) -> Value:
+    match node:
+        case exp.Null():
+            return NULL
+        case exp.Boolean():
+            return Value(as_duckdb(node), BOOLEAN)
+        case exp.HexString():
+            return Value(f"unhex('{node.name}')", Type("varbinary"))
+        case exp.UnicodeString():
+            return Value(f"({as_duckdb(node)})", VARCHAR)
+    return literal(node.name) if node.is_string else _number(node.name)
+
+
+def _number(text: str) -> Value:
+    if "e" in text.lower():
+        return Value(f"CAST('{text}' AS DOUBLE)", DOUBLE)
+    if "." not in text and -(2**63) <= int(text) < 2**63:
+        return literal(int(text))
+    whole, _, fraction = text.lstrip("-0").partition(".")
+    decimal = Type("decimal", precision=max(len(whole + fraction), 1), scale=len(fraction))
+    return Value(f"CAST('{text}' AS {decimal.in_duckdb})", decimal)

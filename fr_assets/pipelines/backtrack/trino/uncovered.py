@@ -1,0 +1,88 @@
+"""A call that no signature fits. It runs as SQLGlot translates it, and DuckDB tells its type."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino import templates
+from fr_assets.pipelines.backtrack.trino.definitions import definitions
+from fr_assets.pipelines.backtrack.trino.parsing import as_duckdb, native_call
+from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS
+from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, Type, from_duckdb
+from fr_assets.pipelines.backtrack.trino.values import NO_CLAUSES, Clauses, UntypedLambda, Value
+
+if TYPE_CHECKING:
+    from fr_assets.pipelines.backtrack.trino.calls import Calls
+
+SLOT = re.compile(r"__argument_(\d+)__")
+
+
+def stand_in(value: Value) -> str:
+    """SQL of the value's type that needs no table."""
+    return value.sql if value.constant is not None else f"CAST(NULL AS {value.type.in_duckdb})"
+
+
+def type_of(calls: "Calls", sql: str, what: str) -> Type:
+    try:
+        return from_duckdb(calls.describe(f"SELECT {sql}")[0][1])
+    except TaskError as error:
+        cause = re.sub(r"^the query failed: (\w+ Error: )?| Candidate functions:.*", "", str(error))
+        raise TaskError(f"{what} is not supported ({cause})") from None
+
+
+def call(calls: "Calls", name: str, arguments: Sequence[Value | UntypedLambda], clauses: Clauses) -> Value:
+    types = [each.type if isinstance(each, Value) else Type("function") for each in arguments]
+    # Where the function is known, it is these arguments that are not.
+    what = f"{name}({', '.join(map(str, types))})" if name in definitions().signatures else name
+    pairs = [_argument(calls, each, types) for each in arguments]
+    slots = [_slot(each, position) for position, each in enumerate(arguments)]
+    template = as_duckdb(_node(name, slots))
+
+    def filled(texts: Sequence[str], clauses: Clauses) -> str:
+        if clauses == NO_CLAUSES:
+            return SLOT.sub(lambda slot: texts[int(slot[1])], template)
+        marked = "@" + SLOT.sub(r"$a\1 ", template)
+        return templates.fill(marked, {f"a{n}": text for n, text in enumerate(texts)}, clauses, calls.depth)
+
+    probe = filled([stand for _, stand in pairs], Clauses(over="OVER ()") if clauses.over else NO_CLAUSES)
+    result = type_of(calls, probe, f"the {'function' if name.isidentifier() else 'operator'} {what}")
+    calls.uncovered.add(what)
+    sql = f"CAST({filled([value.sql for value, _ in pairs], clauses)} AS {result.in_duckdb})"
+    return Value(sql, result, opaque=any(value.opaque for value, _ in pairs) or not _is_allowed_in_try(calls, probe))
+
+
+def _node(name: str, slots: list[exp.Expr]) -> exp.Expr:
+    for kind, symbol in OPERATORS.items():
+        if symbol == name and len(slots) == 2:
+            return kind(this=slots[0], expression=slots[1])
+    return native_call(exp.Anonymous(this=name, expressions=slots))
+
+
+def _slot(argument: Value | UntypedLambda, position: int) -> exp.Expr:
+    """A literal stays one, since SQLGlot translates formats and units."""
+    if isinstance(argument, Value) and argument.constant is not None:
+        return exp.convert(argument.constant)
+    return exp.column(f"__argument_{position}__")
+
+
+def _argument(calls: "Calls", argument: Value | UntypedLambda, types: Sequence[Type]) -> tuple[Value, str]:
+    """The argument and its stand-in. A lambda is taken to get the items of the call's array."""
+    if isinstance(argument, Value):
+        plain = calls.for_duckdb(argument)
+        return plain, stand_in(plain)
+    item = next((each.items[0] for each in types if each.name == "array"), UNKNOWN)
+    typed = argument.translate((item,) * argument.parameter_count)
+    names = [f"_item{position}_{calls.depth}" for position in range(argument.parameter_count)]
+    start = f"lambda {', '.join(names)}: "
+    return replace(typed.body, sql=start + typed(*names)), start + stand_in(typed.body)
+
+
+def _is_allowed_in_try(calls: "Calls", sql: str) -> bool:
+    try:
+        return bool(calls.describe(f"SELECT TRY({sql})"))
+    except TaskError:
+        return False

@@ -1,0 +1,78 @@
+"""What a translated expression is: DuckDB's SQL, with the type that Trino would give it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fr_assets.pipelines.backtrack.trino.types import BIGINT, INTEGER, UNKNOWN, VARCHAR, Type
+from fr_assets.resources.sql import quote_text
+
+
+@dataclass(frozen=True)
+class Value:
+    # Safe as an operand without further brackets.
+    sql: str
+    type: Type
+    # The text or the integer, if the query has it as a literal.
+    constant: str | int | None = None
+    # True if it holds an aggregate, a window, a subquery or a random number. DuckDB allows none of those in TRY, and
+    # they must not be computed twice.
+    opaque: bool = False
+
+    def __str__(self) -> str:
+        return self.sql
+
+
+@dataclass(frozen=True)
+class Lambda:
+    """A translated lambda. Its body names its parameters by `placeholders`."""
+
+    placeholders: tuple[str, ...]
+    body: Value
+
+    def __call__(self, *arguments: object) -> str:
+        sql = self.body.sql
+        for placeholder, argument in zip(self.placeholders, arguments, strict=True):
+            sql = sql.replace(placeholder, f"({argument})")
+        return sql
+
+
+@dataclass(frozen=True)
+class UntypedLambda:
+    """A lambda in a query. It can be translated once the function that takes it has told its parameters' types."""
+
+    parameter_count: int
+    translate: Callable[[tuple[Type, ...]], Lambda]
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """What may stand in or after the call of an aggregate or a window function, as DuckDB's SQL."""
+
+    distinct: str = ""
+    order: str = ""
+    nulls: str = ""
+    condition: str = ""
+    over: str = ""
+
+
+NO_CLAUSES = Clauses()
+NULL = Value("NULL", UNKNOWN)
+
+
+def literal(constant: str | int) -> Value:
+    if isinstance(constant, str):
+        # A NUL would end the statement.
+        parts = [quote_text(part) for part in constant.split("\0")]
+        return Value(parts[0] if len(parts) == 1 else f"({' || chr(0) || '.join(parts)})", VARCHAR, constant)
+    if not -(2**31) <= constant < 2**31:
+        return Value(f"CAST('{constant}' AS BIGINT)", BIGINT, constant)
+    return Value(f"CAST('{constant}' AS INTEGER)" if constant < 0 else str(constant), INTEGER, constant)
+
+
+def composed(sql: str, result: Type, parts: Sequence[Value]) -> Value:
+    """A value whose SQL holds that of `parts`."""
+    return Value(sql, result, opaque=any(part.opaque for part in parts))
+
+
+def field_of(row: Value, index: int) -> Value:
+    return composed(f"struct_extract_at({row}, {index + 1})", row.type.items[index], [row])
