@@ -20,7 +20,7 @@ SELECT * FROM UNNEST(array[row(1, 'a'), NULL]) t(n, s)
 SELECT n, s FROM UNNEST(cast(array[row(1, 'a')] as array(row(n integer, s varchar))))
 SELECT k, v FROM UNNEST(map(array['a', 'b'], array[1, 2])) t(k, v)
 SELECT n, m FROM (VALUES 1, 2) t(n) CROSS JOIN LATERAL (SELECT n * 10 AS m) u
-SELECT <<t.r ;; (r)>>.* FROM (SELECT cast(row(1, 'a') as row(n integer, s varchar)) r) t
+SELECT t.r.* FROM (SELECT cast(row(1, 'a') as row(n integer, s varchar)) r) t
 SELECT r.n, t.r.s FROM (SELECT cast(row(1, 'a') as row(n integer, s varchar)) r) t
 SELECT 1 <<UNION ;; UNION ALL ;; INTERSECT ;; EXCEPT>> SELECT <<1.0 ;; 2e0 ;; NULL>>
 SELECT 1 n UNION SELECT 2 INTERSECT SELECT 2.0

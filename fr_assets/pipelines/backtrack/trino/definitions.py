@@ -15,8 +15,9 @@ A statement starts at the left edge and ends with a semicolon at the end of a li
     REFUSED current_user|current_groups: a task has no user;
 
 Signatures. The first that fits wins, and arguments are widened to fit, so narrow types come first. A cast's argument
-is not widened. A capital letter is a type variable, `whole` is any integer type, and `any` takes each argument as it is.
-`RETURNS x` is the type of the parameter x, and `RETURNS timestamptz LIKE x` has its precision. `text constant` takes only a literal.
+is not widened. A capital letter is a type variable, `whole` is any integer type, and `any` takes each argument as it
+is. `text varchar constant` takes only a literal. `RETURNS x` is the type of the parameter x, and
+`RETURNS timestamptz LIKE x` has its precision.
 
 AS gives a template. `$x` is an argument, `$T` a variable's type, `$RESULT`, `$PRECISION` and `$SCALE` are the result's
 type, and `$NOW` is the reference time. `@` marks each aggregate or window function, which gets the call's DISTINCT,

@@ -43,7 +43,7 @@ class _Parser(TrinoParser):
         self._steps_left = SPARE_STEPS + STEPS_PER_TOKEN * tokens
 
     def _advance(self, times: int = 1) -> None:
-        """Limits backtracking, whose cost can double with each nesting level. SQLGlot's `max_nodes` misses some cases."""
+        """Limits backtracking, whose cost can double with each level. SQLGlot's `max_nodes` misses some cases."""
         self._steps_left -= 1
         if self._steps_left < 0:
             raise TaskError(TOO_DEEP)

@@ -95,7 +95,7 @@ class Sources:
         return columns
 
     def _unnest(self, node: exp.Unnest, scope: Scope) -> list[Column]:
-        """DuckDB's UNNEST in FROM takes a single list. In a SELECT list it takes several, and pads them as Trino does."""
+        """DuckDB's UNNEST in FROM takes one list. In a SELECT list it takes several, and pads them as Trino does."""
         ordinality = node.args.get("offset")
         names = [*node.alias_column_names, *([ordinality.name] if isinstance(ordinality, exp.Expr) else ())]
         given = [self._expressions.value(each, scope) for each in node.expressions]

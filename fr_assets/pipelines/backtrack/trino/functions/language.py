@@ -1,6 +1,5 @@
 """SQL for rows, and for casts of arrays, maps and rows, which go by the types inside them."""
 
-
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.types import Type, array_of, row_of
