@@ -85,9 +85,9 @@ class Expressions:
         window.set("partition_by", [raw(self.value(each, scope).sql) for each in window.args.get("partition_by") or ()])
         if order := window.args.get("order"):
             self.translate_clause(order, scope)
-        for side in ("start", "end") if (frame := window.args.get("spec")) else ():
-            if isinstance(bound := frame.args.get(side), exp.Expr):
-                frame.set(side, raw(self.value(bound, scope).sql))
+        if frame := window.args.get("spec"):
+            for bound in list(frame.iter_expressions()):
+                bound.replace(raw(self.value(bound, scope).sql))
 
     def _value(self, node: exp.Expr, scope: Scope) -> Value:
         match node:

@@ -45,7 +45,8 @@ class Queries:
         return query, columns
 
     def _with_clauses(self, query: exp.Expr, scope: Scope) -> Scope:
-        for clause in ((with_ := query.args.get("with_")) and with_.expressions) or ():
+        with_ = query.args.get("with_") or exp.With()
+        for clause in with_.expressions:
             inner, columns = self.translate(clause.this, scope, clause if with_.recursive else None)
             clause.set("this", inner)
             scope = _with_clause(scope, clause, columns)

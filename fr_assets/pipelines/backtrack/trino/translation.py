@@ -42,6 +42,8 @@ def translate(sql: str, reference: datetime, execute: Execute, keep_zones: bool 
             translated = as_duckdb(query)
     except RecursionError:
         raise TaskError(TOO_DEEP) from None
-    for needed in (*macros_for(translated), *calls.row_functions):
-        execute(needed)
+    for statement in macros_for(translated):
+        execute(statement)
+    for register in calls.row_functions:
+        execute(register)
     return Translation(translated, columns, sorted(calls.uncovered), calls.signatures_used)

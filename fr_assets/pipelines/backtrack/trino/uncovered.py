@@ -10,7 +10,7 @@ from sqlglot import exp
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino import templates
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
-from fr_assets.pipelines.backtrack.trino.parsing import as_duckdb, native_call
+from fr_assets.pipelines.backtrack.trino.parsing import as_duckdb, native_call, raw
 from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS
 from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, Type, from_duckdb
 from fr_assets.pipelines.backtrack.trino.values import NO_CLAUSES, Clauses, UntypedLambda, Value
@@ -18,7 +18,8 @@ from fr_assets.pipelines.backtrack.trino.values import NO_CLAUSES, Clauses, Unty
 if TYPE_CHECKING:
     from fr_assets.pipelines.backtrack.trino.calls import Calls
 
-SLOT = re.compile(r"__argument_(\d+)__")
+# Stands for an argument while SQLGlot writes the call. No text in a query can hold a NUL.
+SLOT = re.compile(r"\0(\d+)\0")
 
 
 def stand_in(value: Value) -> str:
@@ -66,7 +67,7 @@ def _slot(argument: Value | UntypedLambda, position: int) -> exp.Expr:
     """A literal stays one, since SQLGlot translates formats and units."""
     if isinstance(argument, Value) and argument.constant is not None:
         return exp.convert(argument.constant)
-    return exp.column(f"__argument_{position}__")
+    return exp.Column(this=raw(f"\0{position}\0"))
 
 
 def _argument(calls: "Calls", argument: Value | UntypedLambda, types: Sequence[Type]) -> tuple[Value, str]:
