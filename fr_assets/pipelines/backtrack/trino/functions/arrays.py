@@ -1,4 +1,4 @@
-"""Array functions whose SQL depends on the types of the items, or on the number of arguments."""
+"""Array and map functions whose SQL depends on the types of the items, or on the number of arguments."""
 
 import itertools
 import math
@@ -18,12 +18,23 @@ def concat(calls: Calls, *parts: Value) -> Value | None:
     choices = [list(parts)]
     if len(parts) == 2:
         one, other = parts
-        choices += [[one, calls("array", other)], [calls("array", one), other]]
+        choices += [[one, _alone(other)], [_alone(one), other]]
     for lists in choices:
-        if (common := common_type(each.type for each in lists)) and common != UNKNOWN:
+        if common := common_type(each.type for each in lists):
             joined = " || ".join(calls.cast(each, common).sql for each in lists)
             return Value(f"CAST({joined} AS {common.in_duckdb})", common)
     return None
+
+
+def _alone(item: Value) -> Value:
+    """An array of one item. Joining a NULL to an array gives NULL."""
+    return Value(f"(CASE WHEN {item} IS NOT NULL THEN [{item}] END)", array_of(item.type))
+
+
+def concat_maps(_calls: Calls, *maps: Value) -> str:
+    """Trino puts the keys of later maps first. DuckDB keeps a key's first place and its last value."""
+    given = " AND ".join(f"{each} IS NOT NULL" for each in maps)
+    return f"CASE WHEN {given} THEN map_concat({', '.join(map(str, [*reversed(maps), *maps[1:]]))}) END"
 
 
 def zipped(_calls: Calls, *lists: Value) -> Value:
@@ -40,8 +51,12 @@ def largest_number(_calls: Calls, items: Value) -> Value | None:
     return Value(f"(CASE WHEN NOT trino_has_null({items}) THEN -list_min({negated}) END)", item)
 
 
-def joined(calls: Calls, items: Value, *texts: Value) -> Value:
-    return calls("join texts", calls.cast(items, array_of(VARCHAR)), *texts)
+def joined(calls: Calls, items: Value, separator: Value, for_null: Value | None = None) -> Value:
+    texts = calls.cast(items, array_of(VARCHAR))
+    if for_null:
+        filled = calls.transformed(texts, lambda text: calls("coalesce", text, for_null))
+        texts = Value(f"(CASE WHEN {for_null} IS NOT NULL THEN {filled} END)", texts.type)
+    return calls("join texts", texts, separator)
 
 
 def combinations(calls: Calls, items: Value, size: Value) -> str:

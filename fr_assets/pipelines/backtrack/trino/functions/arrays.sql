@@ -20,10 +20,11 @@ FUNCTION trim_array(items array(T), n bigint) RETURNS array(T)
 -- Searching. Where a NULL item might be the one that is sought, the answer is NULL.
 MACRO trino_has_null(items) AS list_position(items, NULL) IS NOT NULL;
 FUNCTION contains(items array(T), item T) RETURNS boolean
-    AS list_contains($items, $item) OR CASE WHEN NOT trino_has_null($items) THEN false END;
+    AS list_contains($items, $item)
+    OR CASE WHEN $items IS NOT NULL AND $item IS NOT NULL AND NOT trino_has_null($items) THEN false END;
 FUNCTION arrays_overlap(one array(T), other array(T)) RETURNS boolean
     AS list_has_any($one, $other)
-    OR CASE WHEN len($one) = 0 OR len($other) = 0 OR NOT trino_has_null($one || $other) THEN false END;
+    OR CASE WHEN len($one) * len($other) = 0 OR list_count($one || $other) = len($one) + len($other) THEN false END;
 FUNCTION array_position(items array(T), item T) RETURNS bigint
     AS CASE WHEN $items IS NOT NULL AND $item IS NOT NULL THEN coalesce(list_position($items, $item), 0) END;
 FUNCTION contains_sequence(items array(T), part array(T)) RETURNS boolean
@@ -53,8 +54,9 @@ FUNCTION array_intersect(one array(T), other array(T)) RETURNS array(T)
         [CASE WHEN len($one) < len($other) THEN [$other, $one] ELSE [$one, $other] END],
         lambda _two: list_filter(trino_distinct(_two[1]), lambda _item: list_position(_two[2], _item) IS NOT NULL)
     )[1] END;
+-- Trino leaves the repeats in if there is nothing to take away.
 FUNCTION array_except(one array(T), other array(T)) RETURNS array(T)
-    AS list_transform([$other], lambda _unwanted: CASE WHEN _unwanted IS NOT NULL
+    AS list_transform([$other], lambda _unwanted: CASE WHEN len(_unwanted) = 0 THEN $one WHEN len(_unwanted) > 0
         THEN list_filter(trino_distinct($one), lambda _item: list_position(_unwanted, _item) IS NULL) END)[1];
 FUNCTION array_remove(items array(T), item T) RETURNS array(T)
     AS CASE WHEN $item IS NOT NULL THEN list_filter($items, lambda _item: _item IS DISTINCT FROM $item) END;
@@ -72,7 +74,7 @@ FUNCTION concat(parts any...) BUILT BY arrays.concat;
 FUNCTION flatten(lists array(array(T))) RETURNS array(T) AS flatten($lists);
 FUNCTION zip(lists array...) BUILT BY arrays.zipped;
 FUNCTION repeat(item T, n bigint) RETURNS array(T)
-    AS CASE WHEN $n NOT BETWEEN 0 AND 100000 THEN trino_fail('the count of repeat must be from 0 to 100000')
+    AS CASE WHEN $n NOT BETWEEN 0 AND 10000 THEN trino_fail('the count of repeat must be from 0 to 10000')
     ELSE repeat([$item], $n) END;
 MACRO trino_sequence(first, last, step) AS CASE
     WHEN first IS NULL OR last IS NULL THEN NULL
@@ -96,9 +98,10 @@ FUNCTION "combinations of positions"(length bigint, n bigint) RETURNS array(arra
 
 FUNCTION array_join(items array(T), separator varchar) RETURNS varchar BUILT BY arrays.joined;
 FUNCTION array_join(items array(T), separator varchar, for_null varchar) RETURNS varchar BUILT BY arrays.joined;
+-- DuckDB's own function takes only a constant separator.
+FUNCTION "join texts"(texts array(varchar), separator varchar constant) RETURNS varchar
+    AS CASE WHEN $texts IS NOT NULL THEN coalesce(list_aggregate($texts, 'string_agg', $separator), '') END;
 FUNCTION "join texts"(texts array(varchar), separator varchar) RETURNS varchar
-    AS CASE WHEN $texts IS NOT NULL AND $separator IS NOT NULL
-    THEN coalesce(array_to_string($texts, $separator), '') END;
-FUNCTION "join texts"(texts array(varchar), separator varchar, for_null varchar) RETURNS varchar
-    AS CASE WHEN $separator IS NOT NULL AND $for_null IS NOT NULL
-    THEN array_to_string(list_transform($texts, lambda _text: coalesce(_text, $for_null)), $separator) END;
+    AS substr(list_reduce(
+        list_filter($texts, lambda _text: _text IS NOT NULL), lambda _all, _text: _all || $separator || _text, ''
+    ), length($separator) + 1);

@@ -25,8 +25,8 @@ FUNCTION all_match(items array(T), test function(T, boolean)) RETURNS boolean
 
 -- DuckDB cannot sort by a comparator, so an item's place is the number of items that go before it. As in Java's sort,
 -- the comparator gets the later item first, which decides the order of ties if it never returns 0.
-MACRO trino_is_before(comparison) AS
-    coalesce([true, false, false][nullif(greatest(comparison + 2, 0), 0)], trino_fail('a comparator must return -1, 0 or 1'));
+MACRO trino_is_before(comparison) AS CASE comparison WHEN -1 THEN true WHEN 0 THEN false WHEN 1 THEN false
+    ELSE trino_fail('the comparator of array_sort must return -1, 0 or 1') END;
 FUNCTION array_sort(items array(T), compare function(T, T, bigint)) RETURNS array(T)
     AS list_transform([$items], lambda _all: list_select(_all, list_grade_up(list_transform(
         _all,

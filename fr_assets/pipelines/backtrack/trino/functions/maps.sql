@@ -8,8 +8,7 @@ FUNCTION multimap_from_entries(entries array(row(K, V))) RETURNS map(K, array(V)
         trino_distinct(list_transform(_all, lambda _entry: _entry[1])),
         lambda _key: row(_key, list_transform(list_filter(_all, lambda _entry: _entry[1] = _key), lambda _own: _own[2]))
     )))[1];
-FUNCTION map_concat(maps map(K, V)...) RETURNS map(K, V)
-    AS CASE WHEN ${maps: IS NOT NULL AND } IS NOT NULL THEN map_concat($maps) END;
+FUNCTION map_concat(maps map(K, V)...) RETURNS map(K, V) BUILT BY arrays.concat_maps;
 
 FUNCTION cardinality(entries map(K, V)) RETURNS bigint AS cardinality($entries);
 FUNCTION subscript|element_at(entries map(K, V), key K) RETURNS V AS map_extract_value($entries, $key);
