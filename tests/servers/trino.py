@@ -16,7 +16,8 @@ class Trino(Server):
     def _initialise(self) -> None:
         for folder in ("catalog", "plugin", "metastore"):
             (self.folder / folder).mkdir()
-        (self.folder / "plugin" / "iceberg").symlink_to(self._home / "plugin" / "iceberg")
+        for plugin in ("iceberg", "teradata-functions"):
+            (self.folder / "plugin" / plugin).symlink_to(self._home / "plugin" / plugin)
         files = {
             "config.properties": {
                 "coordinator": "true",

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino import templates, uncovered
-from fr_assets.pipelines.backtrack.trino.definitions import CAST, Signature, alternatives, definitions
+from fr_assets.pipelines.backtrack.trino.definitions import CAST, TRY_CAST, Signature, alternatives, definitions
 from fr_assets.pipelines.backtrack.trino.matching import Argument, Match, match
 from fr_assets.pipelines.backtrack.trino.support import RowFunction, python_function
 from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, VARCHAR, Type, array_of, common_type
@@ -59,7 +59,7 @@ class Calls:
                 return value
         return uncovered.call(self, name, arguments, clauses)
 
-    def cast(self, value: Value, target: Type) -> Value:
+    def cast(self, value: Value, target: Type, tried: bool = False) -> Value:
         if value.type == target:
             return value
         if value.type == UNKNOWN:
@@ -67,7 +67,7 @@ class Calls:
         if target.name == "varchar" and target.precision is not None:
             fitting = "truncate to length" if value.type == VARCHAR else "check length"
             return self(fitting, self.cast(value, VARCHAR), literal(target.precision))
-        for signature in definitions().signatures[CAST]:
+        for signature in definitions().signatures[TRY_CAST] * tried + definitions().signatures[CAST]:
             if target.name not in (each.name for each in alternatives(signature.returns)):
                 continue
             found = match(signature, [value])
@@ -89,7 +89,14 @@ class Calls:
 
     def comparable(self, values: Sequence[Value]) -> list[Value]:
         """The values as DuckDB should compare them. Where Trino would refuse their types, DuckDB decides."""
+        # A plain timestamp is in UTC already. Left as it is, a filter on it can skip row groups.
+        values = [self.for_duckdb(each) if each.type.name == "timestamptz" else each for each in values]
         common = common_type(each.type for each in values)
+        if common and common.name == "timetz":
+            return [self("at_timezone", each, literal("UTC")) for each in values]
+        if common and common.name == "map":
+            # DuckDB also compares the order of the keys.
+            return [self("array_sort", self("map_entries", self.cast(each, common))) for each in values]
         return [self.for_duckdb(self.cast(each, common or each.type)) for each in values]
 
     def for_duckdb(self, value: Value) -> Value:
@@ -106,7 +113,7 @@ class Calls:
         return composed(f"list_transform({items}, lambda {variable}: {item})", array_of(item.type), [items, item])
 
     def _apply(self, signature: Signature, found: Match, clauses: Clauses, target: Type | None = None) -> Value | None:
-        aggregate = signature.kind == "AS" and templates.is_aggregate(signature.body)
+        aggregate = signature.is_aggregate
         if clauses != NO_CLAUSES and not aggregate:
             return None
         given = [self._widened(each) for each in found.arguments]
@@ -142,7 +149,8 @@ class Calls:
         target: Type | None,
     ) -> Value | str | None:
         if signature.kind == "BUILT BY":
-            built: Value | str | None = python_function(signature.body)(self, *given, *filter(None, [target]))
+            last = clauses if signature.is_aggregate else target
+            built: Value | str | None = python_function(signature.body.lstrip("@"))(self, *given, *filter(None, [last]))
             return built
         if signature.kind == "CALLS":
             function = RowFunction(

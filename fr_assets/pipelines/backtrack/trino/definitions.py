@@ -11,6 +11,7 @@ A statement starts at the left edge and ends with a semicolon at the end of a li
     FUNCTION to_base(x bigint, radix bigint) RETURNS varchar CALLS maths.to_base;
     FUNCTION typeof(x T) BUILT BY conversion.name_of_type;
     CAST(x boolean) RETURNS whole AS CAST($x AS $RESULT);
+    TRY_CAST(x varchar) RETURNS boolean AS trino_boolean($x);
     MACRO trino_is_blank(text) AS trim(text) = '';
     REFUSED current_user|current_groups: a task has no user;
 
@@ -18,6 +19,7 @@ Signatures. The first that fits wins, and arguments are widened to fit, so narro
 is not widened. A capital letter is a type variable, `whole` is any integer type, and `any` takes each argument as it
 is. `text varchar constant` takes only a literal. `RETURNS x` is the type of the parameter x, and
 `RETURNS timestamptz LIKE x` has its precision.
+A TRY_CAST is for speed where many values fail, since DuckDB's TRY takes 10 µs for each. Without one, the CAST is tried.
 
 AS gives a template. `$x` is an argument, `$T` a variable's type, `$RESULT`, `$PRECISION` and `$SCALE` are the result's
 type, and `$NOW` is the reference time. `@` marks each aggregate or window function, which gets the call's DISTINCT,
@@ -28,6 +30,7 @@ and is for what SQL cannot do. A ValueError is the query's error.
 
 BUILT BY names a Python function that writes the SQL, where that depends on a literal or on the parts of a type. It gets
 `Calls` and the arguments, and for a cast the target. It returns SQL, a `Value` if there is no RETURNS, or None to pass.
+`BUILT BY @aggregates.total` is an aggregate: it also gets the call's clauses, to pass on to the aggregates that it calls.
 """
 
 import re
@@ -36,12 +39,13 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
+from fr_assets.pipelines.backtrack.trino import templates
 from fr_assets.pipelines.backtrack.trino.types import INTEGERS, Type, parse_type
 
 FOLDER = Path(__file__).parent / "functions"
-CAST = "cast"
+CAST, TRY_CAST = "cast", "try_cast"
 SIGNATURE = re.compile(
-    r"(?:FUNCTION (?P<names>[^(]+)|CAST)\((?P<parameters>.*?)\)(?:\s+RETURNS (?P<returns>.*?))?"
+    r"(?:FUNCTION (?P<names>[^(]+)|(?P<cast>CAST|TRY_CAST))\((?P<parameters>.*?)\)(?:\s+RETURNS (?P<returns>.*?))?"
     r"\s+(?P<kind>AS|CALLS|BUILT BY)\s+(?P<body>.*)",
     re.DOTALL,
 )
@@ -73,6 +77,10 @@ class Signature:
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(_parameter(text) for text in BETWEEN_PARAMETERS.split(self.parameter_text) if text)
 
+    @cached_property
+    def is_aggregate(self) -> bool:
+        return templates.is_aggregate(self.body) if self.kind == "AS" else self.body.startswith("@")
+
 
 @dataclass
 class Definitions:
@@ -82,8 +90,8 @@ class Definitions:
     # The reason for each function that is refused.
     refused: dict[str, str] = field(default_factory=dict)
 
-    def templates_of(self, name: str) -> list[str]:
-        return [each.body for each in self.signatures.get(name, ()) if each.kind == "AS"]
+    def is_aggregate(self, name: str) -> bool:
+        return any(each.is_aggregate for each in self.signatures.get(name, ()))
 
 
 @cache
@@ -118,7 +126,7 @@ def _add(found: Definitions, statement: str, file: Path) -> None:
     elif parts := SIGNATURE.fullmatch(statement):
         heading = " ".join(statement[: parts.start("kind")].split())
         signature = Signature(heading, parts["parameters"], parts["returns"] or "", parts["kind"], parts["body"])
-        for name in (parts["names"] or CAST).split("|"):
+        for name in (parts["names"] or parts["cast"].lower()).split("|"):
             found.signatures[name.strip().strip('"')].append(signature)
     else:
         raise ValueError(f"{file.name} has a statement that is not understood: {statement[:100]}")

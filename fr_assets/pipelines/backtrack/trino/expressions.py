@@ -7,7 +7,7 @@ from functools import cache
 from sqlglot import exp
 
 from fr_assets.pipelines.backtrack.errors import TaskError
-from fr_assets.pipelines.backtrack.trino import templates, uncovered
+from fr_assets.pipelines.backtrack.trino import uncovered
 from fr_assets.pipelines.backtrack.trino.calls import Calls, with_variables
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL, as_duckdb, raw
@@ -194,7 +194,7 @@ class Expressions:
         if node.meta.get(TYPED_LITERAL) and (name := f"{written.name} literal") in definitions().signatures:
             return self._calls(name, value)
         if isinstance(node, exp.TryCast):
-            return self._try(lambda: self._calls.cast(self._lifted(value), with_defaults(written)))
+            return self._try(lambda: self._calls.cast(self._lifted(value), with_defaults(written), tried=True))
         return self._calls.cast(value, with_defaults(written))
 
     def _try(self, translate: Callable[[], Value]) -> Value:
@@ -230,7 +230,7 @@ class Expressions:
         if not (found := as_call(call)):
             return self._lifted(self._other_syntax(node, scope))
         name, nodes = found
-        aggregate = call is not node or any(map(templates.is_aggregate, definitions().templates_of(name)))
+        aggregate = call is not node or definitions().is_aggregate(name)
         # An aggregate's arguments are computed before the result's columns, and outside any TRY around it.
         inner = replace(scope, first={}, last={**scope.first, **scope.last}) if aggregate else scope
         open_tries, self._outside_try = self._outside_try, [] if aggregate else self._outside_try

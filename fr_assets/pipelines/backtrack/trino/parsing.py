@@ -10,6 +10,7 @@ from sqlglot.optimizer.scope import traverse_scope
 from sqlglot.parsers.trino import TrinoParser
 
 from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino import json_syntax
 
 # Marks the cast that SQLGlot makes of `DECIMAL '1.5'`, whose precision is that of the text.
 TYPED_LITERAL = "typed literal"
@@ -35,7 +36,7 @@ class _Parser(TrinoParser):
     FUNCTIONS: ClassVar[dict[str, Any]] = {}
     FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
         name: TrinoParser.FUNCTION_PARSERS[name] for name in CALLS_WITH_KEYWORDS
-    }
+    } | json_syntax.FUNCTION_PARSERS
     TYPE_LITERAL_PARSERS: ClassVar[dict[exp.DType, Any]] = dict.fromkeys(exp.DType, _typed_literal)
 
     def __init__(self, tokens: int) -> None:

@@ -1,5 +1,6 @@
 """The macros and Python functions that a translated query calls, and which its connection therefore needs."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -42,6 +43,9 @@ class RowFunction:
                 # As `trino_fail` marks it, so that the user sees the message without a traceback.
                 raise ValueError(f"<<{error}>>") from None
 
+        # DuckDB counts the function's parameters.
+        own = [inspect.Parameter(f"a{n}", inspect.Parameter.POSITIONAL_ONLY) for n in range(len(self.parameters))]
+        on_row.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
         types = [connection.sqltype(each) for each in (*self.parameters, self.returns)]
         connection.create_function(self.name, on_row, types[:-1], types[-1], null_handling="special")  # type: ignore[call-overload]
 

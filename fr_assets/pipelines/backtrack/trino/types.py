@@ -31,6 +31,9 @@ IN_DUCKDB = {
     "interval_month": "INTERVAL",
     # DuckDB's own TIMESTAMPTZ keeps no zone.
     "timestamptz": "STRUCT(utc TIMESTAMP, zone VARCHAR)",
+    # A sketch holds all of its values.
+    "hyperloglog": "VARCHAR[]",
+    "tdigest": "STRUCT(x DOUBLE, weight DOUBLE)[]",
 }
 FROM_DUCKDB = {
     **{held.lower(): name for name, held in IN_DUCKDB.items()},
