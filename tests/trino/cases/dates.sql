@@ -1,0 +1,124 @@
+-- functions: current_date current_time current_timestamp current_timezone date last_day_of_month localtime localtimestamp now
+-- functions: from_iso8601_timestamp from_iso8601_timestamp_nanos from_iso8601_date at_timezone with_timezone
+-- functions: from_unixtime from_unixtime_nanos to_iso8601 to_milliseconds to_unixtime date_trunc date_add date_diff
+-- functions: parse_duration human_readable_seconds date_format date_parse format_datetime parse_datetime
+-- functions: day day_of_month day_of_week day_of_year dow doy hour millisecond minute month quarter second
+-- functions: timezone_hour timezone_minute week week_of_year year year_of_week yow
+
+-- Literals
+date '2024-2-9'
+date '2023-02-29'
+<<timestamp '2024-02-29' ;; timestamp '2024-02-29 7:05' ;; timestamp '1969-12-31 23:59:59.5' ;; timestamp '2024-02-29 23:59:59.123456' ;; timestamp '2024-02-29 24:00:00' ;; timestamp '2024-02-29T10:00:00' ;; timestamp ' 2024-02-29'>>
+<<timestamp '2024-02-29 10:00 UTC' ;; timestamp '2024-02-29 10:00:00.12-03:30' ;; timestamp '2024-02-29 Asia/Tokyo' ;; timestamp '2024-11-03 01:30 America/New_York' ;; timestamp '2024-03-10 02:30 America/New_York' ;; timestamp '2024-02-29 10:00 Asia/Nowhere'>>
+<<time '7:05' ;; time '23:59:59.999999' ;; time '24:00:00' ;; time '10:00:00.5+08:00' ;; time '10:00 -03:30' ;; time '10'>>
+<<interval '3' day ;; interval '-36' hour ;; interval '+90' minute ;; interval '1.2345' second ;; interval '-0.5' second ;; interval '1.5' day ;; interval '' day ;; interval '2' year ;; interval '-14' month>>
+<<interval '1-2' year to month ;; interval '-1 2:3:4.5' day to second ;; interval '1' day to hour ;; interval '1 2:3' day to hour ;; interval '2 03:04' day to minute ;; interval '90:70' minute to second ;; interval '1:30' hour to minute>>
+interval -'1' day
+timestamp '2024-02-29 10:00:00.123456789' -- differs: Digits beyond microseconds
+
+-- Casts
+cast(<<'2024-01-05' ;; '2024-1-5' ;; ' 2024-01-05 ' ;; '24-1-5' ;; '+2024-01-05' ;; '2024-02-30' ;; '2024-13-01' ;; '0000-00-00' ;; '2024-01-05 10:00:00' ;; '2024-01-05T10:00:00' ;; '2024/01/05' ;; '20240105' ;; '2024-01' ;; '' ;; 'infinity' ;; '２０２４-01-05' ;; cast(null as varchar)>> as date)
+try_cast(<<'2024-01-05' ;; '2024-02-30' ;; '2024-01-05 10:00:00' ;; ''>> as date)
+cast(<<'2024-01-05' ;; '2024-01-05 10:11:12' ;; ' 2024-1-5 1:2 ' ;; '2024-12-31 23:59:59.9995' ;; '1960-01-01 00:00:00.0005' ;; '2024-01-05 10:00:00.00049999999' ;; '2024-01-05 10:00:00+08:00' ;; '2024-01-05 10:00:00Z' ;; '2024-01-05 Asia/Tokyo' ;; '2024-01-05T10:00:00' ;; '2024-01-05 10' ;; '2024-01-05 24:00:00' ;; '2024-01-05 10:00:60' ;; '2024-01-05 10:00:00.' ;; '2024-01-05 10:00:00 junk' ;; '2023-02-29 10:00:00' ;; 'epoch' ;; '' ;; cast(null as varchar)>> as timestamp)
+try_cast(<<'2024-01-05 10:11:12.5' ;; '2024-01-05T10:00:00Z' ;; '2024-01-05 10:00 Asia/Nowhere' ;; '1704448800'>> as timestamp)
+cast(<<'2024-01-05 10:11:12.5' ;; '2024-01-05 10:11:12.1234565'>> as timestamp(6))
+cast(<<'2024-01-05 10:11:12.5' ;; '1960-01-05 10:11:12.499'>> as timestamp(0))
+cast(<<'2024-01-05' ;; '2024-01-05 10:00:00.1235Z' ;; '2024-01-05 10:00:00+08' ;; '2024-01-05 10:00 -0330' ;; '2024-03-10 02:30 America/New_York' ;; '2024-10-27 02:30 Europe/Berlin' ;; '2024-01-05T10:00:00Z' ;; cast(null as varchar)>> as timestamp with time zone)
+cast(<<'1:2' ;; '23:59:59.9999' ;; '10:00:00+08:00' ;; ' 10:00:00' ;; '10' ;; cast(null as varchar)>> as time)
+cast(<<'10:00' ;; '10:00:00.12345 -03:30' ;; '10:00:00+0800' ;; '10:00+15:00' ;; cast(null as varchar)>> as time with time zone)
+cast(<<date '2024-02-29' ;; timestamp '1969-12-31 23:59:59.9995' ;; timestamp '2024-02-29 23:59:59.5555 Asia/Tokyo' ;; cast(null as timestamp with time zone)>> as timestamp)
+cast(<<date '2024-02-29' ;; timestamp '1969-12-31 23:59:59.5' ;; timestamp '2024-02-29 23:59:59.5555 Asia/Tokyo' ;; cast(null as timestamp)>> as timestamp(0) with time zone)
+cast(<<timestamp '1969-12-31 23:59:59.999999' ;; timestamp '2024-02-29 00:30 Asia/Tokyo'>> as date)
+date(<<'2024-02-29' ;; '2024-02-29 10:00:00' ;; date '2024-02-29' ;; timestamp '2024-02-29 23:59:59.999' ;; timestamp '2024-02-29 23:30 -08:00'>>)
+cast(<<time '23:59:59.95' ;; time '10:00:00.44+08:00' ;; timestamp '2024-02-29 10:11:12.55' ;; timestamp '2024-07-01 10:11:12 America/New_York'>> as time(1))
+cast(<<time '23:59:59.95' ;; time '10:00:00.44+08:00' ;; timestamp '2024-02-29 10:11:12.55' ;; timestamp '2024-07-01 10:11:12 America/New_York'>> as time(1) with time zone)
+cast(cast(<<time '10:11:12' ;; time '01:11:12+08:00'>> as timestamp) as time)
+cast(cast(<<time '10:11:12' ;; time '01:11:12+08:00'>> as timestamp with time zone) as time with time zone)
+cast(<<date '0987-06-05' ;; timestamp '2024-02-29 10:00' ;; timestamp '2024-02-29 10:00:00.000' ;; timestamp '1969-02-28 10:00:00.12' ;; timestamp '2024-02-29 10:00:00.120000000' ;; timestamp '2024-02-29 10:00:00.5 Asia/Tokyo' ;; timestamp '2024-02-29 10:00 +00:00' ;; time '7:05' ;; time '07:05:00.10-03:30' ;; cast(null as timestamp) ;; cast(null as timestamp with time zone)>> as varchar)
+cast(<<interval '-1 2:3:4.5' day to second ;; interval '100' hour ;; interval '-14' month ;; interval '0' year ;; cast(null as interval day to second)>> as varchar)
+cast(<<from_unixtime(1700000000000) ;; date(from_unixtime(1700000000000)) ;; date '0000-01-01' ;; date '-0044-03-15'>> as varchar)
+cast(<<date '2024-02-29' ;; timestamp '2024-02-29 10:00'>> as varchar(10))
+to_iso8601(<<date '2025-02-03' ;; timestamp '2024-02-29 10:00' ;; timestamp '2024-02-29 10:00:00.120' ;; timestamp '2024-02-29 10:00:00.12 Europe/London' ;; timestamp '2024-02-29 10:00 -03:30' ;; from_unixtime(1.5) ;; cast(null as timestamp)>>)
+
+-- Comparisons
+<<timestamp '2024-01-01 08:00 +08:00' ;; timestamp '2024-01-01 00:00:00.001' ;; date '2024-01-01'>> = <<timestamp '2024-01-01 00:00 UTC' ;; date '2024-01-01'>>
+<<timestamp '2024-01-01 07:00 Asia/Shanghai'>> between date '2023-12-31' and timestamp '2023-12-31 23:00'
+<<time '10:00+01:00' ;; time '09:00' ;; time '09:30+01:00'>> = time '09:00+00:00'
+<<interval '24' hour ;; interval '25' hour>> > interval '1' day
+coalesce(<<cast(null as timestamp) ;; timestamp '2024-01-01 10:00:00.12'>>, <<date '2024-01-01' ;; timestamp '2024-01-01 10:00 +08:00'>>)
+
+-- Clocks
+typeof(<<now() ;; current_timestamp ;; current_timestamp(6) ;; localtimestamp ;; localtimestamp(0) ;; current_time ;; current_time(1) ;; localtime ;; localtime(6) ;; current_date>>)
+now() = current_timestamp and localtimestamp(3) = now() and current_date = date(now()) and localtime = cast(now() as time) and current_time = localtime
+date_diff('hour', now() - interval '1' day, now())
+current_timezone()
+
+-- Operators
+<<date '2024-01-31' ;; timestamp '2024-01-31 23:00' ;; timestamp '2024-03-09 12:00:00.1234 America/New_York' ;; time '23:00' ;; time '23:00+08:00'>> + <<interval '1' day ;; interval '90.5' second>>
+<<date '2024-03-31' ;; timestamp '2024-03-31 23:00' ;; timestamp '2024-03-31 01:00 America/New_York' ;; cast(null as timestamp with time zone)>> - <<interval '1' month ;; interval '48' hour>>
+<<interval '1' year ;; interval '-1' day>> + <<date '2024-02-29' ;; timestamp '2024-02-29 10:00'>>
+<<time '00:30' ;; time '00:30-03:30'>> - interval '25' hour
+date '2024-01-01' + cast(null as interval day to second)
+<<timestamp '2024-03-01 00:00:00.0006' ;; timestamp '2024-01-01 00:00:00.0005' ;; timestamp '2024-03-11 00:00 America/New_York'>> - <<timestamp '2024-02-28 12:00' ;; date '2024-02-28' ;; timestamp '2024-03-10 00:00 America/New_York'>>
+<<time '00:00:00.0006' ;; time '00:00+08:00'>> - time '10:00'
+date '2024-03-01' - date '2024-02-01' -- differs: date - date
+day(<<date '2024-03-01'>> - date '2024-01-01')
+interval '1' day + <<interval '-25' hour>> - interval '1.5' second
+-(interval '1' year + <<interval '1' month>> - interval '3' month)
+<<interval '1' day ;; interval '-7' month>> * <<3 ;; 0.33 ;; nan() ;; cast(null as bigint)>>
+<<2 ;; 1.5e0>> * <<interval '1' second ;; interval '1' year>>
+<<interval '1' second ;; interval '-10' month>> / <<3 ;; 0>>
+
+-- Zones
+at_timezone(timestamp '2024-07-01 00:00 UTC', <<'UTC' ;; 'GMT' ;; 'Z' ;; 'Etc/UTC' ;; '-00:00' ;; '+08:00' ;; '+8' ;; '-0330' ;; '+00:30' ;; '+14:00' ;; 'UTC+8' ;; 'GMT-05:00' ;; 'Etc/GMT-8' ;; 'Asia/Kathmandu' ;; 'America/Argentina/Buenos_Aires' ;; 'US/Pacific' ;; 'PRC' ;; 'CET' ;; 'utc' ;; 'Asia/ShangHai' ;; 'Asia/Nowhere' ;; 'PST' ;; '+8:00' ;; '+14:01' ;; '' ;; cast(null as varchar)>>)
+<<timestamp '2024-02-29 23:00:00.5' ;; timestamp '2024-02-29 23:00 Asia/Tokyo' ;; time '23:00' ;; time '01:00+09:00'>> at time zone <<'Asia/Shanghai' ;; interval '-210' minute>>
+timestamp '2024-02-29 23:00' at time zone <<interval '30' second ;; interval '15' hour>>
+with_timezone(<<timestamp '2024-03-10 02:30' ;; timestamp '2024-03-10 12:00' ;; timestamp '2024-11-03 01:30' ;; timestamp '2024-11-03 02:00:00.123456' ;; cast(null as timestamp)>>, <<'America/New_York' ;; '+08:00'>>)
+to_unixtime(with_timezone(<<timestamp '2024-10-27 02:30' ;; timestamp '2024-03-31 02:30'>>, 'Europe/Berlin'))
+array[timezone_hour(<<timestamp '2024-07-01 00:00 America/St_Johns' ;; timestamp '2024-07-01 00:00' ;; time '10:00+05:45'>>)]
+timezone_minute(<<timestamp '2024-07-01 00:00 America/St_Johns' ;; time '10:00+05:45'>>)
+extract(timezone_hour from timestamp '2024-01-01 00:00 Asia/Shanghai')
+
+-- Fields
+transform(array[<<date '2021-01-03' ;; timestamp '2024-12-30 23:59:59.999' ;; timestamp '2025-01-01 00:30:05.25 Asia/Kolkata' ;; timestamp '1969-12-31 23:59:59.9996' ;; cast(null as timestamp)>>], t -> array[year(t), quarter(t), month(t), week(t), week_of_year(t), day(t), day_of_month(t), day_of_week(t), dow(t), day_of_year(t), doy(t), year_of_week(t), yow(t), hour(t), minute(t), second(t), millisecond(t)])
+transform(array[<<time '23:04:05.6789' ;; time '23:04:05.6-03:30' ;; interval '-2 03:04:05.678' day to second ;; interval '100000' second>>], t -> array[hour(t), minute(t), second(t), millisecond(t)])
+array[day(<<interval '-50' hour>>), year(<<interval '-26' month>>), month(<<interval '-26' month>>)]
+transform(array[<<timestamp '2023-01-01 10:11:12'>>], t -> array[extract(year from t), extract(quarter from t), extract(month from t), extract(week from t), extract(day from t), extract(day_of_month from t), extract(dow from t), extract(day_of_week from t), extract(doy from t), extract(yow from t), extract(year_of_week from t), extract(hour from t), extract(minute from t), extract(second from t)])
+last_day_of_month(<<date '2024-02-01' ;; timestamp '2100-02-28 10:00' ;; timestamp '2024-03-01 00:30 +08:00' ;; cast(null as date)>>)
+
+-- Unix time
+from_unixtime(<<0 ;; 1700000000 ;; 1700000000123 / 1000.0 ;; 1.0005e0 ;; -1.0005e0 ;; nan() ;; 1e18 ;; infinity() ;; cast(null as bigint)>>)
+from_unixtime(<<1710054000 ;; cast(null as double)>>, <<'America/New_York' ;; '+05:30'>>)
+from_unixtime(86400, <<8 ;; -3 ;; 0 ;; 15>>, <<0 ;; 30>>)
+from_unixtime_nanos(<<1700000000123456000 ;; -1000 ;; 1999.6 ;; cast(null as bigint)>>)
+from_unixtime_nanos(1700000000123456789) -- differs: Digits beyond microseconds
+to_unixtime(<<date '2024-02-29' ;; timestamp '1969-12-31 23:59:59.5' ;; timestamp '1970-01-01 08:00:00.123456 +08:00' ;; cast(null as timestamp)>>)
+to_milliseconds(<<interval '-1.5' second ;; interval '400' day ;; timestamp '2024-03-01 00:00' - timestamp '2024-02-01 00:00:01'>>)
+
+-- Truncation, addition and difference
+date_trunc(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'DAY' ;; 'week' ;; 'month' ;; 'quarter' ;; 'year' ;; 'days' ;; cast(null as varchar)>>, <<timestamp '1969-11-30 23:59:59.123456' ;; timestamp '2024-11-03 23:44:55.5 America/St_Johns'>>)
+date_trunc(<<'day' ;; 'week' ;; 'quarter' ;; 'hour'>>, <<date '2023-01-01' ;; from_unixtime(1700000000)>>)
+date_trunc(<<'hour' ;; 'day'>>, <<time '10:11:12.5' ;; time '10:11:12+05:30' ;; timestamp '2018-11-04 12:00 America/Sao_Paulo' ;; cast(null as timestamp with time zone)>>)
+to_unixtime(date_trunc(<<'hour' ;; 'day'>>, from_unixtime(<<1730611800 ;; 1730615400>>, <<'America/New_York' ;; 'America/Havana'>>)))
+date_add(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'Day' ;; 'week' ;; 'month' ;; 'quarter' ;; 'year' ;; 'decade'>>, <<-1 ;; 601>>, timestamp '2024-03-31 23:59:59')
+date_add(<<'day' ;; 'week' ;; 'month' ;; 'year' ;; 'hour'>>, <<-1 ;; cast(null as integer)>>, date '2024-02-29')
+date_add(<<'hour' ;; 'day' ;; 'month'>>, <<1 ;; 24>>, <<timestamp '2024-03-09 02:30:00.123456 America/New_York' ;; timestamp '2024-10-26 02:30 Europe/Berlin'>>)
+date_add(<<'millisecond' ;; 'hour' ;; 'day'>>, -2600, <<time '00:00:01' ;; time '00:00:01.5+08:00'>>)
+date_add(<<'millisecond' ;; 'second'>>, <<3000000000>>, <<timestamp '1970-01-01 00:00:00.000' ;; from_unixtime(0)>>)
+date_diff(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'day' ;; 'week' ;; 'month' ;; 'quarter' ;; 'YEAR' ;; 'dd'>>, timestamp '2024-02-29 12:00:00.0009', <<timestamp '2025-02-28 12:00' ;; timestamp '2022-11-30 12:00:00.001'>>)
+date_diff(<<'day' ;; 'month' ;; 'year' ;; 'hour'>>, <<date '2024-01-31' ;; date '2020-02-29'>>, <<date '2024-02-29' ;; date '2023-02-28'>>)
+date_diff('day', <<date '2024-01-01' ;; cast(null as date)>>, <<timestamp '2024-01-02 23:59:59' ;; from_unixtime(1700000000)>>)
+date_diff(<<'hour' ;; 'day' ;; 'month'>>, <<timestamp '2024-03-01 00:00 America/New_York' ;; timestamp '2024-03-01 05:00 UTC'>>, timestamp '2024-04-01 00:00 America/New_York')
+date_diff(<<'millisecond' ;; 'hour' ;; 'day'>>, <<time '10:30:00.0009' ;; time '00:00+08:00'>>, time '01:00')
+
+-- Sequences
+sequence(date '2024-02-28', <<date '2024-03-01' ;; date '2024-02-26' ;; date '2024-02-28' ;; date '2064-01-01' ;; cast(null as date)>>)
+sequence(date '2024-01-31', <<date '2024-04-30' ;; date '2023-12-01'>>, <<interval '30' day ;; interval '-1' month ;; interval '1' month ;; interval '12' hour ;; interval '0' day>>)
+sequence(timestamp '2024-01-31 10:00', <<timestamp '2024-03-31 09:59:59.5' ;; date '2024-01-01'>>, <<interval '500' hour ;; interval '1' month ;; interval '-20' day ;; interval '1' second>>)
+cast(sequence(date '2024-01-31', date '2024-03-31', interval '1' month)[3] as varchar)
+
+-- In queries
+SELECT date_trunc('day', t at time zone z), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', t at time zone z)
+SELECT date_diff('day', min(t), max(t)), date_add('month', count(*), max(t)), max(t) - interval '1' day, hour(max(t)), cast(max(t) as varchar) FROM (SELECT from_unixtime(n) t FROM (VALUES 0, 1700000000, null) AS v(n))
+SELECT try_cast(s as date), try_cast(s as timestamp) FROM (VALUES '2024-01-05', '2024-01-05 10:00', 'x', null, '2024-02-30') AS v(s)
+SELECT date(from_unixtime(n, '+08:00')), count(*) FROM (VALUES 0, 57600, 57601) AS v(n) GROUP BY date(from_unixtime(n, '+08:00')) ORDER BY date(from_unixtime(n, '+08:00'))
