@@ -40,7 +40,7 @@ def _item(parser: Parser, scalar: str = "json item") -> exp.Expr:
     return _call("json document" if is_json else scalar, value)
 
 
-def _returning(parser: Parser) -> exp.Expr:
+def _returning(parser: Parser) -> exp.Cast:
     """A NULL of the result's type."""
     kind = parser._parse_types() if parser._match_text_seq("RETURNING") else None
     _has_format(parser)
@@ -91,7 +91,9 @@ def _value(parser: Parser) -> exp.Expr:
             parser._retreat(start)
             default = None
         outcomes += [_choice(parser, ("NULL", "ERROR"), f"ON {event}") == "ERROR", default or exp.Null()]
-    return _call("json_value", _call("json value", *arguments), returning, *outcomes)
+    # The cast is for the length in varchar(n).
+    call = _call("json_value", _call("json value", *arguments), returning, *outcomes)
+    return exp.Cast(this=call, to=returning.to.copy())
 
 
 def _listed(parser: Parser, parse: Callable[[], list[exp.Expr]]) -> exp.Expr:

@@ -42,6 +42,8 @@ FUNCTION is_json_scalar(text varchar|json) RETURNS boolean CALLS json_text.is_sc
 MACRO trino_sorted_json(text) AS
     CASE WHEN contains(text, '{') THEN CAST(CAST(CAST(text AS JSON) AS VARIANT) AS JSON) ELSE json(text) END;
 FUNCTION json_parse|"json literal"(text varchar) RETURNS json BUILT BY json_calls.parse;
+FUNCTION "try json_parse"(text varchar) RETURNS json BUILT BY json_calls.try_parse;
+FUNCTION "read json or null"(text varchar) RETURNS json CALLS json_text.try_parse;
 FUNCTION "read json"(text varchar) RETURNS json CALLS json_text.parse;
 FUNCTION "respell json"(item json, escape_emoji boolean) RETURNS json CALLS json_text.respell;
 FUNCTION json_format(item json) RETURNS varchar AS $item;

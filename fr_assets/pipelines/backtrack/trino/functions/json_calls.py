@@ -51,11 +51,15 @@ def _of_array(text: Value, quick: str, slow: Value) -> str:
     return f"CASE WHEN {is_array} THEN CASE WHEN trino_is_json({text}) THEN {quick} ELSE {slow} END END"
 
 
-def parse(calls: Calls, text: Value) -> str:
+def try_parse(calls: Calls, text: Value) -> str:
+    return parse(calls, text, "read json or null")
+
+
+def parse(calls: Calls, text: Value, otherwise: str = "read json") -> str:
     # A VARIANT rounds integers beyond 64 bits, and puts keys with emoji in another order.
     unusual = rf"regexp_matches({text}, '(^|[:,\[])\s*-?\d{{20}}|\\u[dD][89a-fA-F]') OR trino_has_emoji({text})"
     quick = respelled(calls, f"trino_sorted_json({text})")
-    return f"CASE WHEN trino_is_json({text}) AND NOT ({unusual}) THEN {quick} ELSE {calls('read json', text)} END"
+    return f"CASE WHEN trino_is_json({text}) AND NOT ({unusual}) THEN {quick} ELSE {calls(otherwise, text)} END"
 
 
 def respelled(calls: Calls, written: str, escape_emoji: bool = True) -> str:

@@ -69,7 +69,14 @@ def _scalar_text(calls: Calls, value: Value) -> str:
     return text
 
 
-def to_scalar(calls: Calls, item: Value, target: Type) -> str:
+def try_cast(calls: Calls, item: Value, target: Type) -> str:
+    """Spares TRY the usual errors: JSON of another kind, and a string that is no number."""
+    fits = {"array": r"^\[", "map": r"^\{"}.get(target.name, r"^[^\[{]")
+    cast = calls.cast(item, target) if target.items else to_scalar(calls, item, target, tried=True)
+    return f"CASE WHEN regexp_matches({item}, '{fits}') THEN {cast} END"
+
+
+def to_scalar(calls: Calls, item: Value, target: Type, tried: bool = False) -> str:
     """Each kind of JSON value is cast as the SQL value that it holds."""
     text = Value(f"CAST({item} AS VARCHAR)", VARCHAR)
     string = Value(f"json_extract_string({item}, '$')", VARCHAR)
@@ -78,7 +85,7 @@ def to_scalar(calls: Calls, item: Value, target: Type) -> str:
     whole = Value(f"CAST({text} AS BIGINT)", BIGINT) if target.name in INTEGERS else double
     if target.name in ("varchar", "decimal"):
         whole = text
-    return f"""CASE WHEN starts_with({text}, '"') THEN {calls.cast(string, target)}
+    return f"""CASE WHEN starts_with({text}, '"') THEN {calls.cast(string, target, tried)}
         WHEN regexp_full_match({text}, '-?\\d+') THEN {calls.cast(whole, target)}
         WHEN regexp_full_match({text}, '-?\\d[\\d.eE+-]*')
             THEN {calls.cast(text if target.name == "decimal" else double, target)}

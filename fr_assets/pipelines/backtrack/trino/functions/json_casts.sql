@@ -5,6 +5,7 @@ CAST(x json) RETURNS boolean|whole|decimal|real|double|varchar BUILT BY json_cas
 CAST(x json) RETURNS array BUILT BY json_casts.to_array;
 CAST(x json) RETURNS map BUILT BY json_casts.to_map;
 CAST(x json) RETURNS row BUILT BY json_casts.to_row;
+TRY_CAST(x json) RETURNS boolean|whole|decimal|real|double|varchar|array|map BUILT BY json_casts.try_cast;
 
 -- Java writes a decimal below 0.000001 with an exponent.
 FUNCTION "small decimal as json"(text varchar) RETURNS varchar CALLS json_text.spell_decimal;

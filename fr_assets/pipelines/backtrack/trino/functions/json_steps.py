@@ -144,10 +144,14 @@ def calculate(symbol: str, left: Path, right: Path, context: Context) -> list[An
 
 
 def compare(symbol: str, left: Path, right: Path, context: Context) -> list[Any]:
-    """True if any pair of items fits. A pair that cannot be compared makes it unknown, unless lax mode has its answer."""
+    """True if any pair of items fits. A pair that cannot be compared makes it unknown, unless lax mode has ended."""
     try:
-        pairs = product(_opened(left, context), _opened(right, context))
-        outcomes = (_compared(symbol, *pair) for pair in pairs)
+        ones, others = _opened(left, context), _opened(right, context)
+        outcomes = (_compared(symbol, *pair) for pair in product(ones, others))
+        if symbol != "starts":
+            for side, opposite in ((ones, others), (others, ones)):
+                if any(isinstance(each, list | dict) for each in side) and any(each is not None for each in opposite):
+                    return [None]
         return [any(outcomes if context.lax else list(outcomes))]
     except ValueError:
         return [None]
@@ -158,8 +162,7 @@ def _compared(symbol: str, one: Any, other: Any) -> bool:
         return bool(_checked(one, "string").startswith(_checked(other, "string")))
     if one is None or other is None:
         return symbol in (("==", "<=", ">=") if one is other else ("<>", "!="))
-    if isinstance(_checked(one, _kind(other)), list | dict):
-        raise ValueError("arrays and objects cannot be compared")
+    _checked(one, _kind(other))
     if isinstance(one, float) or isinstance(other, float):
         one, other = float(one), float(other)
     return bool(COMPARISONS[symbol](one, other))

@@ -35,6 +35,14 @@ def read(text: str) -> Any:
         _refuse(text)
 
 
+def read_first(text: str) -> Any:
+    """Ignores what follows the first value."""
+    try:
+        return _Reader(text).value(WITH_DICTS)
+    except (ValueError, RecursionError):
+        _refuse(text)
+
+
 def utf16(text: str) -> bytes:
     """Java holds, orders and hashes text in this form."""
     return text.encode("utf-16-be", "surrogatepass")
@@ -76,6 +84,12 @@ def write(value: Any, *, sort_keys: bool = False, escape_emoji: bool = True) -> 
 
 def parse(text: str) -> str:
     return write(read(text), sort_keys=True)
+
+
+def try_parse(text: str) -> str | None:
+    with suppress(ValueError):
+        return parse(text)
+    return None
 
 
 def respell(text: str, escape_emoji: bool) -> str:

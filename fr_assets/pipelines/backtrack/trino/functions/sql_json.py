@@ -9,7 +9,7 @@ from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.functions.json_casts import as_json_text
 from fr_assets.pipelines.backtrack.trino.functions.json_path import compile_path, number_of
 from fr_assets.pipelines.backtrack.trino.functions.json_steps import Context
-from fr_assets.pipelines.backtrack.trino.functions.json_text import read, scientific, utf16, write
+from fr_assets.pipelines.backtrack.trino.functions.json_text import read_first, scientific, utf16, write
 from fr_assets.pipelines.backtrack.trino.types import INTEGERS, VARCHAR
 from fr_assets.pipelines.backtrack.trino.values import Value, field_of
 
@@ -20,7 +20,7 @@ FALLBACKS = {"NULL": None, "EMPTY ARRAY": "[]", "EMPTY OBJECT": "{}", "UNKNOWN":
 
 
 def document(text: str | bytes) -> str:
-    return write(read(text.decode() if isinstance(text, bytes) else text))
+    return write(read_first(text.decode() if isinstance(text, bytes) else text))
 
 
 def item(calls: Calls, given: Value) -> str:
@@ -35,12 +35,12 @@ def parameter(calls: Calls, given: Value) -> str:
 def _evaluate(text: str, path: str, passed: list[str | None]) -> list[Any] | ValueError:
     """An error in the path itself is raised. One in the input or in the evaluation is returned, for ON ERROR."""
     variables = {
-        str(name): number_of(each) if each and each[0] in "-0123456789" else read(each or "null")
+        str(name): number_of(each) if each and each[0] in "-0123456789" else read_first(each or "null")
         for name, each in zip(passed[::2], passed[1::2], strict=True)
     }
     lax, evaluate = compile_path(path, frozenset(variables))
     try:
-        return evaluate(Context(lax, read(text), variables))
+        return evaluate(Context(lax, read_first(text), variables))
     except (ValueError, ArithmeticError) as error:
         return ValueError(str(error))
 
