@@ -4,6 +4,11 @@ CAST(x whole|decimal) RETURNS whole|decimal|real|double AS $x;
 CAST(x real) RETURNS double AS $x;
 -- DuckDB fails where Trino overflows to infinity.
 CAST(x double) RETURNS real AS coalesce(TRY_CAST($x AS FLOAT), $x * CAST('inf' AS DOUBLE));
+-- Only this one gives the nearest value to one that is out of range.
+CAST(x real) RETURNS bigint AS CASE
+    WHEN $x < -pow(2, 63) THEN -9223372036854775808
+    WHEN $x >= pow(2, 63) AND NOT isnan($x) THEN 9223372036854775807
+    ELSE CAST(round($x) AS BIGINT) END;
 -- Halves go away from zero. DuckDB's cast takes them to the even number.
 CAST(x real|double) RETURNS whole AS round($x);
 -- Trino rounds the number as it is printed, so 1.005e0 goes up. The slower way by text is only for where that matters.
@@ -25,7 +30,7 @@ CAST(x real) RETURNS varchar AS trino_scientific($x, printf('%.6e', abs($x)));
 -- Trino writes 1.25E2. `digits` is the number without its sign, as 125.0 or as 1.25e+02.
 MACRO trino_scientific(x, digits) AS CASE
     WHEN isnan(x) THEN 'NaN'
-    ELSE if(signbit(x), '-', '') || CASE
+    ELSE if(x < 0, '-', '') || CASE
         WHEN isinf(x) THEN 'Infinity'
         WHEN x = 0 THEN '0E0'
         ELSE list_transform([digits], lambda written: trino_mantissa(written) || 'E' || trino_exponent(written))[1]
@@ -39,14 +44,21 @@ MACRO trino_exponent(written) AS CASE
     ELSE strpos(written, '.') - 2 END;
 
 -- DuckDB reads more than Trino does, such as '1.5', '1_000' and ' 1' as integers, and 'yes' as a boolean.
-CAST(x varchar) RETURNS whole AS trino_or_fail(TRY_CAST(trino_integer_text($x) AS $RESULT), $x, 'an integer');
-CAST(x varchar) RETURNS decimal AS trino_or_fail(TRY_CAST(trino_decimal_text($x) AS $RESULT), $x, 'this decimal');
-CAST(x varchar) RETURNS real|double AS trino_or_fail(TRY_CAST(trino_double_text($x) AS $RESULT), $x, 'a number');
-CAST(x varchar) RETURNS boolean AS trino_or_fail(trino_boolean($x), $x, 'a boolean');
+CAST(x varchar) RETURNS whole
+    AS coalesce(TRY_CAST(trino_integer_text($x) AS $RESULT), CAST(trino_unreadable($x, 'an integer') AS $RESULT));
+CAST(x varchar) RETURNS decimal
+    AS coalesce(TRY_CAST(trino_decimal_text($x) AS $RESULT), CAST(trino_unreadable($x, 'this decimal') AS $RESULT));
+CAST(x varchar) RETURNS real|double
+    AS coalesce(TRY_CAST(trino_double_text($x) AS $RESULT), CAST(trino_unreadable($x, 'a number') AS $RESULT));
+CAST(x varchar) RETURNS boolean
+    AS coalesce(trino_boolean($x), CAST(trino_unreadable($x, 'a boolean') AS $RESULT));
+TRY_CAST(x varchar) RETURNS whole AS TRY_CAST(trino_integer_text($x) AS $RESULT);
+TRY_CAST(x varchar) RETURNS decimal AS TRY_CAST(trino_decimal_text($x) AS $RESULT);
+TRY_CAST(x varchar) RETURNS real|double AS TRY_CAST(trino_double_text($x) AS $RESULT);
+TRY_CAST(x varchar) RETURNS boolean AS trino_boolean($x);
 
-MACRO trino_or_fail(result, text, what) AS coalesce(result, trino_fail_cast(text, what));
-MACRO trino_fail_cast(text, what)
-    AS CASE WHEN text IS NOT NULL THEN trino_fail('Cannot cast ''' || text || ''' to ' || what) END;
+-- Its cast fails as trino_fail does, which DuckDB would drop from a coalesce.
+MACRO trino_unreadable(text, what) AS '<<Cannot cast ''' || text || ''' to ' || what || '>>';
 MACRO trino_boolean(text)
     AS CASE WHEN lower(text) IN ('true', 't', '1') THEN true WHEN lower(text) IN ('false', 'f', '0') THEN false END;
 

@@ -36,10 +36,9 @@ FUNCTION round(x real|double) RETURNS x AS round($x);
 FUNCTION round(x whole, places integer) RETURNS x
     AS CASE WHEN $places < -18 AND $x IS NOT NULL THEN trino_fail('numerical overflow in round') ELSE round($x, $places) END;
 FUNCTION round(x decimal, places integer) BUILT BY decimals.round_to_places;
--- Trino divides by a power of ten below 1 too, which shows in the last digit.
+-- As Trino computes it: 2.675e0 goes up, though the double lies just below that half.
 FUNCTION round(x real|double, places integer) RETURNS x
-    AS CASE WHEN $places < 0 THEN round($x * pow(10, $places)) / pow(10, $places)
-    ELSE round(CAST($x AS DOUBLE), $places) END;
+    AS CASE WHEN isinf($x * pow(10, $places)) THEN $x ELSE round($x * pow(10, $places)) / pow(10, $places) END;
 FUNCTION truncate(x decimal) BUILT BY decimals.truncate_to_whole;
 FUNCTION truncate(x real|double) RETURNS x AS trunc($x);
 FUNCTION truncate(x decimal, places integer) BUILT BY decimals.truncate_to_places;
@@ -85,9 +84,7 @@ FUNCTION rand|random(start N: whole, stop N) RETURNS N
 FUNCTION to_base(x bigint, radix bigint) RETURNS varchar AS CASE
     WHEN $x IS NULL THEN NULL
     WHEN $radix NOT BETWEEN 2 AND 36 THEN trino_fail('Radix must be between 2 and 36')
-    WHEN $x >= 0 THEN lower(to_base($x, CAST($radix AS INTEGER)))
-    ELSE '-' || lower(ltrim(to_base(-($x // $radix), CAST($radix AS INTEGER)), '0')
-        || to_base(-($x % $radix), CAST($radix AS INTEGER))) END;
+    ELSE if($x < 0, '-', '') || lower(to_base(abs($x), CAST($radix AS INTEGER))) END;
 FUNCTION from_base(text varchar, radix bigint) RETURNS bigint CALLS maths.from_base;
 
 FUNCTION width_bucket(x double, bound1 double, bound2 double, n bigint) RETURNS bigint AS CASE
@@ -101,7 +98,7 @@ FUNCTION width_bucket(x double, bound1 double, bound2 double, n bigint) RETURNS 
 MACRO trino_bucket(x, low, high, n)
     AS CASE WHEN x < low THEN 0 WHEN x >= high THEN n + 1 ELSE CAST(floor(n * (x - low) / (high - low) + 1) AS BIGINT) END;
 FUNCTION width_bucket(x double, bins array(double)) RETURNS bigint AS CASE
-    WHEN $x IS NULL THEN NULL
+    WHEN $x IS NULL OR $bins IS NULL THEN NULL
     WHEN len($bins) = 0 THEN trino_fail('Bins cannot be an empty array')
     WHEN isnan($x) THEN trino_fail('Operand cannot be NaN')
     WHEN NOT isfinite(list_sum($bins)) THEN trino_fail('Bin values must be finite')
