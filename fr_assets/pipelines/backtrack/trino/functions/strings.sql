@@ -60,7 +60,7 @@ FUNCTION rpad(text varchar, size integer constant, padding varchar constant) RET
     BUILT BY strings.native_rpad;
 MACRO trino_padded_size(size, padding) AS
     CASE WHEN size NOT BETWEEN 0 AND 2147483647 THEN trino_fail('Target length must be in the range [0..2147483647]')
-    WHEN padding = '' THEN trino_fail('Padding must not be empty') ELSE CAST(size AS INTEGER) END;
+    WHEN padding = '' AND size >= 0 THEN trino_fail('Padding must not be empty') ELSE CAST(size AS INTEGER) END;
 FUNCTION lpad(text varchar, size bigint, padding varchar) RETURNS varchar
     AS CASE WHEN $text || $padding IS NOT NULL THEN lpad($text, trino_padded_size($size, $padding), $padding) END;
 FUNCTION rpad(text varchar, size bigint, padding varchar) RETURNS varchar
@@ -132,7 +132,9 @@ FUNCTION hamming_distance(a varchar, b varchar) RETURNS bigint
 
 FUNCTION luhn_check(digits varchar) RETURNS boolean CALLS strings.luhn_check;
 FUNCTION soundex(text varchar) RETURNS varchar CALLS strings.soundex;
-FUNCTION normalize(text varchar) RETURNS varchar AS nfc_normalize($text);
+-- DuckDB's stops at a NUL.
+FUNCTION normalize(text varchar) RETURNS varchar
+    AS array_to_string(list_transform(string_split($text, chr(0)), lambda _part: nfc_normalize(_part)), chr(0));
 FUNCTION normalize(text varchar, form varchar) RETURNS varchar CALLS strings.normalize;
 
 REFUSED word_stem: it needs the Snowball stemmers, which are not installed;
