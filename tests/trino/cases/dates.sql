@@ -4,6 +4,7 @@
 -- functions: parse_duration human_readable_seconds date_format date_parse format_datetime parse_datetime
 -- functions: day day_of_month day_of_week day_of_year dow doy hour millisecond minute month quarter second
 -- functions: timezone_hour timezone_minute week week_of_year year year_of_week yow
+-- functions: to_char to_date to_timestamp
 
 -- Literals
 date '2024-2-9'
@@ -116,6 +117,45 @@ sequence(date '2024-02-28', <<date '2024-03-01' ;; date '2024-02-26' ;; date '20
 sequence(date '2024-01-31', <<date '2024-04-30' ;; date '2023-12-01'>>, <<interval '30' day ;; interval '-1' month ;; interval '1' month ;; interval '12' hour ;; interval '0' day>>)
 sequence(timestamp '2024-01-31 10:00', <<timestamp '2024-03-31 09:59:59.5' ;; date '2024-01-01'>>, <<interval '500' hour ;; interval '1' month ;; interval '-20' day ;; interval '1' second>>)
 cast(sequence(date '2024-01-31', date '2024-03-31', interval '1' month)[3] as varchar)
+
+-- Writing by a pattern
+date_format(<<timestamp '2021-01-03 00:04:05.123456' ;; timestamp '2024-12-30 13:59:59.9996' ;; timestamp '2024-12-31 23:59:59.9996 Asia/Tokyo' ;; date '0987-06-05' ;; cast(null as timestamp)>>, <<'%Y-%m-%d %H:%i:%s' ;; '%a %b %c %e %f %h %I %j %k %l %M %p %r %S %T %v %W %x %y' ;; '%Y年%%%q''%'>>)
+date_format(timestamp '2024-01-07 00:04:05', <<'%D' ;; '%u' ;; '%w' ;; '' ;; 'yyyy-MM-dd' ;; cast(null as varchar)>>)
+date_format(timestamp '2025-12-29 15:04:05', '%x-%v')
+format_datetime(timestamp '2025-12-02 15:04:05', <<'YYYY-MM-dd' ;; 'yyyy-MM-dd''T''HH:mm' ;; 'xxxx-ww' ;; 'h ''o''''clock'' a, 100%' ;; 'yyyy''ab' ;; 'yyyy-MM-ddTHH' ;; 'HH:mm Z' ;; '' ;; 'yyyy年M月d日'>>)
+format_datetime(<<timestamp '2021-01-03 00:04:05.0996' ;; timestamp '2024-12-30 12:59:59.9996 Asia/Tokyo' ;; date '2024-09-09' ;; cast(null as timestamp with time zone)>>, <<'G C Y YY x xx w ww e E EEEE y yy yyyyy D DD DDD M MM MMM MMMM d dd ddd a K KK h hh H HH k kk m mm s ss S SS SSS SSSSSS' ;; 'G'>>)
+format_datetime(<<timestamp '2024-07-07 00:04 America/New_York' ;; timestamp '2024-01-07 00:04 Europe/Berlin' ;; timestamp '2024-01-07 00:04 Asia/Shanghai' ;; timestamp '2024-07-07 00:04 -03:30' ;; from_unixtime(0)>>, <<'z zzzz Z ZZ ZZZ'>>)
+format_datetime(timestamp '2024-01-07 00:04 Asia/Singapore', 'z') -- differs: Names of zones
+to_char(<<timestamp '2024-01-07 15:04:05' ;; timestamp '2024-01-07 00:04:05 +08:00' ;; date '2024-01-07'>>, <<'yyyy/mm/dd hh hh24:mi:ss yy;,.-' ;; 'YYYY' ;; 'yyyy x'>>)
+
+-- Reading by a pattern
+date_parse(<<'2024-02-29 23:59:59' ;; '2024-2-9 1:2:3' ;; '24-02-29 00:00:00' ;; '2023-02-29 00:00:00' ;; '2024-02-29 24:00:00' ;; '2024-02-29 23:59:60' ;; '2024-02-29' ;; '2024-02-29  23:59:59' ;; ' 2024-02-29 23:59:59' ;; '2024-02-29 23:59:59.0' ;; '' ;; cast(null as varchar)>>, '%Y-%m-%d %H:%i:%s')
+date_parse(<<'20240229' ;; '2024029' ;; '202411' ;; '20241301' ;; '202402290'>>, <<'%Y%m%d'>>)
+date_parse(<<'1/5/69' ;; '01/05/70' ;; '1/5/24' ;; '1/5/2024' ;; '1/5/4'>>, '%m/%d/%y')
+date_parse(<<'10:11:12.5' ;; '10:11:12.123999' ;; '10:11:12.123456789' ;; '10:11:12.'>>, '%T.%f')
+date_parse(<<'5 Jan 2024 12:30 AM' ;; '05 january 2024 12:30 pm' ;; '5 SEP 2024 1:30 PM' ;; '5 Sept 2024 1:30 PM' ;; '5 Jan 2024 13:30 PM'>>, <<'%e %b %Y %l:%i %p' ;; '%d %M %Y %h:%i %p'>>)
+date_parse(<<'2024-53' ;; '2020-53' ;; '2021-01' ;; '2024-366'>>, <<'%x-%v' ;; '%Y-%v' ;; '%Y-%j'>>)
+date_parse(<<'02-29' ;; '12-11'>>, <<'%m-%d' ;; '%h-%i' ;; '%Y-%m' ;; '%U' ;; cast(null as varchar)>>)
+date_parse(<<'Monday 2024-01-05' ;; 'Fri 2024-01-05'>>, '%W %Y-%m-%d')
+date_parse(<<'2024-01-05T10:00:00Z' ;; '2024-01-05t10:00:00z'>>, '%Y-%m-%dT%H:%i:%sZ')
+date_parse('2024年1月5日', '%Y年%m月%d日')
+try(date_parse(<<'2024-02-29' ;; '2024-02-30' ;; 'n/a'>>, '%Y-%m-%d'))
+parse_datetime(<<'01/03/2024 05:06:07.089' ;; '1/3/2024 5:6:7.5' ;; '01/03/2024 05:06:07.0891' ;; '31/04/2024 05:06:07.089' ;; cast(null as varchar)>>, <<'dd/MM/yyyy HH:mm:ss.SSS'>>)
+parse_datetime(<<'2024-01-05T10:00:00Z' ;; '2024-01-05T10:00:00+0800' ;; '2024-01-05T10:00:00-03:30' ;; '2024-01-05T10:00:00+08' ;; '2024-01-05T10:00:00+15:00' ;; '2024-01-05T10:00:00'>>, 'yyyy-MM-dd''T''HH:mm:ssZ')
+parse_datetime(<<'2024-07-01 02:30 Asia/Tokyo' ;; '2024-03-10 02:30 America/New_York' ;; '2024-07-01 02:30 UTC' ;; '2024-07-01 02:30 PDT' ;; '2024-07-01 02:30 Asia/Nowhere'>>, <<'yyyy-MM-dd HH:mm ZZZ' ;; 'yyyy-MM-dd HH:mm z'>>)
+parse_datetime(<<'240105' ;; '990105' ;; '20240105'>>, <<'yyMMdd' ;; 'YYYYMMdd' ;; 'HHmmss'>>)
+parse_datetime(<<'5.1.24' ;; '5.1.2024'>>, <<'d.M.yy' ;; 'd.M.y'>>)
+parse_datetime('Fri, 05 Jan 2024 10:11:12 +0100', 'EEE, dd MMM yyyy HH:mm:ss Z')
+parse_datetime(<<'2020-W53-7 24' ;; '2021-W01-1 0'>>, <<'xxxx-''W''ww-e k' ;; 'xxxx-''W''ww-e K'>>)
+to_timestamp(<<'2024/01/05 13:04:05' ;; '2024/1/5 1:4:5' ;; '2024-01-05'>>, <<'yyyy/mm/dd hh24:mi:ss' ;; 'yyyy/mm/dd hh:mi:ss'>>)
+to_date(<<'2024-01-05' ;; '69-1-5' ;; '2024-02-30' ;; cast(null as varchar)>>, <<'yyyy-mm-dd' ;; 'yy-mm-dd'>>)
+
+-- ISO 8601 and durations
+from_iso8601_timestamp(<<'2024-01-05' ;; '2024-01-05T10:11' ;; '2024-01-05T10:11:12.9999Z' ;; '2024-01-05T10:11:12+08:00' ;; '2024-01-05T10:11:12-0330' ;; '2024' ;; '2024-W02-3T10' ;; '2024-005T10.5+08' ;; 'T10:00' ;; '2024-1-5T1:2:3,45' ;; '2024-01-05T' ;; '2024-01-05 10:00' ;; '2024-01-05Z' ;; '2024-01-05T24:00' ;; '2024-02-30T10:00' ;; '20240105' ;; '' ;; cast(null as varchar)>>)
+from_iso8601_date(<<'2024-02-29' ;; '2024-2' ;; '2020-W53' ;; '2024-W02-7' ;; '2024-060' ;; '2023-02-29' ;; '2024-01-05T10:00' ;; '' ;; cast(null as varchar)>>)
+from_iso8601_timestamp_nanos(<<'2024-01-05T10:00' ;; '2024-01-05T10:00:00.123456Z' ;; '2024-01-05T10:00:00-03:30' ;; '2024-01-05T10:00:00+08:00[Asia/Tokyo]' ;; '2024-01-05' ;; '2024-01-05T10:00:00+08' ;; cast(null as varchar)>>)
+parse_duration(<<'1.5 d' ;; '36h' ;; ' 2.25m ' ;; '1.0005s' ;; '7ms' ;; '500us' ;; '499999ns' ;; '-1s' ;; '1 day' ;; '' ;; cast(null as varchar)>>)
+human_readable_seconds(<<0 ;; 1 ;; -61.5 ;; 3600 ;; 1e7 ;; 694861 ;; nan() ;; cast(null as double)>>)
 
 -- In queries
 SELECT date_trunc('day', t at time zone z), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', t at time zone z)

@@ -3,8 +3,9 @@
 FUNCTION "timestamp literal"|"timestamptz literal"(text varchar constant) BUILT BY times.timestamp_literal;
 FUNCTION "time literal"|"timetz literal"(text varchar constant) BUILT BY times.time_literal;
 FUNCTION "interval literal"(amount any, first varchar constant, last varchar constant) BUILT BY times.interval_literal;
-FUNCTION "unless skipped"(t timestamptz, clock timestamp) RETURNS t AS CASE WHEN trino_clock($t) = $clock THEN $t
-    ELSE trino_fail('daylight saving skips ' || $clock || ' in ' || trino_zone_of($t)) END;
+FUNCTION "clock in zone"(clock timestamp, name varchar) RETURNS timestamptz LIKE clock AS list_transform(
+    [trino_from_clock($clock, trino_zone($name))], lambda _t: CASE WHEN trino_clock(_t) = $clock THEN _t
+    ELSE trino_fail('daylight saving skips ' || $clock || ' in ' || $name) END)[1];
 
 -- Among dates and times: "as TYPE" keeps the digits after the second, and "rounded" then takes off those too many.
 CAST(t date|timestamp|timestamptz) RETURNS timestamp|timestamptz BUILT BY times.cast;
@@ -24,7 +25,7 @@ FUNCTION "as timestamptz"(t timetz) RETURNS timestamptz LIKE t
 FUNCTION "as time"(t timetz|timestamp) RETURNS time LIKE t AS $t;
 FUNCTION "as time"(t timestamptz) RETURNS time LIKE t AS trino_clock($t);
 FUNCTION "as timetz"(t time|timestamp) RETURNS timetz LIKE t AS trino_timetz($t, 0);
-FUNCTION "as timetz"(t timestamptz) RETURNS timetz LIKE t AS trino_timetz(trino_clock($t), trino_offset($t));
+FUNCTION "as timetz"(t timestamptz) RETURNS timetz LIKE t AS trino_timetz(trino_clock($t), trino_utc_offset($t));
 
 -- Halves go to the later time.
 MACRO trino_tick(digits) AS CAST(10 ** greatest(6 - digits, 0) AS BIGINT);
@@ -41,35 +42,37 @@ FUNCTION "rounded time"(t timetz, digits bigint) RETURNS t
 MACRO trino_not_a(kind, text)
     AS CASE WHEN text IS NOT NULL THEN trino_fail('''' || text || ''' cannot be cast to ' || kind) END;
 MACRO trino_time_shape() AS '([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d+)?)?';
--- The date, the time and the zone are groups 1, 2 and 6.
-MACRO trino_timestamp_shape() AS '^\s*([+-]?\d{4,6}-\d\d?-\d\d?)(?: (' || trino_time_shape() || ')?\s*(\S*?))?\s*$';
-MACRO trino_date_of_parts(text) AS make_date(CAST(regexp_extract(text, '[+-]?\d+') AS INTEGER),
-    CAST(split_part(text, '-', -2) AS INTEGER), CAST(split_part(text, '-', -1) AS INTEGER));
+MACRO trino_is_plain_timestamp(text) AS regexp_full_match(text, '\d{4}-\d\d?-\d\d?( ' || trino_time_shape() || ')?');
+MACRO trino_timestamp_parts(text) AS regexp_extract(text,
+    '^\s*(?:\+|(-))?(\d{4,6}-\d\d?-\d\d?)(?: (' || trino_time_shape() || ')?\s*([A-Z+-]\S*)?)?\s*$',
+    ['sign', 'day', 'time', 'hour', 'seconds', 'fraction', 'zone']);
+MACRO trino_zone_in(parts) AS trino_zone(if(parts['zone'] = '', 'UTC', parts['zone']));
 -- DuckDB drops the digits after the sixth.
 MACRO trino_round_text(t, text, digits) AS trino_round_time(t, digits)
     + to_microseconds(CAST(digits = 6 AND regexp_matches(text, '\.\d{6}[5-9]') AS INTEGER));
-MACRO trino_is_plain_timestamp(text) AS regexp_full_match(text, '\d{4}-\d\d?-\d\d?( ' || trino_time_shape() || ')?');
-MACRO trino_zone_in(text) AS trino_zone(coalesce(nullif(regexp_extract(text, trino_timestamp_shape(), 6), ''), 'UTC'));
+-- These two give NULL for text of another shape.
+MACRO trino_date_in(text) AS CASE WHEN regexp_full_match(text, '\d{4}-\d\d?-\d\d?') THEN TRY_CAST(text AS DATE)
+    WHEN regexp_full_match(text, '\s*[+-]?\d{1,7}-\d\d?-\d\d?\s*')
+    THEN TRY_CAST(regexp_replace(text, '^\s*\+?(-?)', '\1000') AS DATE) END;
 MACRO trino_clock_in(text, digits) AS trino_round_text(CASE
-    WHEN trino_is_plain_timestamp(text) THEN CAST(text AS TIMESTAMP)
-    ELSE list_transform([text], lambda _text: CASE
-        WHEN regexp_matches(_text, trino_timestamp_shape()) AND trino_zone_in(_text) IS NOT NULL
-        THEN trino_date_of_parts(regexp_extract(_text, trino_timestamp_shape(), 1))
-            + CAST(coalesce(nullif(regexp_extract(_text, trino_timestamp_shape(), 2), ''), '0:0') AS TIME)
-        ELSE trino_not_a('timestamp', _text) END)[1] END, text, digits);
+    WHEN trino_is_plain_timestamp(text) THEN TRY_CAST(text AS TIMESTAMP)
+    ELSE list_transform([trino_timestamp_parts(text)], lambda _parts: CASE
+        WHEN _parts.day <> '' AND trino_zone_in(_parts) IS NOT NULL
+        THEN TRY_CAST(rtrim(_parts.sign || _parts.day || ' ' || _parts.time) AS TIMESTAMP) END)[1] END, text, digits);
 MACRO trino_time_in(text, digits) AS trino_round_text(trino_on_first_day(text), text, digits);
 
-CAST(text varchar) RETURNS date AS CASE WHEN regexp_full_match($text, '\d{4}-\d\d?-\d\d?') THEN CAST($text AS DATE)
-    WHEN regexp_full_match($text, '\s*[+-]?\d{1,7}-\d\d?-\d\d?\s*') THEN trino_date_of_parts($text)
-    ELSE trino_not_a('date', $text) END;
-CAST(text varchar) RETURNS timestamp AS trino_clock_in($text, $PRECISION);
+CAST(text varchar) RETURNS date AS coalesce(trino_date_in($text), trino_not_a('date', $text));
+TRY_CAST(text varchar) RETURNS date AS trino_date_in($text);
+CAST(text varchar) RETURNS timestamp AS coalesce(trino_clock_in($text, $PRECISION), trino_not_a('timestamp', $text));
+TRY_CAST(text varchar) RETURNS timestamp AS trino_clock_in($text, $PRECISION);
 CAST(text varchar) RETURNS timestamptz AS trino_from_clock(
-    trino_clock_in($text, $PRECISION), if(trino_is_plain_timestamp($text), 'UTC', trino_zone_in($text)));
+    coalesce(trino_clock_in($text, $PRECISION), trino_not_a('timestamp with time zone', $text)),
+    if(trino_is_plain_timestamp($text), 'UTC', trino_zone_in(trino_timestamp_parts($text))));
 CAST(text varchar) RETURNS time AS CASE WHEN regexp_full_match($text, trino_time_shape())
     THEN trino_time_in($text, $PRECISION) ELSE trino_not_a('time', $text) END;
 CAST(text varchar) RETURNS timetz AS CASE WHEN regexp_full_match($text, trino_time_shape() || '\s*([+-]\d\d:\d\d)?')
     THEN trino_timetz(trino_time_in(regexp_extract($text, trino_time_shape()), $PRECISION),
-        trino_offset(trino_in_zone($NOW, trino_zone(coalesce(nullif(regexp_extract($text, '[+-].*'), ''), 'UTC')))))
+        trino_utc_offset(trino_in_zone($NOW, trino_zone(coalesce(nullif(regexp_extract($text, '[+-].*'), ''), 'UTC')))))
     ELSE trino_not_a('time with time zone', $text) END;
 
 -- To text. `plus` stands before a year of more than four digits.
@@ -100,4 +103,4 @@ FUNCTION to_iso8601(t timestamp|timestamptz) BUILT BY times.as_iso_text;
 FUNCTION "time as ISO text"(t timestamp, digits bigint) RETURNS varchar AS trino_timestamp_text($t, 'T', $digits);
 FUNCTION "time as ISO text"(t timestamptz, digits bigint) RETURNS varchar
     AS trino_timestamp_text(trino_clock($t), 'T', $digits)
-    || list_transform([trino_offset($t)], lambda _minutes: if(_minutes = 0, 'Z', trino_offset_text(_minutes)))[1];
+    || list_transform([trino_utc_offset($t)], lambda _minutes: if(_minutes = 0, 'Z', trino_offset_text(_minutes)))[1];

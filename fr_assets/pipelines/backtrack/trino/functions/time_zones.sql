@@ -6,9 +6,9 @@ MACRO trino_offset_text(minutes)
     AS printf('%s%02d:%02d', if(minutes < 0, '-', '+'), abs(minutes) // 60, abs(minutes) % 60);
 MACRO trino_offset_minutes(text)
     AS if(text[1] = '-', -1, 1) * (60 * CAST(text[2:3] AS INTEGER) + CAST(text[5:6] AS INTEGER));
-MACRO trino_offset_zone(minutes) AS CASE WHEN minutes = 0 THEN 'UTC'
-    WHEN abs(minutes) > 840 THEN trino_fail('a zone''s offset must be between -14:00 and +14:00')
-    ELSE trino_offset_text(minutes) END;
+MACRO trino_offset_zone(minutes) AS list_transform([minutes], lambda _shift: CASE WHEN _shift = 0 THEN 'UTC'
+    WHEN abs(_shift) > 840 THEN trino_fail('a zone''s offset must be between -14:00 and +14:00')
+    ELSE trino_offset_text(_shift) END)[1];
 
 -- The zone that Trino takes a name for. DuckDB also knows abbreviations such as PST, and ignores the case of letters.
 MACRO trino_zone(name) AS list_transform([name], lambda _name: CASE
@@ -19,9 +19,9 @@ MACRO trino_zone(name) AS list_transform([name], lambda _name: CASE
         || '|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|Navajo|Poland|Portugal|Singapore|Turkey')
         AND TRY_CAST('2000-01-01 00:00:00 ' || _name AS TIMESTAMPTZ) IS NOT NULL THEN _name
     WHEN regexp_full_match(_name, 'Z|UT|(Etc/)?(UTC|UCT|GMT0?|Greenwich|Universal|Zulu)') THEN 'UTC'
-    WHEN regexp_full_match(_name, '(UTC?|GMT)?[+-](\d|\d\d(:?[0-5]\d)?)') THEN trino_offset_zone(
-        trino_offset_minutes(regexp_replace(
-            regexp_replace(ltrim(_name, 'UTCGM'), '^(.)(\d)$', '\10\2'), '^(...):?', '\1:') || '00'))
+    WHEN regexp_full_match(_name, '(UTC?|GMT)?[+-](\d|\d\d(:?[0-5]\d)?)') THEN trino_offset_zone(if('-' IN _name, -1, 1)
+        * (60 * CAST(regexp_extract(_name, '\d\d?') AS INTEGER)
+            + CAST('0' || regexp_extract(_name, '\d\d:?(\d\d)', 1) AS INTEGER)))
     -- These names have the opposite sign.
     WHEN regexp_full_match(_name, 'Etc/GMT(\+(\d|1[0-2])|-(\d|1[0-4]))')
         THEN trino_offset_zone(-60 * CAST(_name[8:] AS INTEGER))
@@ -40,7 +40,7 @@ MACRO trino_clock_at(instant, name) AS CASE WHEN name = 'UTC' THEN instant
     WHEN name < 'A' THEN instant + to_minutes(trino_offset_minutes(name))
     ELSE trino_region_clock(instant, name) END;
 MACRO trino_clock(zoned) AS list_transform([zoned], lambda _read: trino_clock_at(_read.utc, _read.zone))[1];
-MACRO trino_offset(zoned)
+MACRO trino_utc_offset(zoned)
     AS list_transform([zoned], lambda _read: date_sub('minute', _read.utc, trino_clock_at(_read.utc, _read.zone)))[1];
 
 -- A clock time that comes twice takes the offset of the instant `near`. One that is skipped moves forward.
@@ -71,13 +71,13 @@ FUNCTION at_timezone(t timestamptz, span interval_day) RETURNS t
     AS trino_in_zone(trino_instant($t), trino_interval_zone($span));
 -- A time of day has no date, so a region's offset is that of now.
 FUNCTION at_timezone(t timetz, name varchar) RETURNS t
-    AS trino_time_at($t, trino_offset(trino_in_zone($NOW, trino_zone($name))));
+    AS trino_time_at($t, trino_utc_offset(trino_in_zone($NOW, trino_zone($name))));
 FUNCTION at_timezone(t timetz, span interval_day) RETURNS t
-    AS trino_time_at($t, trino_offset(trino_in_zone($NOW, trino_interval_zone($span))));
+    AS trino_time_at($t, trino_utc_offset(trino_in_zone($NOW, trino_interval_zone($span))));
 FUNCTION with_timezone(t timestamp, name varchar) RETURNS timestamptz LIKE t
     AS trino_from_clock_near($t, trino_zone($name), $t);
 
-FUNCTION timezone_hour(t timestamptz) RETURNS bigint AS trino_offset($t) // 60;
+FUNCTION timezone_hour(t timestamptz) RETURNS bigint AS trino_utc_offset($t) // 60;
 FUNCTION timezone_hour(t timetz) RETURNS bigint AS trino_time_offset($t) // 60;
-FUNCTION timezone_minute(t timestamptz) RETURNS bigint AS trino_offset($t) % 60;
+FUNCTION timezone_minute(t timestamptz) RETURNS bigint AS trino_utc_offset($t) % 60;
 FUNCTION timezone_minute(t timetz) RETURNS bigint AS trino_time_offset($t) % 60;

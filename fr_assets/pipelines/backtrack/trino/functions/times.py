@@ -9,9 +9,9 @@ from fr_assets.pipelines.backtrack.trino.types import BIGINT, VARCHAR, Type
 from fr_assets.pipelines.backtrack.trino.values import Value, literal
 
 MAX_PRECISION = 12
-TIME = r"\d\d?:\d\d?(?::\d\d?(?:\.(?P<fraction>\d{1,12}))?)?"
-TIMESTAMP_LITERAL = re.compile(rf"[+-]?\d{{4,}}-\d\d?-\d\d?(?: (?:{TIME})?\s*(?P<zone>.+)?)?")
-TIME_LITERAL = re.compile(rf"{TIME}\s*(?P<zone>[+-]\d\d:\d\d)?")
+TIME = r"(?P<time>(?:[01]?\d|2[0-3]):\d\d?(?::\d\d?(?:\.(?P<fraction>\d{1,12}))?)?)"
+TIMESTAMP_LITERAL = re.compile(rf"\+?(?P<date>-?\d{{4,}}-\d\d?-\d\d?)(?: {TIME}?\s*(?P<zone>[A-Z+-].*)?)?", re.ASCII)
+TIME_LITERAL = re.compile(rf"{TIME}\s*(?P<zone>[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?", re.ASCII)
 # For each kind of interval, its units from the largest: their size, and what stands before them in a literal.
 MONTHS = {"year": (12, ""), "quarter": (3, ""), "month": (1, "-")}
 MILLISECONDS = {
@@ -25,20 +25,23 @@ MILLISECONDS = {
 
 
 def timestamp_literal(calls: Calls, text: Value) -> Value:
-    value = _literal(calls, text, "timestamp", TIMESTAMP_LITERAL)
-    if value.type.name == "timestamp":
-        return value
-    return calls("unless skipped", value, calls.cast(text, replace(value.type, name="timestamp")))
+    found = _parts(text, "timestamp", TIMESTAMP_LITERAL)
+    kind = Type("timestamp", precision=len(found["fraction"] or ""))
+    clock = Value(f"TIMESTAMP '{found['date']} {found['time'] or '0:0'}'", kind)
+    return calls("clock in zone", clock, literal(found["zone"])) if found["zone"] else clock
 
 
-def time_literal(calls: Calls, text: Value) -> Value:
-    return _literal(calls, text, "time", TIME_LITERAL)
+def time_literal(_calls: Calls, text: Value) -> Value:
+    found = _parts(text, "time", TIME_LITERAL)
+    kind = Type("timetz" if found["zone"] else "time", precision=len(found["fraction"] or ""))
+    offset = found["zone"] or ""
+    return Value(f"CAST(CAST(TIME '{found['time']}' AS VARCHAR) || '{offset}' AS {kind.in_duckdb})", kind)
 
 
-def _literal(calls: Calls, text: Value, name: str, shape: re.Pattern[str]) -> Value:
+def _parts(text: Value, name: str, shape: re.Pattern[str]) -> re.Match[str]:
     if not (found := shape.fullmatch(str(text.constant))):
         raise TaskError(f"{text} is not a valid {name} literal")
-    return calls.cast(text, Type(name + "tz" * bool(found["zone"]), precision=len(found["fraction"] or "")))
+    return found
 
 
 def interval_literal(calls: Calls, amount: Value, first: Value, last: Value) -> Value:
