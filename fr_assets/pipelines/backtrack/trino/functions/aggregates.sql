@@ -55,16 +55,16 @@ FUNCTION histogram(x T) RETURNS map(T, bigint) AS @histogram($x);
 FUNCTION map_agg(key K, item V) RETURNS map(K, V)
     AS trino_map_of_firsts(@list({'key': $key, 'value': $item}) FILTER ($key IS NOT NULL));
 FUNCTION map_union(entries map(K, V)) RETURNS map(K, V)
-    AS trino_map_of_firsts(flatten(@list(map_entries($entries)) FILTER ($entries IS NOT NULL)));
+    AS trino_map_of_firsts(flatten(@list(map_entries($entries)) FILTER (cardinality($entries) > 0)));
 FUNCTION multimap_agg(key K, item V) RETURNS map(K, array(V))
     AS map_from_entries(list_transform(
         trino_by_key(@list({'key': $key, 'value': $item}) FILTER ($key IS NOT NULL)),
         lambda _same: row(_same[1].key, list_transform(_same, lambda _entry: _entry.value))
     ));
 MACRO trino_map_of_firsts(entries) AS map_from_entries(list_transform(trino_by_key(entries), lambda __same: __same[1]));
--- A list of the entries for each key, all in their first order. It sorts, since searching would take quadratic time.
+-- A list of the entries for each key, in the order in which they came. It sorts, since searching would take quadratic time.
 MACRO trino_by_key(entries) AS list_transform([entries], lambda __all: list_transform(
-    list_sort(trino_runs(list_sort(list_transform(__all, lambda __entry, __n: row(__entry.key, __n))))),
+    trino_runs(list_sort(list_transform(__all, lambda __entry, __n: row(__entry.key, __n)))),
     lambda __places: list_select(__all, __places)
 ))[1];
 -- From sorted pairs of a key and a place, the places of each key.

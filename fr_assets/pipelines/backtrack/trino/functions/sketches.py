@@ -37,7 +37,10 @@ def percentile(calls: Calls, x: Value, share: Value, clauses: Clauses) -> Value:
 def weighted_percentile(calls: Calls, x: Value, weight: Value, share: Value, clauses: Clauses) -> Value:
     digest = calls("tdigest_agg", x, weight, clauses=clauses)
     name = "values_at_quantiles" if share.type.items else "value_at_quantile"
-    return calls.cast(calls(name, digest, _of_group(calls, share, clauses)), _percentile_type(x, share))
+    found = calls(name, digest, _of_group(calls, share, clauses))
+    if x.type.name in INTEGERS:
+        found = calls.transformed(found, _half_up) if share.type.items else _half_up(found)
+    return calls.cast(found, _percentile_type(x, share))
 
 
 def histogram(calls: Calls, buckets: Value, x: Value, clauses: Clauses) -> Value:
@@ -106,6 +109,10 @@ def _merged(ordered: list[tuple[float, float]], buckets: int) -> list[tuple[floa
 def _costs(held: list[tuple[float, float]]) -> list[float]:
     """How much merging each bucket with the next would add to the squared error."""
     return [(x - y) ** 2 * weight * other / (weight + other) for (x, weight), (y, other) in pairwise(held)]
+
+
+def _half_up(x: Value) -> Value:
+    return replace(x, sql=f"floor({x} + 0.5)")
 
 
 def _is_constant(calls: Calls, value: Value) -> bool:
