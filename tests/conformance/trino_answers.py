@@ -18,7 +18,8 @@ def trino():
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_the_translation_agrees_with_trinos_answers_of_today(trino, chapter, tmp_path):
-    record(chapter, trino.port, known={})
     with duck.connect("1GiB", tmp_path) as connection:
-        found = list(disagreements(chapter, Translator(connection)))
+        translator = Translator(connection)
+        record(chapter, trino.port, {}, translator)
+        found = list(disagreements(chapter, translator))
     assert not found, "\n".join(found)

@@ -13,27 +13,27 @@ from tests.servers.process import HOST
 from tests.trino.answering import MISTAKES, Translator, agree, ask_trino
 from tests.trino.cases import CHAPTERS, lines_of, read_answers, write_answers
 
-AT_ONCE = 40
+AT_ONCE = 32
 
 
-def record(chapter, port, known):
+def record(chapter, port, known, translator):
     """Writes the chapter's answers, and asks Trino for those that are not in `known`."""
     cases = {case.text: case for line in lines_of(chapter) for case in line.cases}
-    expressions = [text for text, case in cases.items() if text not in known and not case.is_query]
-    for start in range(0, len(expressions), AT_ONCE):
-        known = known | _values_of(expressions[start : start + AT_ONCE], port)
+    new = [case for text, case in cases.items() if text not in known and not case.is_query]
+    # Many expressions in one query are far quicker. One error fails them all, so likely errors are asked alone.
+    sound = [case.text for case in new if not isinstance(translator.answer(case.queries[0])[0], TaskError)]
+    for start in range(0, len(sound), AT_ONCE):
+        known = known | _answers_to(sound[start : start + AT_ONCE], port)
     answers = {text: known.get(text) or ask_trino(HOST, port, case.queries[0]) for text, case in cases.items()}
     write_answers(chapter, answers)
 
 
-def _values_of(expressions, port):
-    """Many in one query, which is far quicker. Those that give NULL or an error are left to be asked one by one."""
-    answer = ask_trino(HOST, port, f"SELECT {', '.join(f'try({each})' for each in expressions)}")
+def _answers_to(expressions, port):
+    answer = ask_trino(HOST, port, f"SELECT {', '.join(expressions)}")
     if not isinstance(answer, str):
-        found = zip(expressions, answer[0], answer[1][0], strict=True)
-        return {text: [[kind], [[value]]] for text, kind, value in found if value is not None}
+        return {text: [[kind], [[value]]] for text, kind, value in zip(expressions, answer[0], *answer[1], strict=True)}
     half = len(expressions) // 2
-    return _values_of(expressions[:half], port) | _values_of(expressions[half:], port) if half > 2 else {}
+    return _answers_to(expressions[:half], port) | _answers_to(expressions[half:], port) if half else {}
 
 
 def disagreements(chapter, translator):
@@ -41,7 +41,9 @@ def disagreements(chapter, translator):
     for line in lines_of(chapter):
         differing = []
         for case in line.cases:
-            if (recorded := answers.get(case.text)) is None or (isinstance(recorded, str) and recorded in MISTAKES):
+            recorded = answers.get(case.text)
+            # A stated difference may be a call that Trino lacks.
+            if recorded is None or (isinstance(recorded, str) and recorded in MISTAKES and not line.exception):
                 yield f"{case.text}\n    has no answer on record ({recorded}): run `make conformance`"
                 continue
             for query in case.queries:
@@ -68,6 +70,6 @@ if __name__ == "__main__":
         translator = Translator(connection)
         for name in arguments.chapters:
             if arguments.port:
-                record(name, arguments.port, read_answers(name))
+                record(name, arguments.port, read_answers(name), translator)
             found = list(disagreements(name, translator))
             print(*found, f"{name}: {len(found)} disagree", sep="\n")

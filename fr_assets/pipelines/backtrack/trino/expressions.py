@@ -12,7 +12,7 @@ from fr_assets.pipelines.backtrack.trino.calls import Calls, with_variables
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL, as_duckdb, raw
 from fr_assets.pipelines.backtrack.trino.scope import Column, Scope
-from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS, as_call
+from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS, as_call, tried
 from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, DOUBLE, VARCHAR, Type, parse_type, row_of, with_defaults
 from fr_assets.pipelines.backtrack.trino.values import (
     NULL,
@@ -82,9 +82,9 @@ class Expressions:
         return exp.Paren(this=translated) if isinstance(node, exp.Paren) else translated
 
     def translate_window(self, window: exp.Window, scope: Scope) -> None:
-        window.set("partition_by", [raw(self.value(each, scope).sql) for each in window.args.get("partition_by") or ()])
-        if order := window.args.get("order"):
-            self.translate_clause(order, scope)
+        ordered = order.expressions if (order := window.args.get("order")) else ()
+        for key in (*(window.args.get("partition_by") or ()), *(each.this for each in ordered)):
+            key.replace(raw(self._calls.for_duckdb(self.value(key, scope)).sql))
         if frame := window.args.get("spec"):
             for bound in list(frame.iter_expressions()):
                 bound.replace(raw(self.value(bound, scope).sql))
@@ -104,7 +104,7 @@ class Expressions:
             case exp.Cast():
                 return self._cast(node, scope)
             case exp.Anonymous() if node.name.lower() == "try" and len(node.expressions) == 1:
-                return self._try(lambda: self.value(node.expressions[0], scope))
+                return self._try(lambda: self.value(tried(node.expressions[0]), scope))
             case exp.Array():
                 return self._calls("array", *(self.value(each, scope) for each in node.expressions))
             case exp.Case():

@@ -1,6 +1,7 @@
 """The macros and Python functions that a translated query calls, and which its connection therefore needs."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -38,10 +39,12 @@ class RowFunction:
 
         def on_row(*arguments: object) -> object:
             try:
-                return None if None in arguments else function(*arguments)
+                result = None if None in arguments else function(*arguments)
             except ValueError as error:
                 # As `trino_fail` marks it, so that the user sees the message without a traceback.
                 raise ValueError(f"<<{error}>>") from None
+            # DuckDB would take Python's NaN for NULL.
+            return "nan" if isinstance(result, float) and math.isnan(result) else result
 
         # DuckDB counts the function's parameters.
         own = [inspect.Parameter(f"a{n}", inspect.Parameter.POSITIONAL_ONLY) for n in range(len(self.parameters))]

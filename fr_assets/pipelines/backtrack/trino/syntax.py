@@ -2,6 +2,8 @@
 
 from sqlglot import exp
 
+from fr_assets.pipelines.backtrack.trino.definitions import definitions
+
 OPERATORS: dict[type[exp.Expr], str] = {
     exp.Add: "+",
     exp.Sub: "-",
@@ -34,6 +36,8 @@ PLAIN_FORMS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Normalize: ("normalize", "this", "form"),
 }
 TRIMS = {"LEADING": "ltrim", "TRAILING": "rtrim"}
+# These give NULL if their first argument is NULL.
+PASSING_NULL = ("cardinality", "element_at", "json_array_length", "json_extract", "json_extract_scalar", "json_format")
 
 
 def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
@@ -58,6 +62,23 @@ def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
     if form := PLAIN_FORMS.get(type(node)):
         return form[0], _parts(node, *form[1:])
     return None
+
+
+def tried(node: exp.Expr) -> exp.Expr:
+    """TRY's argument. Where a NULL would be its result, steps give NULL and no error, if they have such a form.
+
+    After one error, DuckDB's TRY runs 2,048 rows one by one. The form of a function f is the signature "try f".
+    """
+    match node:
+        case exp.Cast() if not node.this.is_string:
+            return exp.TryCast(this=tried(node.this), to=node.to)
+        case exp.Bracket():
+            return exp.Bracket(this=tried(node.this), expressions=node.expressions)
+        case exp.Anonymous() if (name := f"try {node.name.lower()}") in definitions().signatures:
+            return exp.Anonymous(this=name, expressions=node.expressions)
+        case exp.Anonymous() if node.name.lower() in PASSING_NULL and node.expressions:
+            return exp.Anonymous(this=node.this, expressions=[tried(node.expressions[0]), *node.expressions[1:]])
+    return node
 
 
 def _parts(node: exp.Expr, *keys: str) -> list[exp.Expr]:

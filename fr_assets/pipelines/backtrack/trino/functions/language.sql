@@ -1,6 +1,7 @@
 -- Conditional expressions, constructors, and what the translator itself calls. Names with a space are not Trino's.
 
 -- DuckDB's own error() cannot stand in TRY. This cast fails, and its error holds the message between the marks.
+-- Put it in a branch of a CASE: DuckDB drops it from coalesce(), knowing that its value could only be NULL.
 MACRO trino_fail(message) AS CASE WHEN CAST(concat('<<', message, '>>') AS BOOLEAN) THEN NULL END;
 
 FUNCTION if(test boolean, yes T) RETURNS T AS CASE WHEN $test THEN $yes END;
