@@ -4,7 +4,7 @@ from contextlib import closing
 from typing import Any
 
 from tests.servers import install
-from tests.servers.process import Server
+from tests.servers.process import QUICK_START, Server
 
 
 class Trino(Server):
@@ -16,7 +16,8 @@ class Trino(Server):
     def _initialise(self) -> None:
         for folder in ("catalog", "plugin", "metastore"):
             (self.folder / folder).mkdir()
-        (self.folder / "plugin" / "iceberg").symlink_to(self._home / "plugin" / "iceberg")
+        for plugin in ("iceberg", "teradata-functions"):
+            (self.folder / "plugin" / plugin).symlink_to(self._home / "plugin" / plugin)
         files = {
             "config.properties": {
                 "coordinator": "true",
@@ -42,7 +43,14 @@ class Trino(Server):
 
     def _command(self) -> list[str]:
         options = ["-Xmx2g", "-Djdk.attach.allowAttachSelf=true", "-Duser.timezone=UTC", "-Dconfig=config.properties"]
-        return [str(self._java), *options, "-cp", str(self._home / "lib" / "*"), "io.trino.server.TrinoServer"]
+        return [
+            str(self._java),
+            *QUICK_START,
+            *options,
+            "-cp",
+            str(self._home / "lib" / "*"),
+            "io.trino.server.TrinoServer",
+        ]
 
     def execute(self, statement: str) -> list[tuple[Any, ...]]:
         from trino.dbapi import connect
