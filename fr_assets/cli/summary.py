@@ -44,7 +44,7 @@ def show_work(report: Report) -> None:
         say()
     if any(file.invalid for file in report.loaded):
         say('For the invalid lines: fr-assets sql "SELECT filename, line_number, reason FROM rejected_lines"')
-    for notice in report.notices:
+    for notice in dict.fromkeys(report.notices):
         say(notice, "yellow")
 
 

@@ -206,7 +206,7 @@ def _outputs(context: dg.AssetExecutionContext, catalog: Catalog) -> Iterator[dg
 
 
 def _log_summary(context: dg.AssetExecutionContext, report: Report, health: Health) -> None:
-    for notice in report.notices:
+    for notice in dict.fromkeys(report.notices):
         context.log.warning(notice)
     selected = {key.to_user_string() for key in context.selected_asset_keys}
     problems = [

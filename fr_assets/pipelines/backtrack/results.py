@@ -45,6 +45,8 @@ class Result:
     piece: StagedPiece | None
     # The number of rejected rows for each reason.
     rejected: Counter[str]
+    # As in a receipt.
+    uncovered: str = ""
 
     @property
     def rows(self) -> int:

@@ -2,18 +2,19 @@
 
 from sqlglot import exp
 
-from fr_assets.pipelines.backtrack import trino
+from fr_assets.pipelines.backtrack.trino.parsing import parse, with_native_calls
+from fr_assets.pipelines.backtrack.trino.syntax import CLOCKS
 
 
 def takes_time_from_clock(sql: str) -> bool:
     """Follows the clock from name to name, through subqueries and WITH clauses."""
-    query = trino.parse(sql)
+    query = with_native_calls(parse(sql))
     aliases = list(query.find_all(exp.Alias))
-    clocks = [each for each in query.find_all(*trino.CLOCKS) if not isinstance(_clause(each), exp.Where | exp.Having)]
+    clocks = [each for each in query.find_all(*CLOCKS) if not isinstance(_clause(each), exp.Where | exp.Having)]
     # A column that is named by its position, as in VALUES or a UNION, cannot be followed.
     if query.find(exp.SetOperation) or any(each.columns for each in query.find_all(exp.TableAlias)):
         return bool(clocks) and not _is_constant("#time", query)
-    names = {each.alias.lower() for each in aliases if each.find(*trino.CLOCKS)}
+    names = {each.alias.lower() for each in aliases if each.find(*CLOCKS)}
     while more := {each.alias.lower() for each in aliases if names & _columns_in(each)} - names:
         names |= more
     return "#time" in names
@@ -29,6 +30,4 @@ def _columns_in(node: exp.Expr) -> set[str]:
 
 def _is_constant(name: str, query: exp.Query) -> bool:
     selected = [each for each in query.selects if each.alias_or_name.lower() == name]
-    return not isinstance(query, exp.SetOperation) and any(
-        not each.find(exp.Column, *trino.CLOCKS) for each in selected
-    )
+    return not isinstance(query, exp.SetOperation) and any(not each.find(exp.Column, *CLOCKS) for each in selected)

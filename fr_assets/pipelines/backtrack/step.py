@@ -16,16 +16,17 @@ from fr_assets.pipelines.backtrack.inputs import Inputs, midnight
 from fr_assets.pipelines.backtrack.receipts import Receipt, part_for, place_of, receipts_of, replacing
 from fr_assets.pipelines.backtrack.registry import Registry
 from fr_assets.pipelines.backtrack.results import Result, stored_columns, write_result
-from fr_assets.pipelines.backtrack.sandbox import Confinement, Execute, confined
+from fr_assets.pipelines.backtrack.sandbox import Confinement, confined
 from fr_assets.pipelines.backtrack.settings import BacktrackSettings
 from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_PROPERTIES, TA_RECORDS, task_table
 from fr_assets.pipelines.backtrack.task import Definition, Task
 from fr_assets.pipelines.backtrack.time_macros import expand
+from fr_assets.pipelines.backtrack.trino.rules import translation_rules
+from fr_assets.pipelines.backtrack.uncovered_calls import warning
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.sql import fingerprint, sql_beside
+from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Grain, Table
 
-TRINO = sql_beside(__file__)("trino")
 BASE_TABLES = (TA_RECORDS, TA_PROPERTIES, TA_KEYED_EVENTS)
 # One bad date does not block the others, but a task that always fails is not tried for every date.
 MAX_FAILURES_IN_A_ROW = 2
@@ -162,11 +163,11 @@ class TaskStep(Step):
             )
             details = self._register(inputs.registry, task, reference)
             inputs.registry.save(home)
-            change = replacing(home.ledger, self.table, replaced, [receipt])
+            change = replacing(home.ledger, self.table, replaced, [replace(receipt, uncovered=result.uncovered)])
             change.pieces = [replace(result.piece, part=receipt.part)] if result.piece else []
             change.details = details | {"rejected rows": result.rejected.total()}
             home.lake.commit(change)
-        run.report.notices += [*inputs.news, *self._rejections(result, day), *self._losses(home, replaced, receipt)]
+        run.report.notices += [*inputs.news, *self._flaws(result, day), *self._losses(home, replaced, receipt)]
         yield from (Written(self.table, each.day, 0) for each in replaced if each.day != day)
         yield Written(self.table, day, result.rows)
 
@@ -194,7 +195,7 @@ class TaskStep(Step):
                 inputs = Inputs(home, task, self._lake)
                 views = self._views(inputs, reference)
             result = self._query(home, task, inputs, reference, views, [pins, folder])
-        return result, [*inputs.news, *self._rejections(result, reference.date())]
+        return result, [*inputs.news, *self._flaws(result, reference.date())]
 
     def _views(self, inputs: Inputs, reference: datetime) -> list[str]:
         with self._errors_naming_task(reference):
@@ -204,13 +205,12 @@ class TaskStep(Step):
         self, home: Home, task: Definition, inputs: Inputs, reference: datetime, views: list[str], folders: list[Path]
     ) -> Result:
         """The query may use only these folders, and its result goes into the last."""
-        from fr_assets.pipelines.backtrack.trino import translate
+        from fr_assets.pipelines.backtrack.trino.translation import translate
 
         settings = home.settings
         with self._errors_naming_task(reference):
-            query = translate(expand(task.sql, reference), reference)
             confinement = Confinement(
-                setup=[TRINO.text, *views],
+                setup=views,
                 folders=folders,
                 spill_folder=home.scratch / "task-spill",
                 memory_limit=settings.memory_limit,
@@ -218,10 +218,13 @@ class TaskStep(Step):
                 seconds=settings.section(BacktrackSettings).timeout_seconds,
             )
             with confined(confinement) as execute:
+                with _hinting_at_depends_on(inputs.registry):
+                    query = translate(expand(task.sql, reference), reference, execute)
+                described = [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query.sql}")]
                 project = inputs.registry.projects[task.appid]
-                described = _describe(execute, query, inputs.registry)
                 columns = stored_columns(described, task.kind, project, self.table.name, task.stamp(reference))
-                return write_result(execute, query, columns, task.kind, self.table, reference.date(), folders[-1])
+                result = write_result(execute, query.sql, columns, task.kind, self.table, reference.date(), folders[-1])
+        return replace(result, uncovered=", ".join(query.uncovered))
 
     def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
         """Registers the task and its display names, and returns metadata for the Dagster UI."""
@@ -243,21 +246,24 @@ class TaskStep(Step):
             "property_desc": properties,
         }
 
-    def _rejections(self, result: Result, day: date) -> list[str]:
-        reasons = ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items()))
-        return [f"{self.task.path.name} for {day} has rejected rows: {reasons}."] if reasons else []
+    def _flaws(self, result: Result, day: date) -> Iterator[str]:
+        if reasons := ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items())):
+            yield f"{self.task.path.name} for {day} has rejected rows: {reasons}."
+        if result.uncovered:
+            yield warning(self.task.path.name, result.uncovered)
 
 
 def _rules(task: Definition) -> list[object]:
     stated = [task.appid, task.kind, task.sql, task.event_desc, task.property_desc, task.depends_on]
-    return [*stated, task.is_stamped, TRINO.logic]
+    return [*stated, task.is_stamped, translation_rules()]
 
 
-def _describe(execute: Execute, query: str, registry: Registry) -> list[tuple[str, str]]:
+@contextmanager
+def _hinting_at_depends_on(registry: Registry) -> Iterator[None]:
     try:
-        return [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query}")]
+        yield
     except TaskError as error:
-        unknown = re.search(r'column (?:named )?"([^"]+)"', str(error))
+        unknown = re.search(r'column "([^"]+)"', str(error))
         if unknown and (writers := ", ".join(sorted(registry.writers_of(unknown[1].lower())))):
             raise TaskError(
                 f"the column {unknown[1]} is written by {writers}, and a task sees only the output of others "

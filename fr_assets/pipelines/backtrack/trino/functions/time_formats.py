@@ -91,7 +91,9 @@ def _field(calls: Calls, time: Value, letter: Value, count: Value) -> str:
     with calls.nested() as clock:
         field = f"trino_time_field({letter}, {count}, {clock}, trino_utc_offset({time}), trino_zone_of({time}))"
         field = f"list_transform([{_clock(time)}], lambda {clock}: if({clock} IS NULL, NULL, {field}))[1]"
-    return f"if({letter} = 'z', {calls('zone name', time, count)}, {field})" if letter.constant in ("z", None) else field
+    return (
+        f"if({letter} = 'z', {calls('zone name', time, count)}, {field})" if letter.constant in ("z", None) else field
+    )
 
 
 def _parse(dialect: str, result: Type, calls: Calls, text: Value, pattern: Value) -> Value:

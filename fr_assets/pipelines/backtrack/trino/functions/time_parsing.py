@@ -47,7 +47,9 @@ SETTERS: dict[str, Callable[[datetime, int], datetime]] = {
     "y": lambda t, n: t.replace(year=n),
     "M": lambda t, n: t.replace(month=n),
     "w": lambda t, n: _in_week(t, week=_within(n, 1, 53)),
-    "D": lambda t, n: t.replace(month=1, day=1) + timedelta(_within(n, 1, int(f"{t.replace(month=12, day=31):%j}")) - 1),
+    "D": lambda t, n: (
+        t.replace(month=1, day=1) + timedelta(_within(n, 1, int(f"{t.replace(month=12, day=31):%j}")) - 1)
+    ),
     "d": lambda t, n: t.replace(day=n),
     "e": lambda t, n: _in_week(t, day=_within(n, 1, 7)),
     "a": lambda t, n: t.replace(hour=t.hour % 12 + 12 * n),
