@@ -30,7 +30,7 @@ CAST(x real) RETURNS varchar AS trino_scientific($x, printf('%.6e', abs($x)));
 -- Trino writes 1.25E2. `digits` is the number without its sign, as 125.0 or as 1.25e+02.
 MACRO trino_scientific(x, digits) AS CASE
     WHEN isnan(x) THEN 'NaN'
-    ELSE if(x < 0, '-', '') || CASE
+    ELSE if(signbit(x), '-', '') || CASE
         WHEN isinf(x) THEN 'Infinity'
         WHEN x = 0 THEN '0E0'
         ELSE list_transform([digits], lambda written: trino_mantissa(written) || 'E' || trino_exponent(written))[1]
@@ -74,12 +74,15 @@ MACRO trino_double_text(text) AS CASE
     WHEN regexp_full_match(text, '[\x00- ]*[+-]?(NaN|Infinity|(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[dDfF]?)[\x00- ]*')
     THEN regexp_replace(text, '^[\x00- ]+|[dDfF]?[\x00- ]*$', '', 'g')
     WHEN regexp_full_match(text, '(?i)[\x00- ]*[+-]?0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+[df]?[\x00- ]*')
-    THEN CAST(trino_hex_float(regexp_extract(text, '(?i)(-?)0x(\w*?)(?:\.(\w*))?p([+-]?\d+)', ['s', 'w', 'f', 'e'])) AS VARCHAR)
-    END;
-MACRO trino_hex_float(parts) AS if(parts['s'] = '-', -1, 1) * TRY_CAST('0x' || parts['w'] || parts['f'] AS UBIGINT)
-    * pow(2, TRY_CAST(parts['e'] AS DOUBLE) - 4 * length(parts['f']));
+    THEN CAST(trino_hex_float(
+        regexp_extract(text, '(?i)(-?)0x(\w*?)(?:\.(\w*))?p([+-]?\d+)', ['sign', 'whole', 'fraction', 'exponent'])
+    ) AS VARCHAR) END;
+MACRO trino_hex_float(parts) AS if(parts['sign'] = '-', -1, 1)
+    * TRY_CAST('0x' || parts['whole'] || parts['fraction'] AS UBIGINT)
+    * pow(2, TRY_CAST(parts['exponent'] AS DOUBLE) - 4 * length(parts['fraction']));
 -- The digits of other scripts, such as full-width ones. Unicode starts each set at 0 or at 6 in a row of 16.
 MACRO trino_ascii_digits(text) AS array_to_string(list_transform(string_split(text, ''), lambda letter: CASE
     WHEN unicode(letter) < 128 THEN letter
-    WHEN unicode(letter) BETWEEN 2406 AND 3567 OR unicode(letter) BETWEEN 6470 AND 6479 THEN chr(42 + unicode(letter) % 16)
+    WHEN unicode(letter) BETWEEN 2406 AND 3567 OR unicode(letter) BETWEEN 6470 AND 6479
+    THEN chr(42 + unicode(letter) % 16)
     ELSE chr(48 + unicode(letter) % 16) END), '');

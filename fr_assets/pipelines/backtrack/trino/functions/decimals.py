@@ -1,4 +1,4 @@
-"""Arithmetic on decimals. Trino derives a result's precision and scale from the arguments', by other rules than DuckDB."""
+"""Arithmetic on decimals. Trino's rules for a result's precision and scale are not DuckDB's."""
 
 import re
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal

@@ -34,7 +34,8 @@ FUNCTION floor(x real|double) RETURNS x AS floor($x);
 FUNCTION round(x decimal) BUILT BY decimals.round_to_whole;
 FUNCTION round(x real|double) RETURNS x AS round($x);
 FUNCTION round(x whole, places integer) RETURNS x
-    AS CASE WHEN $places < -18 AND $x IS NOT NULL THEN trino_fail('numerical overflow in round') ELSE round($x, $places) END;
+    AS CASE WHEN $places < -18 AND $x IS NOT NULL THEN trino_fail('numerical overflow in round')
+    ELSE round($x, $places) END;
 FUNCTION round(x decimal, places integer) BUILT BY decimals.round_to_places;
 -- As Trino computes it: 2.675e0 goes up, though the double lies just below that half.
 FUNCTION round(x real|double, places integer) RETURNS x
@@ -52,7 +53,9 @@ FUNCTION is_infinite(x double) RETURNS boolean AS isinf($x);
 FUNCTION is_nan(x double) RETURNS boolean AS isnan($x);
 
 FUNCTION sqrt(x double) RETURNS double AS sqrt($x);
-FUNCTION cbrt(x double) RETURNS double AS cbrt($x);
+-- The C library's root of 27 is not quite 3.
+FUNCTION cbrt(x double) RETURNS double
+    AS CASE WHEN pow(round(cbrt($x)), 3) = $x THEN round(cbrt($x)) ELSE cbrt($x) END;
 FUNCTION exp(x double) RETURNS double AS exp($x);
 FUNCTION pow|power(x double, exponent double) RETURNS double
     AS CASE WHEN NOT isfinite($exponent) AND abs($x) = 1 THEN 'nan' ELSE pow($x, $exponent) END;
@@ -96,7 +99,8 @@ FUNCTION width_bucket(x double, bound1 double, bound2 double, n bigint) RETURNS 
     WHEN $bound1 < $bound2 THEN trino_bucket($x, $bound1, $bound2, $n)
     ELSE $n - trino_bucket($x, $bound2, $bound1, $n) + 1 END;
 MACRO trino_bucket(x, low, high, n)
-    AS CASE WHEN x < low THEN 0 WHEN x >= high THEN n + 1 ELSE CAST(floor(n * (x - low) / (high - low) + 1) AS BIGINT) END;
+    AS CASE WHEN x < low THEN 0 WHEN x >= high THEN n + 1
+    ELSE CAST(floor(n * (x - low) / (high - low) + 1) AS BIGINT) END;
 FUNCTION width_bucket(x double, bins array(double)) RETURNS bigint AS CASE
     WHEN $x IS NULL OR $bins IS NULL THEN NULL
     WHEN len($bins) = 0 THEN trino_fail('Bins cannot be an empty array')
@@ -119,4 +123,5 @@ MACRO trino_wilson(k, n, z, side) AS CASE
     WHEN z + k + n IS NULL THEN NULL
     WHEN n <= 0 OR k NOT BETWEEN 0 AND n OR z < 0 OR isnan(z)
     THEN trino_fail('a Wilson interval needs trials, successes between 0 and their number, and a z of 0 or more')
-    ELSE (k / n + z * z / (2e0 * n) + side * z * sqrt(k / n * (1 - k / n) / n + z * z / (4e0 * n * n))) / (1 + z * z / n) END;
+    ELSE (k / n + z * z / (2e0 * n) + side * z * sqrt(k / n * (1 - k / n) / n + z * z / (4e0 * n * n)))
+        / (1 + z * z / n) END;
