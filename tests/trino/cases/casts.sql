@@ -19,6 +19,7 @@ cast(NULL as decimal(5,2))
 
 cast(<<0 ;; -9223372036854775808 ;; true ;; 1.50 ;; 0.5 ;; -0.05 ;; 0.0 ;; 0.00000001 ;; decimal '10' ;; 12345678901234567890.10>> as varchar)
 cast(<<1e0 ;; 0e0 ;; 100e0 ;; 1.25e0 ;; -123.456e0 ;; 0.5e0 ;; 0.00123e0 ;; 1e-5 ;; 1.5e-7 ;; 1e15 ;; 1e16 ;; 1234567890123e0 ;; 1.7976931348623157e308 ;; 0.30000000000000004e0 ;; nan() ;; -nan() ;; infinity() ;; -infinity() ;; cast(NULL as double)>> as varchar)
+cast(<<2e23>> as varchar)  -- differs: the last digit of a double
 cast(<<real '1' ;; real '0' ;; real '0.1' ;; real '-1.2345678' ;; real '16777216' ;; real '1e-10' ;; real 'NaN' ;; real '-Infinity'>> as varchar)
 cast(<<123 ;; 1234 ;; 1.5 ;; 1e0 ;; 0e0 ;; true>> as varchar(3))
 cast(round(<<-0.2e0 ;; real '-0.2'>>) as varchar)

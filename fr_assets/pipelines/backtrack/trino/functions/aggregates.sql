@@ -44,7 +44,6 @@ FUNCTION max_by(x T, key K, n bigint) RETURNS array(T)
     AS @arg_max_nulls_last($x, $key, trino_top($n)) FILTER ($key IS NOT NULL);
 MACRO trino_top(n) AS CASE WHEN n NOT BETWEEN 1 AND 10000 THEN trino_fail('n must be from 1 to 10000') ELSE n END;
 
-FUNCTION listagg(text varchar) RETURNS varchar AS trino_listagg(@string_agg($text, ''));
 FUNCTION listagg(text varchar, separator varchar) RETURNS varchar AS trino_listagg(@string_agg($text, $separator));
 MACRO trino_listagg(text) AS CASE
     WHEN strlen(text) > 1048576
