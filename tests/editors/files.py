@@ -18,6 +18,12 @@ HISTORY_FIELDS = {
     "namespace": (30, 32),
     "content": (31, 33),
     "revision": (59, 61),
+    "name": (9, 10),
+    "title": (29, 31),
+    "namespace_now": (32, 34),
+    "page_deleted": (35, 37),
+    "hidden_parts": (62, 64),
+    "suppressed": (63, 65),
 }
 HOURLY_HEADER = "project,page_title,agent_type,view_count,page_id,year,month,day,hour"
 
@@ -35,6 +41,22 @@ def edit(day, editor=1, page=10, wiki="enwiki", revision=None, kind="edit", name
             "editor": {"user_central_id": editor, **account},
         },
     }
+
+
+def titled(event, title):
+    return event | {"page": event["page"] | {"page_title": title}}
+
+
+def visibility(event, time, visible, kind="visibility_change"):
+    """A later event about the revision that `event` made. It names the editor only while they are visible."""
+    revision = {name: value for name, value in event["revision"].items() if visible or name != "editor"}
+    return event | {"page_change_kind": kind, "dt": f"{time}Z", "revision": revision | {"is_editor_visible": visible}}
+
+
+def suppression(event, time):
+    """The deletion with suppression of the page whose latest revision `event` made."""
+    deletion = visibility(event, time, False, "delete") | {"prior_state": {"revision": {"is_editor_visible": True}}}
+    return {name: value for name, value in deletion.items() if name != "performer"}
 
 
 def history(day, width=78, **values):

@@ -1,42 +1,97 @@
-"""Random edits and views, loaded in two shuffled rounds, against the rules written out in plain Python."""
+"""Random edits, hidings and views, loaded in shuffled rounds, against the rules written out in plain Python."""
 
 import random
-from collections import Counter
-from datetime import date, timedelta
+from collections import Counter, defaultdict
+from datetime import date, datetime, timedelta
+
+import pytest
 
 from fr_assets.pipelines.editors import metrics
 from fr_assets.resources.table import Days
-from tests.editors.files import dump_file, edit, history, viewed
+from tests.editors.files import dump_file, edit, history, suppression, viewed, visibility
 
 PROJECTS = {"enwiki": "en.wikipedia", "frwiktionary": "fr.wiktionary"}
 PAGES = [(wiki, page) for wiki in PROJECTS for page in range(1, 13)]
 DAYS = [date(2025, 11, 24) + timedelta(n) for n in range(14)]
+LONG_AGO = [date(2009, 2, 3), date(2017, 8, 31)]
 EDITORS = range(1, 7)
+# The month of each snapshot, and when it was taken.
+SNAPSHOTS = {"2025-12": datetime(2026, 1, 1), "2026-01": datetime(2026, 2, 1)}
 
 
-def test_every_editors_numbers(site):
-    rng = random.Random(4)
-    edits = {revision: (rng.choice(DAYS), rng.choice(EDITORS), *rng.choice(PAGES)) for revision in range(1, 130)}
-    views = {(day, *page): rng.randint(1, 3) for day in DAYS[::2] for page in rng.sample(PAGES, 18)}
+class World:
+    """Files, and for each what it says: (what, revision, time)."""
 
-    files = {}
-    for revision, (day, editor, wiki, page) in edits.items():
-        values = {"editor": editor, "wiki": wiki, "page": page, "revision": revision}
-        reports = [(f"page_change-{n}.jsonl", edit(day, **values)) for n in (1, 2)]
-        reports.append((f"2025-12.{wiki}.2025.tsv", history(day, **values)))
-        for name, line in rng.sample(reports, rng.randint(1, 3)):
-            files.setdefault(name, []).append(line)
-    for (day, wiki, page), count in views.items():
-        files.setdefault(dump_file(str(day)), []).extend([viewed(page, 1, PROJECTS[wiki])] * count)
-    names = rng.sample(sorted(files), len(files))
-    for arrivals in (names[::2], names[1::2]):
-        for name in arrivals:
-            site.put(name, files[name])
-        site.run()
+    def __init__(self, rng):
+        days = sorted(rng.choice([*DAYS, *LONG_AGO]) for _ in range(130))
+        self.edits = {n: (day, rng.choice(EDITORS), *rng.choice(PAGES)) for n, day in enumerate(days, 1)}
+        self.views = {(day, *page): rng.randint(1, 3) for day in DAYS[::2] for page in rng.sample(PAGES, 18)}
+        self.files, self.facts = defaultdict(list), defaultdict(list)
+        for revision in self.edits:
+            for stream in rng.sample("ab", rng.randint(0, 2)):
+                self.add(f"page_change-{stream}.jsonl", self.event(revision), "edit", revision, None)
+            for month in rng.sample(sorted(SNAPSHOTS), rng.randint(0, 2)):
+                self.add_to_snapshot(month, revision, is_hidden=rng.random() < 0.15)
+        for revision in rng.sample(sorted(self.edits), 25) * 2:
+            self.add_change(rng, rng.choice(["hide", "hide", "show"]), revision)
+        latest = {(wiki, page): revision for revision, (_, _, wiki, page) in self.edits.items()}
+        for revision in rng.sample(sorted(latest.values()), 4) * 2:
+            self.add_change(rng, rng.choice(["suppress", "suppress", "restore"]), revision)
+        for (day, wiki, page), count in self.views.items():
+            self.files[dump_file(str(day))] += [viewed(page, 1, PROJECTS[wiki])] * count
 
+    def add(self, name, line, *fact):
+        self.files[name].append(line)
+        self.facts[name].append(fact)
+
+    def event(self, revision):
+        day, editor, wiki, page = self.edits[revision]
+        return edit(day, editor, page, wiki, revision)
+
+    def add_to_snapshot(self, month, revision, is_hidden):
+        day, editor, wiki, page = self.edits[revision]
+        user = {"editor": "", "hidden_parts": "comment,user"} if is_hidden else {"editor": editor}
+        row = history(day, wiki=wiki, page=page, revision=revision, **user)
+        what = "hidden row" if is_hidden else "row"
+        self.add(f"{month}.{wiki}.all-time.tsv", row, what, revision, SNAPSHOTS[month])
+
+    def add_change(self, rng, what, revision):
+        time, event = datetime(2025, 12, 10) + timedelta(hours=rng.randrange(2000), seconds=1), self.event(revision)
+        kind = "undelete" if what == "restore" else "visibility_change"
+        line = visibility(event, time.isoformat(), what != "hide", kind)
+        line = suppression(event, time.isoformat()) if what == "suppress" else line
+        self.add(f"page_change-{rng.randrange(4)}.jsonl", line, what, revision, time)
+
+    def counted(self, loaded):
+        """The edits that the loaded files credit to somebody."""
+        facts = [fact for name in loaded for fact in self.facts[name]]
+
+        def last(kinds, revisions):
+            times = (time or datetime.min for what, about, time in facts if what in kinds and about in revisions)
+            return max(times, default=None)
+
+        def since(one, other):
+            return one is not None and (other is None or one >= other)
+
+        for revision, (_, _, *page) in self.edits.items():
+            of_page = {each for each, (_, _, *other) in self.edits.items() if other == page}
+            shown = last(("show", "restore"), {revision})
+            suppressed, hidden_row = last(("suppress",), of_page), last(("hidden row",), {revision})
+            is_hidden = (
+                since(last(("hide", "suppress"), {revision}), shown)
+                or (since(suppressed, last(("restore",), of_page)) and since(suppressed, shown))
+                or (since(hidden_row, last(("row",), {revision})) and since(hidden_row, shown))
+            )
+            if last(("edit", "row"), {revision}) and not is_hidden:
+                yield self.edits[revision]
+
+
+def assert_served(site, world, loaded):
+    edits = list(world.counted(loaded))
+    views = {key: count for key, count in world.views.items() if dump_file(str(key[0])) in loaded}
     with site.open() as (home, _):
         for editor in EDITORS:
-            own = [(day, wiki, page) for day, by, wiki, page in edits.values() if by == editor]
+            own = [(day, wiki, page) for day, by, wiki, page in edits if by == editor]
             daily, by_page = Counter(), Counter()
             for (day, *page), count in views.items():
                 if any(edited == page and when <= day for when, *edited in own):
@@ -50,3 +105,19 @@ def test_every_editors_numbers(site):
             assert metrics.edits(home.serving, editor, Days()) == Counter(day for day, *_ in own)
             assert metrics.views(home.serving, editor, Days()) == daily
             assert metrics.top_pages(home.serving, editor, Days()) == top
+
+
+@pytest.mark.parametrize("seed", [4, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(5, 8))])
+def test_every_editors_numbers(site, seed):
+    rng = random.Random(seed)
+    world = World(rng)
+    names, loaded = rng.sample(sorted(world.files), len(world.files)), set()
+    for arrivals in (names[:10], names[10:14], names[14:]):
+        for name in arrivals:
+            site.put(name, world.files[name])
+        site.run()
+        loaded.update(arrivals)
+        assert_served(site, world, loaded)
+    retracted = f"page_change-{rng.randrange(4)}.jsonl"
+    site.run(retract=(retracted,))
+    assert_served(site, world, loaded - {retracted})

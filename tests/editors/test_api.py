@@ -7,7 +7,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fr_assets.web.app import create_app
-from tests.editors.files import dump_file, edit, history, viewed
+from tests.editors.files import dump_file, edit, history, viewed, visibility
 from tests.servers import free_port
 from tests.site import Site
 
@@ -30,6 +30,10 @@ def site(request, tmp_path_factory):
     site.put(dump_file("2025-11-30"), [viewed(10, 5), viewed(11, 7), viewed(12, 100)])
     site.put(dump_file("2025-12-02"), [viewed(10, 20), viewed(10, 1000, "de.wikipedia")])
     site.put(dump_file("2025-12-03"), [viewed(10, 10), viewed(11, 1), viewed(10, 30, "de.wikipedia"), viewed(12, 3)])
+    hidden = edit("2025-12-01", editor=3)
+    site.put("page_change-more.jsonl", [hidden])
+    site.run()
+    site.put("page_change-hiding.jsonl", [visibility(hidden, "2026-01-05T00:00:00", False)])
     site.run()
     return site
 
@@ -102,6 +106,50 @@ def test_summary_with_the_earliest_longest_streak_inside_the_range(client, days,
     }
 
 
+def test_a_series_repeats_its_request_as_its_context(client):
+    days = {"start": "2025-11-30T00:00:00.000Z", "end": "2025-12-03T00:00:00.000Z"}
+    for route, rest, more in [
+        (EDITS, "content/daily", {"page_type": "content", "granularity": "daily"}),
+        (VIEWS, "monthly", {"granularity": "monthly"}),
+        (TOP, "monthly", {"granularity": "monthly"}),
+    ]:
+        context = client.get(f"{route}/1/{rest}/20251130/20251203").json()["context"]
+        assert context == {"endpoint": route.removeprefix("/metrics/"), "user_central_id": 1, **days, **more}
+
+
+def test_a_setting_makes_end_the_first_month_not_counted(site):
+    theirs = Site(site.folder, **site.settings, editors={"monthly_end": "excluded"})
+    with theirs.open() as (home, _), TestClient(create_app(home)) as client:
+        for days in ("20251101/20251201", "20251130/20251231"):
+            assert series(client, f"{EDITS}/1/all_page_types/monthly/{days}", "edit_count") == [("2025-11-01", 2)]
+            assert series(client, f"{VIEWS}/1/monthly/{days}", "view_count") == [("2025-11-01", 12)]
+            assert [item["view_count"] for item in client.get(f"{TOP}/1/monthly/{days}").json()["items"]] == [7, 5]
+        year = client.get(f"{VIEWS}/1/monthly/20251201/20261201").json()
+        assert (year["context"]["end"][:10], len(year["items"])) == ("2026-12-01", 1)
+        for days in ("20251201/20251231", "00010101/00010101"):
+            assert "first month not counted" in problem(client.get(f"{VIEWS}/1/monthly/{days}"), 400)
+        assert series(client, f"{VIEWS}/1/daily/20251203/20251203", "view_count") == [("2025-12-03", 41)]
+        assert client.get(f"{SUMMARY}/1/20251203/20251203").json()["view_count"] == 41
+        assert "is in the first month not counted" in client.get("/metrics/openapi.json").json()["info"]["description"]
+        assert [client.get(path).status_code for path in links_to_try(client)] == [200] * 4
+
+
+def links_to_try(client):
+    return re.findall(r'href="([^"]+)">Try it', client.get("/docs").text)
+
+
+def test_the_docs_page_offers_only_what_is_loaded(tmp_path):
+    site = Site(tmp_path)
+    with site.open() as (home, _), TestClient(create_app(home)) as client:
+        assert client.get("/docs").text.count("There is nothing to try yet") == 4
+        site.put("page_change.jsonl", [edit("2011-03-31", editor=987, namespace=1)])
+        site.run()
+        assert [client.get(path).status_code for path in links_to_try(client)] == [200] * 2
+        assert client.get("/docs").text.count("There is nothing to try yet") == 2
+        (site.folder / "serving.sqlite").write_text("not a database " * 20)
+        assert client.get("/docs").text.count("the store cannot be read") == 4
+
+
 ROUTES = [
     f"{EDITS}/{{}}/content/daily/{{}}",
     f"{VIEWS}/{{}}/daily/{{}}",
@@ -122,6 +170,11 @@ def test_a_wrong_parameter_is_named_and_no_data_is_not_found(client, route):
     problem(client.get(route.format(1, "20100101/20101231")), 404)
 
 
+@pytest.mark.parametrize("route", ROUTES)
+def test_an_editor_whose_only_edit_was_hidden_is_no_longer_served(client, route):
+    problem(client.get(route.format(3, "20251201/20251231")), 404)
+
+
 def test_other_mistakes_are_problems_too(client):
     assert "non_content" in problem(client.get(f"{EDITS}/1/all/daily/20251201/20251231"), 400)
     assert "monthly" in problem(client.get(f"{VIEWS}/1/hourly/20251201/20251231"), 400)
@@ -135,9 +188,9 @@ def test_the_examples_of_the_docs_page_work_and_it_names_no_other_host(client):
     page = reply.text
     assert reply.headers["content-security-policy"].startswith("default-src 'self'")
     assert '="/' not in page
-    assert "{ items: [{ timestamp, edit_count }] }" in page
-    examples = re.findall(r'href="([^"]+)">Try it', page)
-    assert [client.get(path).status_code for path in examples] == [200] * 4
+    assert "start, end }, items: [{ timestamp, edit_count }] }" in page
+    assert "editors.monthly_end = excluded" in page
+    assert [client.get(path).status_code for path in links_to_try(client)] == [200] * 4
     assert "//" not in page
     described = client.get("/metrics/openapi.json").json()
     assert described["servers"] == [{"url": "/metrics"}]

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from datetime import date
+from datetime import date, timedelta
 from http import HTTPStatus
 from importlib.resources import files
 from typing import Annotated, Any, Literal, TypeVar
@@ -11,13 +11,16 @@ from fastapi import APIRouter, Depends, FastAPI, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, BeforeValidator
 from starlette.exceptions import HTTPException
 from starlette.routing import Mount
 
-from fr_assets.pipelines.editors import metrics, responses
+from fr_assets.pipelines.editors import metrics, responses, serving
+from fr_assets.pipelines.editors.examples import example_from
 from fr_assets.pipelines.editors.metrics import Granularity, PageType, Summary
-from fr_assets.pipelines.editors.responses import EditCount, Items, RankedPage, ViewCount
+from fr_assets.pipelines.editors.responses import Asked, EditCount, Items, RankedPage, ViewCount
+from fr_assets.pipelines.editors.settings import EditorsSettings
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.serving import ServingStore
 from fr_assets.resources.table import Days
@@ -30,8 +33,27 @@ PREFIX = "/metrics"
 PROBLEM_JSON = "application/problem+json"
 DESCRIPTION = (
     "Each editor's edits, and the views of the pages that they have edited. Days are UTC, and both ends of a range "
-    "are included. A monthly series has each month that the range touches, whole. Counts of 0 are left out."
+    "of days are included. {} Counts of 0 are left out. Each series repeats its request as its context."
 )
+# By the setting `editors.monthly_end`.
+MONTHLY_RULES = {
+    "included": (
+        "A monthly series has each month that the range touches, whole. Wikimedia's own client instead takes its end "
+        "as the first month not counted: the setting editors.monthly_end = excluded gives that rule."
+    ),
+    "excluded": (
+        "The end of a monthly series is in the first month not counted, as Wikimedia's own client takes it, since the "
+        "setting editors.monthly_end is excluded."
+    ),
+}
+END = "The last day, as YYYYMMDD. For a monthly series, see the rule at the top."
+# The table that each route reads, from which its example comes.
+EXAMPLES_FROM = {
+    "edits": serving.EDITS_PER_EDITOR,
+    "pageviews": serving.PAGEVIEWS_PER_EDITOR,
+    "top_pages": serving.TOP_PAGES_PER_EDITOR,
+    "summary": serving.EDITS_PER_EDITOR,
+}
 
 
 class Problem(BaseModel):
@@ -72,7 +94,7 @@ Editor = Annotated[
 
 async def _days(
     start: Annotated[str, Path(description="The first day, as YYYYMMDD.", examples=["20251201"])],
-    end: Annotated[str, Path(description="The last day, as YYYYMMDD.", examples=["20251231"])],
+    end: Annotated[str, Path(description=END, examples=["20251231"])],
 ) -> Days:
     days = Days(_day("start", start), _day("end", end))
     if days.first > days.last:
@@ -97,22 +119,42 @@ Store = Annotated[ServingStore, Depends(_store)]
 routes = APIRouter(responses=PROBLEMS)
 
 
+def _counted(request: Request, asked: Asked) -> Days:
+    if asked.granularity == "daily" or request.app.state.monthly_end == "included":
+        return Days(asked.start, asked.end)
+    if (first_not_counted := asked.end.replace(day=1)) <= asked.start:
+        raise HTTPException(
+            400, "end: It is in the first month not counted, so it must be in a later month than start."
+        )
+    return Days(asked.start, first_not_counted - timedelta(days=1))
+
+
 @routes.get("/edits/v3/per_editor/{id}/{page_type}/{granularity}/{start}/{end}")
-def edits(editor: Editor, page_type: PageType, granularity: Granularity, days: Range, store: Store) -> Items[EditCount]:
+def edits(
+    request: Request, editor: Editor, page_type: PageType, granularity: Granularity, days: Range, store: Store
+) -> Items[EditCount]:
     """The editor's edits on all wikis, by day or month."""
-    return responses.edit_counts(_found(metrics.edits(store, editor, days, granularity, page_type)))
+    asked = Asked(editor, granularity, days.first, days.last)
+    counts = metrics.edits(store, editor, _counted(request, asked), granularity, page_type)
+    return responses.edit_counts(_found(counts), asked, page_type)
 
 
 @routes.get("/pageviews/v3/per_editor/{id}/{granularity}/{start}/{end}")
-def pageviews(editor: Editor, granularity: Granularity, days: Range, store: Store) -> Items[ViewCount]:
+def pageviews(
+    request: Request, editor: Editor, granularity: Granularity, days: Range, store: Store
+) -> Items[ViewCount]:
     """Views of the pages that the editor had edited by the day of the view, by day or month."""
-    return responses.view_counts(_found(metrics.views(store, editor, days, granularity)))
+    asked = Asked(editor, granularity, days.first, days.last)
+    return responses.view_counts(_found(metrics.views(store, editor, _counted(request, asked), granularity)), asked)
 
 
 @routes.get("/pageviews/v3/top_pages_per_editor/{id}/{granularity}/{start}/{end}")
-def top_pages(editor: Editor, granularity: Literal["monthly"], days: Range, store: Store) -> Items[RankedPage]:
+def top_pages(
+    request: Request, editor: Editor, granularity: Literal["monthly"], days: Range, store: Store
+) -> Items[RankedPage]:
     """The most viewed of the editor's pages in each month. Equal counts share a rank."""
-    return responses.ranked_pages(_found(metrics.top_pages(store, editor, days)))
+    asked = Asked(editor, granularity, days.first, days.last)
+    return responses.ranked_pages(_found(metrics.top_pages(store, editor, _counted(request, asked))), asked)
 
 
 @routes.get("/editors/v1/summary/{id}/{start}/{end}")
@@ -144,19 +186,29 @@ async def _problem(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse(problem.model_dump(), status, headers, media_type=PROBLEM_JSON)
 
 
+def _examples(store: ServingStore) -> dict[str, dict[str, str] | None] | None:
+    """By each route's path; None if the store cannot be read."""
+    try:
+        found = {table.name: example_from(store, table) for table in serving.SERVED}
+    except FrAssetsError as error:
+        logging.getLogger(__name__).warning("%s", error)
+        return None
+    return {each.path: found[EXAMPLES_FROM[each.name].name] for each in routes.routes if isinstance(each, APIRoute)}
+
+
 def add_api(app: FastAPI, renderer: Renderer) -> None:
     """Mounts the API as a separate application, so that its errors are problem JSON and the pages' errors are not."""
-    store = renderer.home.serving
+    store, monthly_end = renderer.home.serving, renderer.home.settings.section(EditorsSettings).monthly_end
     api = FastAPI(
         title="Editor metrics",
-        description=DESCRIPTION,
+        description=DESCRIPTION.format(MONTHLY_RULES[monthly_end]),
         version="1",
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, FrAssetsError), _problem),
     )
-    api.state.store = store
+    api.state.store, api.state.monthly_end = store, monthly_end
     api.include_router(routes)
     mount = Mount(PREFIX, api)
     # Without DOTALL, a path with a line feed in a parameter would fall through to the pages.
@@ -175,5 +227,7 @@ def add_api(app: FastAPI, renderer: Renderer) -> None:
     def docs() -> HTMLResponse:
         # FastAPI's own page loads its scripts from other hosts.
         template = TEMPLATES.from_string(files(__package__).joinpath("api.html").read_text(encoding="utf-8"))
-        page = template.render(renderer.frame(), current_link="API", api=api.openapi(), prefix=PREFIX)
+        page = template.render(
+            renderer.frame(), current_link="API", api=api.openapi(), prefix=PREFIX, examples=_examples(store)
+        )
         return HTMLResponse(page, headers=HEADERS)

@@ -2,18 +2,19 @@
 
 from fr_assets.connectors.cassandra import ToCassandra
 from fr_assets.connectors.druid.publish import ToDruid
-from fr_assets.graph.checks import sql_check
+from fr_assets.graph.checks import sql_check, watching
 from fr_assets.graph.derived import deriving
-from fr_assets.graph.sliced import SlicedJoin
 from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.editors import serving, tables
+from fr_assets.pipelines.editors.by_page import NotingChanges, SlicedByPage
+from fr_assets.pipelines.editors.gone_files import read_without_hidings
 from fr_assets.pipelines.editors.hooks import EditorsHooks
 from fr_assets.pipelines.editors.new_pairs import NewPairs
-from fr_assets.pipelines.editors.page import EDITOR
+from fr_assets.pipelines.editors.page import EDITOR, EDITOR_WITH_NAMES
 from fr_assets.pipelines.editors.samples import SHOWCASES, write_samples
 from fr_assets.pipelines.editors.settings import EditorsSettings
-from fr_assets.pipelines.editors.sources import SOURCES
+from fr_assets.pipelines.editors.sources import EDIT_HISTORY, sources
 from fr_assets.resources.sql import sql_beside
 from fr_assets.settings import Settings
 
@@ -25,14 +26,27 @@ REGULAR_WIKI_NAME = (
 
 
 def pipeline(settings: Settings) -> Pipeline:
-    derived = deriving(sql, {"top_k": settings.section(EditorsSettings).top_k, "regular_name": REGULAR_WIKI_NAME})
+    own = settings.section(EditorsSettings)
+    patterns = {"regular_name": REGULAR_WIKI_NAME, "history_file": EDIT_HISTORY.pattern}
+    derived = deriving(sql, {"top_k": own.top_k, **patterns})
+    hidden = Input(tables.HIDDEN_REVISIONS, drives=False)
     lake = [
-        derived(tables.EDITS_PER_PAGE, tables.EDIT_EVENTS),
+        derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
+        derived(tables.WIKI_DOMAINS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
+        derived(tables.WIKI_PROJECTS, tables.WIKI_DOMAINS),
+        derived(tables.SUPPRESSED_PAGES, tables.PAGE_SUPPRESSIONS, Input(tables.EDITED_WIKIS, drives=False)),
+        derived(
+            tables.HIDDEN_REVISIONS,
+            tables.VISIBILITY_CHANGES,
+            tables.SUPPRESSED_PAGES,
+            Input(tables.EDIT_EVENTS, drives=False),
+        ),
+        derived(tables.EDITOR_NAMES, tables.NAME_REPORTS, hidden),
+        derived(tables.PAGE_TITLES, tables.NAME_REPORTS, Input(tables.SUPPRESSED_PAGES, drives=False)),
+        NotingChanges(tables.EDITS_PER_PAGE, sql("edit_per_editor_per_page_daily"), [tables.EDIT_EVENTS, hidden]),
         derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
         NewPairs(tables.USER_EDITED_PAGES, sql("user_edited_pages"), [Input(tables.EDITS_PER_PAGE, before=None)]),
-        derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
-        derived(tables.WIKI_PROJECTS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
-        SlicedJoin(
+        SlicedByPage(
             tables.VIEWS_PER_PAGE,
             sql("pageviews_per_editor_per_page"),
             [
@@ -69,6 +83,18 @@ def pipeline(settings: Settings) -> Pipeline:
             reads=[tables.WIKI_PROJECTS],
         ),
         sql_check(
+            tables.WIKI_DOMAINS,
+            sql("no_domain_in_doubt"),
+            "The sources agree well enough on each wiki's domain, and no two wikis share one.",
+            reads=[tables.WIKI_DOMAINS],
+        ),
+        watching(
+            tables.VISIBILITY_CHANGES,
+            "every_file_read",
+            "Every loaded file of edits has been read for hidden editors.",
+            read_without_hidings,
+        ),
+        sql_check(
             tables.VIEWS_PER_PAGE,
             sql("every_project_matched"),
             "Every project with views is that of an edited wiki.",
@@ -79,12 +105,12 @@ def pipeline(settings: Settings) -> Pipeline:
     return Pipeline(
         "editors",
         tables.FIRST_DAY,
-        SOURCES,
+        sources(own.names),
         [*lake, *served, to_druid],
         checks,
         write_samples,
         SHOWCASES,
-        pages=[EDITOR],
+        pages=[EDITOR_WITH_NAMES if own.names else EDITOR],
         rank=2,
         hooks=EditorsHooks(),
     )

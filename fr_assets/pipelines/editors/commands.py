@@ -21,6 +21,7 @@ def editor(editor_id: int, first: date, last: date, granularity: Literal["daily"
     """
     from fr_assets.home import Home
     from fr_assets.pipelines.editors import metrics
+    from fr_assets.pipelines.editors.responses import Asked
     from fr_assets.pipelines.editors.terminal import print_json, print_tables
     from fr_assets.resources.table import Days
 
@@ -30,7 +31,7 @@ def editor(editor_id: int, first: date, last: date, granularity: Literal["daily"
         edits, views = metrics.edits(*asked, granularity), metrics.views(*asked, granularity)
         summary, pages = metrics.summary(*asked), metrics.top_pages(*asked)
     if output == "json":
-        print_json(summary, edits, views, pages)
+        print_json(summary, edits, views, pages, Asked(editor_id, granularity, first, last))
     elif edits or views or pages:
         print_tables(summary, edits, views, pages, granularity)
     else:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fr_assets.graph.derived import Derived
 from fr_assets.home import Home
+from fr_assets.pipelines.editors.by_page import NotingChanges, PatchedByPage
 from fr_assets.pipelines.editors.pair_index import seen_before
 from fr_assets.pipelines.editors.tables import EDITS_PER_PAGE
 from fr_assets.resources.piece_files import partition_folder
@@ -19,8 +19,12 @@ INDEX_PAYS_FROM = 10
 LONG_AGO = date(2000, 1, 1)
 
 
-class NewPairs(Derived):
+class NewPairs(NotingChanges, PatchedByPage):
     """For the latest month, the query is given only those earlier pairs that the month repeats."""
+
+    def in_order(self, query: str) -> str:
+        """By page, so that each slice of the join with a day's views reads only its part of a file."""
+        return f"SELECT * FROM (\n{query}\n) AS pairs ORDER BY page_id"
 
     def write(
         self,
@@ -30,15 +34,13 @@ class NewPairs(Derived):
         folder: Path,
         only: date | None,
     ) -> None:
-        # In order of page, so that each slice of the join with a day's views reads only its part of a file.
-        query = f"SELECT * FROM (\n{self.sql.text}\n) AS pairs ORDER BY page_id"
         *earlier, latest = home.ledger.pieces(EDITS_PER_PAGE)
         # An earlier month is written too seldom to repay an index of its own past.
         pays = only == latest.partition and sum(each.rows for each in earlier) > INDEX_PAYS_FROM * latest.rows
         with home.lake.staging() as staging:
             if pays and (seen := seen_before(home, latest, earlier)) is not None:
                 inputs = {EDITS_PER_PAGE: [*home.lake.paths([latest]), _as_earliest_edits(seen, staging)]}
-            home.engine.write(self.table, query, parameters, inputs, folder, only)
+            home.engine.write(self.table, self.in_order(self.sql.text), parameters, inputs, folder, only)
 
 
 def _as_earliest_edits(pairs: pa.Table, folder: Path) -> Path:

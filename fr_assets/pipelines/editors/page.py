@@ -1,17 +1,18 @@
 """Editor: one editor's metrics, from the store that the API reads."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, timedelta
 
-from fr_assets.pipelines.editors import metrics
-from fr_assets.pipelines.editors.tables import EDITS_PER_EDITOR, VIEWS_DAILY
+from fr_assets.pipelines.editors import metrics, names
+from fr_assets.pipelines.editors.settings import EditorsSettings
+from fr_assets.pipelines.editors.tables import EDITOR_NAMES, EDITS_PER_EDITOR, PAGE_TITLES, VIEWS_DAILY, WIKI_DOMAINS
 from fr_assets.resources.sql import sql_beside
 from fr_assets.text import formats
-from fr_assets.text.formats import compact, count, moment, plural
+from fr_assets.text.formats import count, moment, plural
 from fr_assets.web import charts
 from fr_assets.web.coverage import days_with_data
-from fr_assets.web.page import Field, Figure, Identifier, Page, Period, Section, View, total
+from fr_assets.web.page import Field, Figure, Identifier, Notice, Page, Period, Section, View, total
 from fr_assets.web.reader import Row
 
 MOST_ACTIVE = sql_beside(__file__)("most_active_editor")
@@ -46,30 +47,68 @@ def views(view: View) -> list[Row]:
 def top_pages(view: View) -> list[Row]:
     editor, reader = view.values["id"], view.reader
     pages = metrics.top_pages(reader.serving(), editor, reader.days) if editor else []
-    return [asdict(page) for page in sorted(pages, key=lambda page: page.month, reverse=True)]
+    domains = names.domains(view)
+    return [
+        asdict(page) | {"address": (domain := domains.get(page.wiki_id)) and f"https://{domain}/?curid={page.page_id}"}
+        for page in sorted(pages, key=lambda page: page.month, reverse=True)
+    ]
+
+
+def top_pages_with_titles(view: View) -> list[Row]:
+    rows = view.rows(top_pages)
+    titles = names.titles(view, {row["page_id"] for row in rows})
+    return [row | {"page_title": titles.get((row["wiki_id"], row["page_id"]))} for row in rows]
 
 
 def headline(view: View) -> Sequence[Figure]:
+    editor = view.values["id"]
+    name = names.name_of(view, editor) if view.reader.home.settings.section(EditorsSettings).names else None
     days = [row["day"] for row in view.rows(edits) if row["edit_count"]]
     streak, viewed = metrics.longest_streak(days), view.rows(views)
     when = formats.span(streak.start, streak.end) if streak.start and streak.end else ""
     return [
-        Figure("Edits", compact(total(view.rows(edits), "edit_count")), f"by editor {view.values['id']}"),
+        Figure(
+            "Edits",
+            count(total(view.rows(edits), "edit_count")),
+            f"by {name}, editor {editor}" if name else f"by editor {editor}",
+        ),
         Figure("Days edited", count(len(days)), formats.span(days[0], days[-1]) if days else ""),
         Figure("Longest streak", plural(streak.days, "day"), when),
-        Figure("Views", compact(total(viewed, "view_count")), f"over {plural(len(viewed), 'day')}"),
+        Figure("Views", count(total(viewed, "view_count")), f"over {plural(len(viewed), 'day')}"),
     ]
 
 
 NO_VIEWS = "No views. They come from daily dumps, such as pageviews-20251202-user.bz2."
+HOW_TO_FIND_ID = Notice(
+    "To see your own figures, enter your central user id. It is not the id that a single wiki has for you.",
+    "plain",
+    "Find your id: log in to Wikipedia, follow this link, and take the number after “id”. "
+    "For another editor, add &guiuser=NAME to its address.",
+    link="https://meta.wikimedia.org/w/api.php?action=query&meta=globaluserinfo",
+)
+ID = Identifier("id", "Central user id", metrics.MAX_EDITOR_ID, most_active, hint=HOW_TO_FIND_ID)
+
+MONTH, WIKI = Field("month", "Month", formats.month), Field("wiki_id", "Wiki")
+PAGE = Field("page_id", "Page id", link=lambda view, row: row["address"], names_row=True)
+RANK, VIEWS = Field("rank", "Rank", count), Field("view_count", "Views", count)
+TOP_PAGES = Section(
+    "top-pages",
+    "Top pages",
+    top_pages,
+    (MONTH, WIKI, PAGE, RANK, VIEWS),
+    note="The most viewed in each whole month, the latest month first. Each links to the page on its wiki.",
+    if_empty=NO_VIEWS,
+    half=True,
+    rows_shown=10,
+)
 
 EDITOR = Page(
     "editor",
     "Editor",
     "One editor's work, and how often it is read. Without an id, it shows the most active editor of late.",
-    tables=(EDITS_PER_EDITOR, VIEWS_DAILY),
+    tables=(EDITS_PER_EDITOR, VIEWS_DAILY, WIKI_DOMAINS),
     period=Period(),
-    filters=(Identifier("id", "Central user id", metrics.MAX_EDITOR_ID, most_active),),
+    filters=(ID,),
     headline=headline,
     sections=(
         Section(
@@ -85,7 +124,7 @@ EDITOR = Page(
             "views",
             "Views over time",
             views,
-            (DAY, Field("view_count", "Views", count)),
+            (DAY, VIEWS),
             [charts.over_time("day", "view_count", colour=charts.TEAL, height=300)],
             note="Of every page that the editor had edited by that day.",
             if_empty=NO_VIEWS,
@@ -93,21 +132,26 @@ EDITOR = Page(
             folded=True,
             rows_shown=100,
         ),
-        Section(
-            "top-pages",
-            "Top pages",
-            top_pages,
-            (
-                Field("month", "Month", formats.month),
-                Field("wiki_id", "Wiki"),
-                Field("page_id", "Page id", names_row=True),
-                Field("rank", "Rank", count),
-                Field("view_count", "Views", count),
-            ),
-            note="The most viewed in each whole month, the latest month first.",
-            if_empty=NO_VIEWS,
-            half=True,
-            rows_shown=10,
+        TOP_PAGES,
+    ),
+)
+
+TITLE = Field("page_title", "Title", link=lambda view, row: row["page_title"] and row["address"], names_row=True)
+HOW_TO_GIVE_A_NAME = replace(
+    HOW_TO_FIND_ID, text="To see your own figures, enter your user name. Your central user id works too."
+)
+
+EDITOR_WITH_NAMES = replace(
+    EDITOR,
+    tables=(*EDITOR.tables, EDITOR_NAMES, PAGE_TITLES),
+    filters=(replace(ID, label="User name or central id", look_up=names.editor_by_name, hint=HOW_TO_GIVE_A_NAME),),
+    sections=(
+        *(replace(each, half=False) for each in EDITOR.sections[:-1]),
+        replace(
+            TOP_PAGES,
+            rows=top_pages_with_titles,
+            fields=(MONTH, TITLE, WIKI, replace(PAGE, names_row=False), RANK, VIEWS),
+            half=False,
         ),
     ),
 )

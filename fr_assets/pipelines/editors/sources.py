@@ -6,7 +6,15 @@ from datetime import timedelta
 from fr_assets.ingest.columns import DelimitedColumns, ParquetColumns
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.editors.readers import GET_DAILY_DUMP, GET_HISTORY, DumpLines, EventLines, HistoryLines
-from fr_assets.pipelines.editors.tables import EDIT_EVENTS, FIRST_DAY, PAGEVIEWS, WIKIS
+from fr_assets.pipelines.editors.tables import (
+    EDIT_EVENTS,
+    FIRST_DAY,
+    NAME_REPORTS,
+    PAGE_SUPPRESSIONS,
+    PAGEVIEWS,
+    VISIBILITY_CHANGES,
+    WIKIS,
+)
 from fr_assets.resources.sql import sql_beside
 
 sql = sql_beside(__file__)
@@ -14,6 +22,13 @@ sql = sql_beside(__file__)
 WIKI_ID = "[a-z0-9_-]{1,64}"
 HOURLY_COLUMNS = ("project", "agent_type", "page_id", "view_count", "year", "month", "day")
 EXPORT_AGAIN = f"export {', '.join(HOURLY_COLUMNS)} from pageview_hourly, with their names"
+# MediaWiki's namespaces 1 to 15.
+NAMESPACES = ["Talk"] + [
+    subject + talk
+    for subject in ("User", "Project", "File", "MediaWiki", "Template", "Help", "Category")
+    for talk in ("", " talk")
+]
+OF_EDITS = {table: sql(table.name) for table in (EDIT_EVENTS, VISIBILITY_CHANGES, NAME_REPORTS)}
 
 PAGE_CHANGES = Source(
     name="page_changes",
@@ -25,11 +40,16 @@ PAGE_CHANGES = Source(
             *("page_change_kind", "wiki_id", "meta.domain", "revision.rev_id", "revision.rev_dt"),
             *("page.page_id", "page.namespace_id", "page.namespace_is_content"),
             *("revision.editor.user_central_id", "revision.editor.is_temp", "revision.editor.is_bot"),
-        )
+            *("dt", "meta.dt", "revision.is_editor_visible"),
+            *("prior_state.revision.is_editor_visible", "prior_state.page.page_id"),
+        ),
+        loose_fields=("performer", "page.page_title", "revision.editor.user_text"),
     ),
     sql=(sql("page_changes"),),
     parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID},
-    outputs={EDIT_EVENTS: None},
+    outputs={**OF_EDITS, PAGE_SUPPRESSIONS: sql("page_suppressions")},
+    # Anyone's edit or move gives the page's title.
+    kept_reasons=("temporary account", "editor has no central id"),
     line_by_line=True,
     is_proven_by_line=True,
     allows_overlap=True,
@@ -43,8 +63,8 @@ EDIT_HISTORY = Source(
     near_misses={r".*-meta-(history|current).*\.xml.*": f"it is an XML dump, which has no central ids; {GET_HISTORY}"},
     reader=HistoryLines(),
     sql=(sql("history_rows"),),
-    parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID},
-    outputs={EDIT_EVENTS: None},
+    parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID, "namespaces": NAMESPACES},
+    outputs=OF_EDITS,
 )
 
 PAGEVIEW_DUMPS = Source(
@@ -97,4 +117,13 @@ WIKI_LIST = Source(
     outputs={WIKIS: None},
 )
 
-SOURCES = [PAGE_CHANGES, EDIT_HISTORY, PAGEVIEW_DUMPS, HOURLY_CSV, HOURLY_PARQUET, WIKI_LIST]
+
+def sources(names: bool) -> list[Source]:
+    """`names`: whether user names and page titles are taken from the files of edits."""
+    of_edits = [_with_names(each, names) for each in (PAGE_CHANGES, EDIT_HISTORY)]
+    return [*of_edits, PAGEVIEW_DUMPS, HOURLY_CSV, HOURLY_PARQUET, WIKI_LIST]
+
+
+def _with_names(source: Source, names: bool) -> Source:
+    chosen, other = (replace(source, parameters={**source.parameters, "names": each}) for each in (names, not names))
+    return replace(chosen, switched_off=() if names else (NAME_REPORTS,), rules_if_switched=other.rules)

@@ -3,6 +3,7 @@
 Edits go back to 2001, so their tables are partitioned by month. Downstream tables still depend on single days.
 """
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -23,18 +24,92 @@ VIEW_COUNT = Column("view_count", "BIGINT", "Views by people, over all titles an
 IS_CONTENT = Column("is_content_page", "BOOLEAN", "The source's flag, else whether the namespace is 0.")
 IS_BOT = Column("is_bot", "BOOLEAN", "Whether the editor is a bot. Bots' edits count.")
 DOMAIN = Column("domain", "VARCHAR", "The wiki's host name, where the source gives it.")
+REVISION = Column("revision_id", "BIGINT", "With the wiki, what makes an edit count once.")
+FIRST_EDIT_DAY = Column("first_edit_day", "DATE", "Its first edit. A wiki first edited today changes no earlier day.")
+USER_NAME = Column("user_name", "VARCHAR", "The editor's name, with spaces.", personal=True)
+TITLE = Column("page_title", "VARCHAR", "The page's title, with its namespace and with spaces.", personal=True)
+NAMED_AT = Column("named_at", "TIMESTAMP", "When it was so called: the time of the event or of the snapshot.")
 
 DAYS_BY_MONTH: dict[str, Any] = {"grain": Grain.MONTH, "partition_column": "month", "day_column": "day"}
 
 EDIT_EVENTS = Table(
     "edit_events",
-    "One row for each edit by a permanent account, in each file that reports it.",
+    "One row for each edit by a permanent account, in each file that reports it, even if its editor is now hidden.",
     (
-        *(EDIT_DAY, EDITOR, WIKI, PAGE),
-        Column("revision_id", "BIGINT", "With the wiki, what makes an edit count once."),
+        *(EDIT_DAY, replace(EDITOR, personal=True), WIKI, PAGE, REVISION),
         *(IS_CONTENT, IS_BOT, DOMAIN, FILENAME, LINE_NUMBER),
     ),
     **DAYS_BY_MONTH,
+)
+
+VISIBILITY_CHANGES = Table(
+    "visibility_changes",
+    "Each report that a revision's editor was hidden or shown again, in the month of that revision.",
+    (
+        *(EDIT_DAY, WIKI, PAGE, REVISION),
+        Column("visibility", "VARCHAR", "`hide`, `show`, `suppress page`, `restore page` or `hidden in snapshot`."),
+        Column("changed_at", "TIMESTAMP", "The time of the event, or the end of the snapshot's month."),
+        Column("received_at", "TIMESTAMP", "When the stream took the event, which orders those of one second."),
+        *(FILENAME, LINE_NUMBER),
+    ),
+    **DAYS_BY_MONTH,
+)
+
+PAGE_SUPPRESSIONS = Table(
+    "page_suppressions",
+    "Each report that a page was suppressed, which hides the editors of all its revisions, or that it was restored.",
+    (
+        *(WIKI, PAGE),
+        Column("is_suppressed", "BOOLEAN", "False if it was restored."),
+        Column("changed_at", "TIMESTAMP", "The time of the event."),
+        Column("last_revision_id", "BIGINT", "The page's latest revision at that time."),
+        Column("last_edit_day", "DATE", "The day of that revision."),
+        *(FILENAME, LINE_NUMBER),
+    ),
+    grain=Grain.WHOLE,
+)
+
+NAME_REPORTS = Table(
+    "name_reports",
+    "The names and titles that each file gives, even if they are now hidden. Empty unless `editors.names` is on.",
+    (EDIT_DAY, replace(EDITOR, personal=True), WIKI, PAGE, REVISION, USER_NAME, TITLE, NAMED_AT, FILENAME),
+    **DAYS_BY_MONTH,
+)
+
+SUPPRESSED_PAGES = Table(
+    "suppressed_pages",
+    "Each page that is suppressed now, once for each month that may have edits of it.",
+    (
+        *(MONTH, WIKI, PAGE),
+        Column("changed_at", "TIMESTAMP", "When it was last suppressed."),
+        Column("last_revision_id", "BIGINT", "The page's latest revision at that time."),
+        Column("last_edit_day", "DATE", "The day of that revision."),
+    ),
+    grain=Grain.WHOLE,
+    day_column="dt",
+)
+
+HIDDEN_REVISIONS = Table(
+    "hidden_revisions",
+    "The revisions in `edit_events` whose editor is hidden now. They count for nobody.",
+    (EDIT_DAY, WIKI, REVISION),
+    **DAYS_BY_MONTH,
+)
+
+EDITOR_NAMES = Table(
+    "editor_names",
+    "The latest name of each editor on a month's visible edits. Empty unless `editors.names` is on.",
+    (MONTH, EDITOR, USER_NAME, NAMED_AT),
+    grain=Grain.MONTH,
+    partition_column="dt",
+)
+
+PAGE_TITLES = Table(
+    "page_titles",
+    "The latest title of each page that was edited in a month. Empty unless `editors.names` is on.",
+    (MONTH, WIKI, PAGE, TITLE, NAMED_AT),
+    grain=Grain.MONTH,
+    partition_column="dt",
 )
 
 PAGEVIEWS = Table(
@@ -51,7 +126,7 @@ WIKIS = Table("wikis", "The list of wikis, if one was given.", (WIKI, DOMAIN, FI
 
 EDITS_PER_PAGE = Table(
     "edit_per_editor_per_page_daily",
-    "How often each editor edited each page in a day. An edit that several files report counts once.",
+    "How often each editor edited each page in a day. An edit counts once, and not if its editor is hidden.",
     (EDIT_DAY, EDITOR, WIKI, PAGE, EDIT_COUNT, IS_CONTENT, IS_BOT),
     **DAYS_BY_MONTH,
 )
@@ -75,9 +150,27 @@ USER_EDITED_PAGES = Table(
 EDITED_WIKIS = Table(
     "edited_wikis",
     "The wikis that were edited in a month, under each host name that the sources gave.",
-    (MONTH, WIKI, DOMAIN, Column("first_edit_day", "DATE", "The first day of the month with such an edit.")),
+    (
+        *(MONTH, WIKI, DOMAIN),
+        Column("first_edit_day", "DATE", "The first day of the month with such an edit."),
+        Column("edit_count", "BIGINT", "Such edits, each counted once, whether or not their editor is hidden."),
+        Column("lowest_page_id", "BIGINT", "The lowest id among their pages."),
+        Column("highest_page_id", "BIGINT", "The highest id among their pages."),
+    ),
     grain=Grain.MONTH,
     partition_column="dt",
+)
+
+WIKI_DOMAINS = Table(
+    "wiki_domains",
+    "The host name that is taken for each edited wiki's own.",
+    (
+        WIKI,
+        Column("domain", "VARCHAR", "From the list of wikis, its events or its name; NULL if it is not known."),
+        Column("rival_domain", "VARCHAR", "Another host name, if the evidence leaves a doubt."),
+        FIRST_EDIT_DAY,
+    ),
+    grain=Grain.WHOLE,
 )
 
 WIKI_PROJECTS = Table(
@@ -86,7 +179,7 @@ WIKI_PROJECTS = Table(
     (
         WIKI,
         Column("project", "VARCHAR", "Its domain without `www.` and `.org`; NULL if it is not known."),
-        Column("first_edit_day", "DATE", "Its first edit. A wiki first edited today changes no earlier day."),
+        FIRST_EDIT_DAY,
     ),
     grain=Grain.WHOLE,
     day_column="first_edit_day",

@@ -1,5 +1,6 @@
 """How `fr-assets editor` prints."""
 
+from dataclasses import replace
 from datetime import date
 
 import click
@@ -10,12 +11,14 @@ from fr_assets.pipelines.editors import responses
 from fr_assets.pipelines.editors.metrics import Granularity, Summary, TopPage
 
 
-def print_json(summary: Summary, edits: dict[date, int], views: dict[date, int], pages: list[TopPage]) -> None:
+def print_json(
+    summary: Summary, edits: dict[date, int], views: dict[date, int], pages: list[TopPage], asked: responses.Asked
+) -> None:
     bodies = {
         "summary": summary,
-        "edits": responses.edit_counts(edits),
-        "pageviews": responses.view_counts(views),
-        "top_pages": responses.ranked_pages(pages),
+        "edits": responses.edit_counts(edits, asked, "all_page_types"),
+        "pageviews": responses.view_counts(views, asked),
+        "top_pages": responses.ranked_pages(pages, replace(asked, granularity="monthly")),
     }
     click.echo(to_json(bodies, indent=2))
 

@@ -1,7 +1,7 @@
 -- The rules for a row of mediawiki_history. Positions are those among 76 columns. The layout with 78 has one more
 -- before the event's fields, and another before the page's.
 WITH split AS (
-    SELECT origin, string_split(line, chr(9)) AS fields, CAST(len(fields) = 78 AS INTEGER) AS shift FROM lines
+    SELECT origin, filename, string_split(line, chr(9)) AS fields, CAST(len(fields) = 78 AS INTEGER) AS shift FROM lines
 ),
 
 named AS (
@@ -22,7 +22,16 @@ named AS (
         fields[33 + 2 * shift] AS is_content_now,
         whole_number(central_id_text) AS user_central_id,
         whole_number(page_id_text) AS page_id,
-        whole_number(fields[59 + 2 * shift]) AS revision_id
+        whole_number(fields[59 + 2 * shift]) AS revision_id,
+        -- The hidden parts are any of text, comment and user.
+        contains(fields[62 + 2 * shift], 'user') AS is_hidden,
+        fields[63 + 2 * shift] = 'true' AND fields[35 + 2 * shift] = 'true' AS may_be_suppressed_page,
+        fields[9 + shift] AS name_now,
+        fields[29 + 2 * shift] AS title_now,
+        -- A snapshot is taken when its month has ended. A topic's files name no snapshot.
+        CASE WHEN is_hidden OR $names THEN
+            coalesce(try_cast(left(filename, 7) || '-01' AS DATE) + INTERVAL 1 MONTH, edit_time)
+        END AS snapshot_time
     FROM split
 )
 
@@ -44,10 +53,12 @@ SELECT
     END AS invalid,
     CASE
         WHEN NOT is_edit THEN 'not an edit'
+        WHEN is_hidden THEN NULL
         WHEN is_temporary = 'true' THEN 'temporary account'
         WHEN is_permanent = 'false' OR coalesce(user_central_id, 0) = 0 THEN 'editor has no central id'
     END AS ignored,
-    CASE WHEN ignored IS NULL THEN struct_pack(wiki_id, revision_id) END AS event_id,
+    NOT is_hidden AS is_credited,
+    CASE WHEN ignored IS NULL AND NOT is_hidden THEN struct_pack(wiki_id, revision_id) END AS event_id,
     CAST(edit_time AS DATE) AS day,
     user_central_id, wiki_id, nullif(page_id, 0) AS page_id, revision_id,
     -- Prefer the values at the time of the edit, to match page change events.
@@ -56,5 +67,20 @@ SELECT
         try_cast(is_content_now AS BOOLEAN), namespace_now = '0'
     ) AS is_content_page,
     bot_by_then <> '' AS is_bot,
-    NULL::VARCHAR AS domain
+    NULL::VARCHAR AS domain,
+    CASE WHEN is_hidden THEN 'hidden in snapshot' END AS visibility,
+    NULL::BIGINT AS former_page_id,
+    NULL::TIMESTAMP AS received_at,
+    CASE WHEN is_hidden THEN snapshot_time END AS changed_at,
+    CASE WHEN $names AND NOT is_hidden THEN name_now END AS user_name,
+    -- The dump leaves out a title's namespace. Every wiki understands the English names of the standard ones.
+    CASE WHEN $names AND NOT may_be_suppressed_page AND title_now <> '' THEN
+        CASE
+            WHEN namespace_now IN ('0', '') THEN ''
+            ELSE coalesce(
+                ($namespaces::VARCHAR[])[whole_number(namespace_now)], 'Namespace ' || namespace_now
+            ) || ':'
+        END || title_now
+    END AS page_title,
+    CASE WHEN $names THEN snapshot_time END AS named_at
 FROM named

@@ -1,0 +1,125 @@
+"""The page /editor from each serving store: its links and totals, and its names and titles while those are on."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.files import dump_file, edit, history, suppression, titled, viewed, visibility
+from tests.reports.conftest import browser, serving  # noqa: F401
+from tests.reports.reading import downloaded, table, words
+from tests.reports.test_browser import assert_charts_drawn, column, figure, visit
+from tests.site import Site
+
+LATER = "2025-12-09T00:00:00"
+MARKUP = '=<b>"Tom" & Jerry</b>'
+NAMES_AND_TITLES = ("Émile", "Zola", "Moved", "Mount", "Secret")
+
+
+def fill(site):
+    hidden = titled(edit("2025-12-01", 3, 13, user_text="Secret name"), "Mount_Public")
+    suppressed = titled(edit("2025-11-02", 1, 14, user_text="Old name"), "Secret_title")
+    rows = [
+        history("2011-01-01", editor=1, page=12, name="Old name", title="Émile_Zola", namespace_now=1),
+        history(
+            "2011-01-01", editor=4, page=15, name="Taken over", title="Secret", page_deleted="true", suppressed="true"
+        ),
+        history("2011-01-02", editor=6, page=16, name="ßeta"),
+    ]
+    site.put("2025-10.enwiki.2011.tsv", rows)
+    events = [
+        titled(edit("2025-11-01", 1, 10, user_text="Old name"), "First_title"),
+        titled(edit("2025-12-01", 1, 11, "wikidatawiki", domain="www.wikidata.org", user_text="Émile Z"), MARKUP),
+        titled(edit("2025-12-02", None, 10, kind="move"), "Moved_page"),
+        edit("2025-12-02", 5, 17, user_text="Taken over"),
+        edit("2025-12-02", 8, 17, user_text="1984"),
+        edit("2025-11-03", 1, 18, "unknownwiki"),
+        *(hidden, visibility(hidden, LATER, False), suppressed, suppression(suppressed, LATER)),
+    ]
+    site.put("page_change.jsonl", events)
+    views = [viewed(10, 9000), viewed(11, 300, "wikidata"), viewed(12, 21), viewed(14, 70), viewed(15, 1)]
+    site.put(dump_file("2025-12-03"), views)
+    site.run()
+    return site
+
+
+@pytest.fixture(scope="module", params=["sqlite", "cassandra"])
+def named(request, tmp_path_factory):
+    url = request.getfixturevalue("cassandra").new_keyspace() if request.param == "cassandra" else None
+    return fill(Site(tmp_path_factory.mktemp("home"), cassandra_url=url, editors={"names": True}))
+
+
+@pytest.fixture(scope="module")
+def client(named):
+    with serving(named) as client:
+        yield client
+
+
+def test_by_default_it_has_exact_totals_and_links_and_no_names(named, browser):  # noqa: F811
+    plain = Site(named.folder, cassandra_url=named.settings["cassandra_url"])
+    with serving(plain) as client, visit(browser, client.base_url, width=360) as tab:
+        tab.goto("editor?id=1")
+        assert_charts_drawn(tab)
+        expect(figure(tab, "Views")).to_have_text("9,321")
+        assert tab.eval_on_selector_all("#top-pages td a", "links => links.map(link => link.href)") == [
+            "https://en.wikipedia.org/?curid=10",
+            "https://www.wikidata.org/?curid=11",
+            "https://en.wikipedia.org/?curid=12",
+        ]
+        assert "meta=globaluserinfo" in tab.get_by_role("link", name="Find your id").get_attribute("href")
+        assert not re.search("|".join(NAMES_AND_TITLES), tab.content())
+        assert "must be a whole number" in words(client, "editor", 400, id="Émile Z")
+        assert "Find your id" in words(client, "editor", id=404)
+
+
+def test_an_editor_enters_their_name_and_sees_their_titles(client, browser):  # noqa: F811
+    with visit(browser, client.base_url, width=360) as tab:
+        tab.goto("editor?id=5")
+        tab.get_by_label("User name or central id").fill("émile_Z")
+        tab.get_by_role("button", name="Apply").click()
+        expect(figure(tab, "Views")).to_have_text("9,321")
+        expect(tab.locator(".figures")).to_contain_text("by Émile Z, editor 1")
+        assert column(tab, "top-pages", 2) == ["Moved page", MARKUP, "Talk:Émile Zola"]
+        assert tab.get_by_role("link", name="Moved page").get_attribute("href") == "https://en.wikipedia.org/?curid=10"
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_names_match_as_in_mediawiki_and_only_the_latest_visible_one_does(client):
+    for name in ("Émile Z", " émile__Z_", "User:Émile Z", "E\N{COMBINING ACUTE ACCENT}mile Z"):
+        assert "by Émile Z, editor 1" in words(client, "editor", id=name, to="2011-12-31")
+    for name, editor in {"taken over": 5, "ßeta": 6, "user:1984": 8}.items():
+        assert f"editor {editor} " in words(client, "editor", id=name)
+    for name in ("Émile z", "Old name", "Secret name", "_", "' OR 1=1 --", "a\0"):
+        assert "No editor named" in words(client, "editor", 400, id=name)
+
+
+def test_what_is_hidden_or_suppressed_has_no_name_or_title(named, client):
+    assert table(client, "editor", "top-pages", id=4)[0][1:4] == ["\N{EN DASH}", "enwiki", "15"]
+    assert "Secret" not in str(named.rows("FROM editor_names") + named.rows("FROM page_titles"))
+    assert downloaded(client, "editor/top-pages", id="Émile Z")[1][1] == f"'{MARKUP}"
+
+
+def test_the_api_has_no_names_even_while_they_are_on(client):
+    answer = client.get("/metrics/pageviews/v3/top_pages_per_editor/1/monthly/20251201/20251231")
+    assert len(answer.json()["items"]) == 3
+    assert not re.search("|".join(NAMES_AND_TITLES), answer.text)
+
+
+def test_names_are_stored_only_while_the_setting_is_on_even_if_their_files_are_gone(site, tmp_path):
+    def stored_names(on):
+        site.settings["editors"] = {"names": on}
+        site.run()
+        assert site.problems().keys() == {"wiki_projects"}
+        return {file.parts[-3] for file in (site.folder / "lake").glob("*/*/*.parquet")} & tables
+
+    tables = {"name_reports", "editor_names", "page_titles"}
+    fill(site)
+    assert stored_names(False) == set()
+    assert stored_names(True) == tables
+    gone = shutil.move(site.inbox / "2025-10.enwiki.2011.tsv", tmp_path)
+    assert stored_names(False) == set()
+    assert stored_names(True) == tables
+    shutil.move(gone, site.inbox)
+    site.run()
+    assert site.rows("SELECT user_name FROM editor_names WHERE user_central_id = 6") == [("ßeta",)]
