@@ -126,6 +126,7 @@ def test_without_a_note_of_the_changed_pages_all_later_days_are_made_whole(years
     assert stored(years, 1)[:2] == ({"11-20": 1}, {"12-03": 5})
 
 
+@pytest.mark.thorough
 def test_a_file_that_an_earlier_release_read_is_a_warning_until_it_is_back(tmp_path):
     site, event = Site(tmp_path), edit(DAY)
     file = site.put("page_change.jsonl", [event])

@@ -76,7 +76,7 @@ def test_by_default_it_has_exact_totals_and_links_and_no_names(named, browser): 
 def test_an_editor_enters_their_name_and_sees_their_titles(client, browser):  # noqa: F811
     with visit(browser, client.base_url, width=360) as tab:
         tab.goto("editor?id=5")
-        tab.get_by_label("User name or central id").fill("émile_Z")
+        tab.get_by_label("User name or id").fill("émile_Z")
         tab.get_by_role("button", name="Apply").click()
         expect(figure(tab, "Views")).to_have_text("9,321")
         expect(tab.locator(".figures")).to_contain_text("by Émile Z, editor 1")
@@ -106,6 +106,7 @@ def test_the_api_has_no_names_even_while_they_are_on(client):
     assert not re.search("|".join(NAMES_AND_TITLES), answer.text)
 
 
+@pytest.mark.thorough
 def test_names_are_stored_only_while_the_setting_is_on_even_if_their_files_are_gone(site, tmp_path):
     def stored_names(on):
         site.settings["editors"] = {"names": on}

@@ -144,7 +144,7 @@ HOW_TO_GIVE_A_NAME = replace(
 EDITOR_WITH_NAMES = replace(
     EDITOR,
     tables=(*EDITOR.tables, EDITOR_NAMES, PAGE_TITLES),
-    filters=(replace(ID, label="User name or central id", look_up=names.editor_by_name, hint=HOW_TO_GIVE_A_NAME),),
+    filters=(replace(ID, label="User name or id", look_up=names.editor_by_name, hint=HOW_TO_GIVE_A_NAME),),
     sections=(
         *(replace(each, half=False) for each in EDITOR.sections[:-1]),
         replace(
