@@ -122,9 +122,9 @@ class PatchedByPage(Derived):
         its_partition = f"CAST(date_trunc('{table.grain.value}', {table.day_column or table.partition_column}) AS DATE)"
         days = {"first_day": partitions[0], "last_day": table.grain.last_day(partitions[-1])}
         with home.duckdb.cursor() as cursor:
-            for each in self.inputs:
-                files = home.lake.paths(self._pieces(home, each, partitions))
-                duck.attach(cursor, each.table, files, where=of_pages if each.table == changed else None)
+            for source in self.inputs:
+                files = home.lake.paths(self._pieces(home, source, partitions))
+                duck.attach(cursor, source.table, files, where=of_pages if source.table == changed else None)
             fresh = f"SELECT {', '.join(table.column_names)} FROM (\n{self.sql.text}\n) WHERE {of_pages}"
             duck.execute(cursor, f"CREATE TEMP TABLE fresh AS {fresh}", self.parameters | days)
             stored = f"FROM ({duck.scan(table, home.lake.files_in(table, partitions))}) WHERE {of_pages}"
