@@ -1,13 +1,13 @@
 """The command line. Commands import what they need when they run, so that `--help` answers at once."""
 
 import atexit
-import errno
 import gc
 import sys
 
 import click
 
 from fr_assets.cli import load, migrate, new, read, reports, services, verify
+from fr_assets.cli.file_errors import NO_ROOM_OR_RIGHT, WRONG_PATH
 from fr_assets.cli.group import GroupWithPipelines
 from fr_assets.resources.errors import FrAssetsError, UsageError
 
@@ -39,7 +39,7 @@ def main() -> None:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.EFBIG):
+        if error.errno not in (*NO_ROOM_OR_RIGHT, *WRONG_PATH):
             raise
         click.echo(f"Error: {error.strerror}: {error.filename or 'the home'}.", err=True)
         sys.exit(1)

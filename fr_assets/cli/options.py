@@ -17,6 +17,21 @@ class Day(click.ParamType[date]):
             self.fail(f"{value} is not a day such as 2025-12-02.", param, ctx)
 
 
+class SubPath(click.ParamType[str]):
+    name = "path"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from fr_assets.web.sub_path import SUB_PATH
+
+        path = f"/{str(value).strip('/')}".rstrip("/")
+        if path and not SUB_PATH.fullmatch(path):
+            self.fail(f"{value} is not a path such as /reports, made of letters, digits and -._~", param, ctx)
+        return path
+
+
+root_path = click.option(
+    "--root-path", type=SubPath(), default="", help="The reports' sub-path, for a proxy that does not strip it."
+)
 first_day = click.option("--from", "first", type=Day(), required=True, help="The first UTC day, as YYYY-MM-DD.")
 last_day = click.option("--to", "last", type=Day(), required=True, help="The last UTC day, included.")
 

@@ -34,7 +34,7 @@ PAGES_SERVER = "The server of the pages"
 RELOAD = 'mutation { reloadRepositoryLocation(repositoryLocationName: "fr_assets") { __typename } }'
 
 
-def run_services(home: Home, port: int, pages_port: int | None) -> None:
+def run_services(home: Home, port: int, pages_port: int | None, root_path: str) -> None:
     """Without a port of their own, the pages get the first free one after Dagster's."""
     for flag, wanted in {"--port": port, "--pages-port": pages_port}.items():
         if wanted and not _is_free(wanted):
@@ -53,7 +53,7 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
     dagster += ["--log-level", "warning", "--code-server-log-level", "warning"]
     # On SIGINT, Dagster's helper processes would each print a traceback.
     start_dagster = partial(_started, home, dagster, sys.stderr.fileno(), signal.SIGTERM)
-    pages = ["fr_assets", "serve", "--port", str(pages_port)]
+    pages = ["fr_assets", "serve", "--port", str(pages_port), "--root-path", root_path]
     start_pages = partial(_started, home, pages, subprocess.DEVNULL, signal.SIGINT)
     files = partial(_change_times, home, watched)
     # For new partitions, only Dagster's code location is reloaded.
@@ -68,7 +68,7 @@ def run_services(home: Home, port: int, pages_port: int | None) -> None:
         click.echo("Starting...", err=True)
         while not (_is_listening(port) and _is_listening(pages_port)):
             _pause(servers)
-        click.echo(f"Reports   http://{HOST}:{pages_port}/\nDagster   http://{HOST}:{port}/asset-groups")
+        click.echo(f"Reports   http://{HOST}:{pages_port}{root_path}/\nDagster   http://{HOST}:{port}/asset-groups")
         click.echo(f"Watching  {home.inbox}\nCtrl-C stops it.")
         while True:
             _pause(servers)

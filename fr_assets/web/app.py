@@ -8,10 +8,14 @@ from fr_assets.health.prometheus import CONTENT_TYPE, metrics
 from fr_assets.home import Home
 from fr_assets.web.render import Addresses, Renderer
 from fr_assets.web.routes import add_pages
+from fr_assets.web.sub_path import UnderSubPath
 
 
-def create_app(home: Home) -> FastAPI:
-    app, catalog = FastAPI(title="fr-assets", docs_url=None, redoc_url=None), Catalog(home.settings, home.folder)
+def create_app(home: Home, root_path: str = "") -> FastAPI:
+    # FastAPI's own redirects would lose a proxy's host and sub-path.
+    app = FastAPI(title="fr-assets", docs_url=None, redoc_url=None, redirect_slashes=False)
+    app.add_middleware(UnderSubPath, app.router, root_path)
+    catalog = Catalog(home.settings, home.folder)
     renderer = Renderer(home, catalog, [*catalog.pages, DATA_HEALTH], Addresses())
     # Opened now, since two threads that both came first would each open their own.
     _ = home.lake, home.duckdb

@@ -123,6 +123,8 @@ class Notice:
     leading: bool = False
     # Where its detail leads.
     link: str = field(default="", metadata=INTERNAL)
+    # What the operator can do about it. The static site leaves it out, since its visitors can do nothing.
+    advice: str = field(default="", metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import partial
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from fr_assets.resources.errors import FrAssetsError, UsageError
@@ -14,6 +14,7 @@ from fr_assets.web.coverage import days_with_data
 from fr_assets.web.filters import FormError, Query
 from fr_assets.web.page import Page, Section
 from fr_assets.web.render import STATIC, TEMPLATES, Renderer
+from fr_assets.web.sub_path import redirect, way_to_root
 from fr_assets.web.vega import vega_bundle
 
 HEADERS = {
@@ -26,8 +27,9 @@ HEADERS = {
 def add_pages(app: FastAPI, renderer: Renderer) -> None:
     home, pages = renderer.home, renderer.pages
 
-    def first_filled_page(_: Request) -> Response:
-        return RedirectResponse(next((page for page in pages if days_with_data(home, page.tables)), pages[0]).name)
+    def first_filled_page(request: Request) -> Response:
+        page = next((page for page in pages if days_with_data(home, page.tables)), pages[0])
+        return redirect(request.scope, page.name)
 
     app.add_route("/", first_filled_page, include_in_schema=False)
     app.add_route("/static/vega.js", _vega, include_in_schema=False)
@@ -83,7 +85,7 @@ def _not_found(renderer: Renderer, request: Request, _: Exception) -> Response:
 def _error(
     renderer: Renderer, request: Request, status: int, title: str, message: str, page: Page | None = None
 ) -> Response:
-    context = renderer.frame(page) | {"root": "../" * (request.url.path.count("/") - 1)}
+    context = renderer.frame(page) | {"root": way_to_root(request.scope)}
     return HTMLResponse(
         TEMPLATES.get_template("error.html").render(context, title=title, message=message), status, HEADERS
     )

@@ -24,8 +24,8 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_for(home: Home, listener: socket.socket) -> uvicorn.Server:
-    app, host = create_app(home), listener.getsockname()[0]
+def server_for(home: Home, listener: socket.socket, root_path: str = "") -> uvicorn.Server:
+    app, host = create_app(home, root_path), listener.getsockname()[0]
     if ip_address(host).is_loopback:
         # Against DNS rebinding: a web site could point its name at this machine and read pages via a visitor's browser.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "*.localhost", "[::1]", host])

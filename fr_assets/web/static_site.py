@@ -1,18 +1,25 @@
 """Writes the public pages as static files, which work with any web server or from disk."""
 
+import codecs
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
+from filelock import FileLock
+
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
+from fr_assets.resources.errors import UsageError
 from fr_assets.resources.sql import fingerprint
 from fr_assets.web.filters import open_view
 from fr_assets.web.page import Choice, Page
 from fr_assets.web.render import STATIC, Addresses, Renderer
+from fr_assets.web.site_folder import Entry, entry, listed_files, replace_files
 from fr_assets.web.vega import vega_bundle
+
+# In every page that any release has written.
+OUR_TITLE = " · fr-assets</title>".encode()
 
 
 class FileAddresses(Addresses):
@@ -35,28 +42,59 @@ class FileAddresses(Addresses):
         return ".".join([name, *(f"{key}-{_file_word(value)}" for key, value, default in chosen if value != default)])
 
 
-def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path) -> int:
-    """Returns the number of pages written. Other files in the folder are left alone."""
+def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path) -> tuple[int, list[str]]:
+    """Returns the number of pages, and the outdated files that stay since somebody has changed them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.folder / "report.lock"):
+        # All are made first, so that a page that fails leaves the site as it was.
+        files = dict(_files(home, catalog, pages))
+        written = [folder / name for name in files if name.endswith(".html")]
+        for file in written:
+            if file.is_file() and OUR_TITLE not in file.read_bytes():
+                raise UsageError(f"{file} is not a page of this site: move it away, or choose another --out.")
+        return len(written), replace_files(folder, earlier_files(pages, folder), files)
+
+
+def earlier_files(pages: Sequence[Page], folder: Path) -> set[Entry]:
+    """The first release kept no list. Its files are told by a name that it could have given, and by how they start."""
+    if (listed := listed_files(folder)) is not None:
+        return listed
+    found = set()
+    for page in pages:
+        stem = re.escape(page.name) + "".join(rf"(\.{name}-[a-z0-9]+)?" for name in _link_filters(page))
+        marks = {rf"{stem}\.html": OUR_TITLE} | {
+            rf"csv/{stem}\.{re.escape(section.name)}\.csv": codecs.BOM_UTF8 + section.fields[0].name.encode() + b","
+            for section in page.sections
+            if section.fields
+        }
+        for file in [*folder.glob(f"{page.name}.*"), *folder.glob(f"csv/{page.name}.*")]:
+            name = file.relative_to(folder).as_posix()
+            mark = next((mark for pattern, mark in marks.items() if re.fullmatch(pattern, name)), None)
+            if mark and file.is_file() and mark in (content := file.read_bytes()):
+                found.add(entry(name, content))
+    return found
+
+
+def _files(home: Home, catalog: Catalog, pages: Sequence[Page]) -> Iterator[tuple[str, bytes]]:
     variants = {page.name: list(_variants(home, catalog, page)) for page in pages}
     addresses = FileAddresses(variants)
     renderer = Renderer(home, catalog, pages, addresses)
-    for part in ("csv", "static"):
-        (folder / part).mkdir(parents=True, exist_ok=True)
-    for file in STATIC.iterdir():
-        shutil.copyfile(file, folder / "static" / file.name)
-    (folder / "static" / "vega.js").write_bytes(vega_bundle())
+    yield from ((f"static/{file.name}", file.read_bytes()) for file in STATIC.iterdir())
+    yield "static/vega.js", vega_bundle()
     for page in pages:
         for values in variants[page.name]:
-            (folder / addresses.page(page.name, values)).write_bytes(renderer.html(page, values).encode())
             for section in page.sections:
-                text = renderer.csv(page, section, values)
-                (folder / addresses.download(page.name, section.name, values)).write_bytes(text.encode())
-    return sum(map(len, variants.values()))
+                yield addresses.download(page.name, section.name, values), renderer.csv(page, section, values).encode()
+            yield addresses.page(page.name, values), renderer.html(page, values).encode()
+
+
+def _link_filters(page: Page) -> list[str]:
+    return [each.name for each in page.filters if isinstance(each, Choice) and each.links]
 
 
 def _variants(home: Home, catalog: Catalog, page: Page) -> Iterator[dict[str, str]]:
     """Each combination of values of the page's link-style filters, the default first."""
-    names = [each.name for each in page.filters if isinstance(each, Choice) and each.links]
+    names = _link_filters(page)
     with open_view(home, catalog, page, {}) as (_, controls):
         options = [list(control.options) for control in controls if control.name in names]
     return (dict(zip(names, values, strict=True)) for values in product(*options))
