@@ -30,7 +30,7 @@ class Drawing:
 
 
 def over_time(time: str, value: str, title: str = "", colour: str = BLUE, height: int = 150) -> Drawing:
-    """One quantity: columns while they are few, else an area."""
+    """One quantity: columns while they are few, else an area. A time without a row is a gap."""
     return Drawing("over_time", (time, value, colour, height), title)
 
 

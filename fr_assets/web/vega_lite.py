@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
@@ -31,6 +32,8 @@ COLUMN_WIDTH = alt.ExprRef("min(0.85 * bandwidth('x'), 48)")
 TEXT: dict[str, Any] = {"color": INK, "fontSize": 13}
 # In pixels, with some to spare.
 LETTER_WIDTH = 8
+DAY = timedelta(days=1)
+DAY_LABEL, MONTH_LABEL = "utcFormat(datum.value, '%b %-d, %Y')", "utcFormat(datum.value, '%b %Y')"
 TIP = alt.Tooltip("tip:N")
 # 1.2B for billions, where the SI prefix would be G.
 SHORT_NUMBER = "datum.value < 1000 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
@@ -42,20 +45,27 @@ def specification(chart: Any) -> dict[str, Any]:
 
 def over_time(rows: list[Row], time: str, value: str, colour: str, height: int) -> Any:
     chart = alt.Chart(ROWS, height=height)
+    y = _amounts(value, rows).stack(None)
     if len(rows) <= 45 and not isinstance(rows[0][time], datetime):
-        x = alt.X(f"{time}:O", title=None, axis=_labels("utcFormat(toDate(datum.value), '%b %-d')"))
-        return chart.mark_bar(color=colour, cornerRadiusEnd=2, size=COLUMN_WIDTH).encode(x, _amounts(value, rows), TIP)
-    chart = chart.encode(_times(time, rows), _amounts(value, rows))
-    area = chart.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
-    if len(rows) == 1:
-        area = chart.mark_circle(color=colour, size=70, opacity=1)  # an area of one point would not show
-    return area + _pointer(chart, color=colour)
+        # Every day has its place, so one without a row is a gap. The margins make room for the outer labels.
+        slots = len(_calendar(time, rows))
+        size = alt.ExprRef(f"clamp(0.85 * (width - 84) / {slots}, 3, 48)")
+        x = _times(time, rows).scale(type="utc", padding=alt.ExprRef(f"max(width / {2 * slots}, 42)"))
+        return chart.mark_bar(color=colour, cornerRadiusEnd=2, size=size).encode(x, y, TIP)
+    chart = chart.encode(_times(time, rows), y)
+    stretches = _in_stretches(chart, time, rows)
+    area = stretches.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
+    # An area of one point would not show.
+    alone = stretches.transform_joinaggregate(points="count()", groupby=["stretch"]).transform_filter(
+        "datum.points < 2"
+    )
+    return area + alone.mark_circle(color=colour, size=50, opacity=1) + _pointer(chart, color=colour)
 
 
 def lines(rows: list[Row], time: str, series: Mapping[str, str]) -> Any:
     chart = alt.Chart(ROWS).transform_fold(list(series), as_=["column", "amount"])
     chart = chart.transform_calculate(series=f"{dict(series)!r}[datum.column]")
-    return _lines(chart, _times(time, rows), _amounts("amount"), list(series.values()))
+    return _lines(chart, time, rows, _amounts("amount"), list(series.values()))
 
 
 def lines_by(rows: list[Row], time: str, value: str, series: str, share: bool, log: bool, most: int) -> Any:
@@ -68,7 +78,7 @@ def lines_by(rows: list[Row], time: str, value: str, series: str, share: bool, l
     y = _amounts(value, share=share)
     if log and len(names) > 1:
         chart, y = chart.transform_filter(f"datum.{value} > 0"), y.scale(type="log")
-    return _lines(chart, _times(time, rows), y, names)
+    return _lines(chart, time, rows, y, names)
 
 
 def lines_against(
@@ -78,7 +88,7 @@ def lines_against(
     chart = alt.Chart(ROWS).transform_calculate(series=f"datum.{series}")
     chart = chart.transform_filter(alt.FieldOneOfPredicate(field="series", oneOf=names))
     x = _times(time, rows)
-    solid = _lines(chart, x, _amounts(value, share=share), names, dotted=len(rows) <= 100 * len(names))
+    solid = _lines(chart, time, rows, _amounts(value, share=share), names, dotted=len(rows) <= 100 * len(names))
     if not earlier:
         return solid
     dashed = chart.mark_line(strokeWidth=1.5, strokeDash=[4, 3], opacity=0.65)
@@ -146,7 +156,7 @@ def band(rows: list[Row], time: str, value: str, low: str, high: str, series: st
         x, alt.Y("band_low:Q", stack=None), alt.Y2("band_high:Q"), alt.Color("series:N")
     )
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(y=alt.datum(0))
-    return _lines(chart, x, y, names) + shade + zero
+    return _lines(chart, time, drawn, y, names, gaps=False) + shade + zero
 
 
 def _band_limits(each_series: list[list[Row]], value: str, low: str, high: str) -> tuple[float, float]:
@@ -176,13 +186,33 @@ def _one_line_each(lines: int, step: int) -> Any:
     return alt.Chart(ROWS, height=lines * step).encode(alt.Y("position:O", axis=None))
 
 
-def _lines(chart: Any, x: alt.X, y: alt.Y, names: Sequence[str], dotted: bool = True) -> Any:
+def _lines(
+    chart: Any, time: str, rows: list[Row], y: alt.Y, names: Sequence[str], dotted: bool = True, gaps: bool = True
+) -> Any:
     entry = 40 + LETTER_WIDTH * max((len(str(name)) for name in names), default=0)
     across, label = alt.ExprRef(f"max(1, floor(width / {entry}))"), _fitted("datum.label", names, "width - 30")
     legend = alt.Legend(title=None, symbolType="stroke", columns=across, labelExpr=label, labelLimit=0)
-    chart = chart.encode(x, y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend))
-    dots = [chart.mark_circle(size=14, opacity=1)] if dotted else []  # a line of one point would not show
-    return alt.layer(chart.mark_line(strokeWidth=2), *dots, _pointer(chart)).properties(height=280)
+    chart = chart.encode(
+        _times(time, rows), y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend)
+    )
+    # A line of one point would not show.
+    dots = [chart.mark_circle(size=14 if len(rows) > 12 else 60, opacity=1)] if dotted else []
+    line = _in_stretches(chart, time, rows, "series") if gaps else chart
+    return alt.layer(line.mark_line(strokeWidth=2), *dots, _pointer(chart)).properties(height=280)
+
+
+def _in_stretches(chart: Any, time: str, rows: list[Row], *series: str) -> Any:
+    """Ends a line where a time has no row, since a line across would make up values."""
+    # Half as much again, since months differ in length.
+    longest = 1.5 * _step(time, rows) / timedelta(milliseconds=1)
+    in_order = {"sort": [alt.SortField("instant")], "groupby": list(series)}
+    return (
+        chart.transform_calculate(instant=f"time(toDate(datum.{time}))")
+        .transform_window(instant_before="lag(instant)", **in_order)
+        .transform_calculate(after_gap=f"datum.instant - datum.instant_before > {longest} ? 1 : 0")
+        .transform_window(stretch="sum(after_gap)", **in_order)
+        .encode(detail="stretch:N")
+    )
 
 
 def _pointer(chart: Any, **mark: Any) -> Any:
@@ -195,25 +225,56 @@ def _pointer(chart: Any, **mark: Any) -> Any:
 
 
 def _times(time: str, rows: list[Row]) -> alt.X:
+    """Every label of a day has its year. Among times of day, the first label and each midnight name the day."""
     times = [row[time] for row in rows]
-    days = (max(times) - min(times)).days
-    label = "utchours(datum.value) ? utcFormat(datum.value, '%H:%M') : utcFormat(datum.value, '%b %-d')"
-    if days > 180 or all(not isinstance(each, datetime) and each.day == 1 for each in times):
-        label = "utcFormat(datum.value, '%b %Y')"
-    # Never more ticks than points, or several would have the same label.
-    ticks = alt.ExprRef(f"min(ceil(width / 110), {max(len(set(times)) - 1, 1)})")
-    axis = alt.Axis(grid=False, labelExpr=label, tickCount=ticks, labelOverlap=True, labelSeparation=10)
-    return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
+    span, monthly = max(times) - min(times), _is_monthly(time, rows)
+    axis: dict[str, Any] = {"labelExpr": MONTH_LABEL if monthly or span.days > 180 else DAY_LABEL}
+    if not isinstance(times[0], datetime) and span.days <= (730 if monthly else 180):
+        # Vega's own ticks may fall between two days or months, and then repeat a label.
+        axis["values"] = [alt.DateTime(year=d.year, month=d.month, date=d.day, utc=True) for d in _calendar(time, rows)]
+    else:
+        step = _step(time, rows)
+        axis["tickCount"] = alt.ExprRef(f"min(ceil(width / 110), {max(span // step, 1)})")
+        if step < DAY and span.days <= 180:
+            clock = "utcFormat(datum.value, '%H:%M')"
+            axis["labelExpr"] = f"{clock} == '00:00' ? {DAY_LABEL} : datum.index ? {clock} : [{clock}, {DAY_LABEL}]"
+    labels = alt.Axis(grid=False, labelOverlap=True, labelSeparation=16, **axis)
+    return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=labels)
+
+
+def _is_monthly(time: str, rows: list[Row]) -> bool:
+    """A few days may be firsts of a month by chance."""
+    times = {row[time] for row in rows}
+    firsts = all(not isinstance(each, datetime) and each.day == 1 for each in times)
+    return firsts and (time == "month" or len(times) > 2)
+
+
+def _calendar(time: str, rows: list[Row]) -> list[date]:
+    """Every day or month from the first row's to the last one's."""
+    first, last, monthly = min(row[time] for row in rows), max(row[time] for row in rows), _is_monthly(time, rows)
+    days = (first + DAY * number for number in range((last - first).days + 1))
+    return [day for day in days if day.day == 1 or not monthly]
+
+
+def _step(time: str, rows: list[Row]) -> timedelta:
+    """The time from one row to the next, where none is missing."""
+    if _is_monthly(time, rows):
+        return 31 * DAY
+    times = sorted({row[time] for row in rows})
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    if isinstance(times[0], datetime) and any(each.hour or each.minute for each in times):
+        return min([*gaps, timedelta(hours=1)])
+    return 7 * DAY if len(gaps) > 1 and not any(gap.days % 7 for gap in gaps) else DAY
 
 
 def _amounts(value: str, rows: Sequence[Row] = (), share: bool = False) -> alt.Y:
     whole = bool(rows) and all(isinstance(row[value], int) for row in rows)
     scale = alt.Scale() if not rows or any(row[value] for row in rows) else alt.Scale(domain=[0, 1])
-    return alt.Y(f"{value}:Q", title=None, scale=scale, axis=_numbers(share, tickMinStep=int(whole), minExtent=36))
-
-
-def _numbers(share: bool, **more: Any) -> alt.Axis:
-    return alt.Axis(tickCount=4, labelExpr="format(datum.value, '~%')" if share else SHORT_NUMBER, **more)
+    label = "format(datum.value, '~%')" if share else SHORT_NUMBER
+    # Half an edit is no label.
+    ticks = min(4, max(1, *(abs(row[value]) for row in rows))) if whole else 4
+    axis = alt.Axis(tickCount=ticks, labelExpr=label, minExtent=36)
+    return alt.Y(f"{value}:Q", title=None, scale=scale, axis=axis)
 
 
 def _labels(expression: str) -> alt.Axis:
