@@ -4,43 +4,51 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fr_assets.pipelines.traffic import tables
-from fr_assets.pipelines.traffic.settings import TrafficSettings
-from fr_assets.pipelines.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, MESSAGE_LOSS, METHODS, ORIGINS
+from fr_assets.pipelines.traffic.pages.loss import LOSS
+from fr_assets.pipelines.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, METHODS, ORIGINS
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Table
 from fr_assets.text import formats
 from fr_assets.text.formats import MISSING, compact, count, moment, percent
-from fr_assets.text.sentences import listed
 from fr_assets.web import charts
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
 
 sql = sql_beside(__file__)
-BY_DAY, SERVERS = sql("views_and_saves_by_day"), sql("loss_by_server")
-FEW_MESSAGES_LOST = sql_beside(tables.__file__)("few_messages_lost")
+BY_DAY = sql("views_and_saves_by_day")
+NO_AGENT = "no agent"
+# Values that stand for none, and so are never the top one.
+UNKNOWN = (None, "--", "-", "Other", "no referer", "invalid origin", "ip address", "unknown app", NO_AGENT)
 SHARED: dict[str, Any] = {"group": "Traffic", "public": True, "period": Period(latest=31)}
 
 
 def breakdown(
-    name: str, title: str, table: Table, by: Sequence[Field], where: str = "true", unit: str = "requests", **more: Any
+    name: str,
+    title: str,
+    table: Table | str,
+    by: Sequence[Field],
+    where: str = "true",
+    unit: str = "requests",
+    **more: Any,
 ) -> Section:
-    """A table's scaled counts by some of its columns, the largest first."""
+    """The scaled counts of a table, or of a query's rows, by some of their columns, the largest first."""
+    rows = table.name if isinstance(table, Table) else f"(\n{table})"
     columns = ", ".join(field.name for field in by)
     query = (
         f"SELECT {columns}, sum(scaled_count) AS {unit}, {unit} / sum({unit}) OVER () AS share "
-        f"FROM {table.name} WHERE {where} GROUP BY {columns} ORDER BY {unit} DESC, {columns}"
+        f"FROM {rows} WHERE {where} GROUP BY {columns} ORDER BY {unit} DESC, {columns}"
     )
     fields = (*by, Field(unit, unit.title(), count), Field("share", "Share", percent, bar=True))
     return Section(name, title, lambda view: view.reader.rows(query), fields, half=True, rows_shown=10, **more)
 
 
 def leader(view: View, label: str, section: Section, of: str) -> Figure:
-    rows = view.rows(section.rows)
+    rows = [row for row in view.rows(section.rows) if row[section.fields[0].name] not in UNKNOWN]
     if not rows:
-        return Figure(label, MISSING)
+        return Figure(label, MISSING, "none is known")
     return Figure(label, section.fields[0].text(rows[0]), f"{percent(rows[0]['share'])} of {of}")
 
 
+PROJECT = Field("project", "Project", formats.words)
 COUNTRY, LANGUAGE = Field("country", "Country", formats.country), Field("language", "Language", formats.language)
 VIEWS: dict[str, Any] = {"where": "kind = 'view' AND NOT is_bot", "unit": "views"}
 SAVES: dict[str, Any] = {"where": "kind = 'save' AND NOT is_bot", "unit": "saves"}
@@ -50,16 +58,22 @@ VIEWS_BY_LANGUAGE = breakdown("views-by-language", "Views by language", COUNTRIE
 
 def readers_headline(view: View) -> Sequence[Figure | Notice]:
     days = view.rows(BY_DAY)
-    figures = [
-        Figure(label, compact(total(days, name)), f"and {compact(total(days, 'bot_' + name))} by bots")
+    chosen = [field.text(view.values) for field in (PROJECT, COUNTRY, LANGUAGE) if view.values[field.name]]
+    figures: list[Figure | Notice] = [
+        Figure(label, compact(total(days, name)), f"by people, and {compact(total(days, 'bot_' + name))} by bots")
         for name, label in (("views", "Page views"), ("saves", "Saves"))
     ]
+    # The top of one chosen value would be that value, with 100%.
     figures += [
-        leader(view, "Top country", VIEWS_BY_COUNTRY, "views"),
-        leader(view, "Top language", VIEWS_BY_LANGUAGE, "views"),
+        leader(view, f"Top {name}", section, "these views" if chosen else "views")
+        for name, section in (("country", VIEWS_BY_COUNTRY), ("language", VIEWS_BY_LANGUAGE))
+        if not view.values[name]
     ]
+    if chosen:
+        figures.append(Notice(f"All figures and shares are of this selection only: {', '.join(chosen)}.", "plain"))
     if not view.values["country"] and [row["country"] for row in view.rows(VIEWS_BY_COUNTRY.rows)] == ["--"]:
-        return [*figures, Notice("No country is known. Set FR_GEOIP_DB to a MaxMind-format database.")]
+        advice = "" if view.reader.home.settings.geoip_db else "Set FR_GEOIP_DB to a MaxMind-format database."
+        figures.append(Notice("No country is known for these views.", advice=advice))
     return figures
 
 
@@ -84,7 +98,7 @@ READERS = Page(
                 *(Field(name, formats.words(name), count) for name in ("views", "saves", "bot_views", "bot_saves")),
             ),
             [charts.over_time("day", "views", "Views"), charts.over_time("day", "saves", "Saves", charts.TEAL)],
-            note="By people. A day counts so far as the logs cover it.",
+            note="By people. A day counts so far as the logs cover it; one without views or saves is a gap.",
             folded=True,
             rows_shown=62,
         ),
@@ -99,7 +113,7 @@ READERS = Page(
 )
 
 
-def charted(name: str, title: str, table: Table, by: Field, colour: str, **more: Any) -> Section:
+def charted(name: str, title: str, table: Table | str, by: Field, colour: str, **more: Any) -> Section:
     drawing = charts.ranking(by.name, "share", "Share", colour)
     return breakdown(name, title, table, [by], charts=[drawing], folded=True, **more)
 
@@ -107,18 +121,25 @@ def charted(name: str, title: str, table: Table, by: Field, colour: str, **more:
 BROWSER, SYSTEM = Field("browser", "Browser"), Field("os", "System")
 BROWSERS = charted("browsers", "Browsers", CLIENTS, BROWSER, charts.BLUE, note="People's requests.")
 SYSTEMS = charted("systems", "Operating systems", CLIENTS, SYSTEM, charts.TEAL, note="People's requests.")
-DEVICES = breakdown("devices", "Devices", CLIENTS, [Field("device", "Device", formats.words)])
+DEVICES = breakdown(
+    "devices", "Devices", CLIENTS, [Field("device", "Device", formats.words)], note="People's requests."
+)
 BOTS = breakdown("crawlers", "Crawlers", CRAWLERS, [Field("crawler", "Crawler")])
 
 
-def clients_headline(view: View) -> Sequence[Figure]:
+def clients_headline(view: View) -> Sequence[Figure | Notice]:
     people, bots = (total(view.rows(section.rows), "requests") for section in (BROWSERS, BOTS))
-    return [
+    figures: list[Figure | Notice] = [
         Figure("Requests by people", compact(people), f"and {compact(bots)} by bots"),
         leader(view, "Top browser", BROWSERS, "people's requests"),
         leader(view, "Top system", SYSTEMS, "people's requests"),
         leader(view, "Top crawler", BOTS, "bots' requests"),
     ]
+    if unnamed := total([row for row in view.rows(BOTS.rows) if row["crawler"] == NO_AGENT], "requests"):
+        text = f"Requests without a user agent: {count(unnamed)}, or {percent(unnamed / (people + bots))} of all."
+        detail = f"They count as bots' requests, under “{NO_AGENT}”, and are left out of browsers, systems and devices."
+        figures.append(Notice(text, "plain", detail))
+    return figures
 
 
 SOFTWARE = Page(
@@ -139,8 +160,26 @@ SOFTWARE = Page(
     **SHARED,
 )
 
-ORIGIN = Field("origin", "Origin")
-EXTERNAL = charted("origins", "Origins outside Wikimedia", ORIGINS, ORIGIN, charts.BLUE, where="source = 'external'")
+# Under the name that the downloads have always had.
+BY_SITE = f"SELECT origin_site AS origin, source, scaled_count FROM {ORIGINS.name}"
+ORIGIN, CLASS = Field("origin", "Origin"), Field("referer_class", "Class", lambda name: CLASSES.get(name, name))
+CLASSES = {
+    "search": "Search engines",
+    "social media": "Social media",
+    "AI assistant": "AI assistants",
+    "internal": "Wikimedia's own sites",
+    "other": "Other sites",
+    "none": "No referer",
+}
+EXTERNAL = charted(
+    "origins",
+    "Origins outside Wikimedia",
+    BY_SITE,
+    ORIGIN,
+    charts.BLUE,
+    where="source = 'external'",
+    note="Shares are of all requests that no Wikimedia site led to, with or without a referer.",
+)
 FILE_TYPES = charted("file-types", "File types", FILES, Field("mime", "Type"), charts.PURPLE)
 BY_METHOD = breakdown("methods", "Methods and results", METHODS, [Field("method", "Method"), Field("status", "Result")])
 SCRIPTS = breakdown("scripts", "Scripts and style sheets", FILES, [Field("script", "File")], "script IS NOT NULL")
@@ -149,7 +188,7 @@ SCRIPTS = breakdown("scripts", "Scripts and style sheets", FILES, [Field("script
 def requests_headline(view: View) -> Sequence[Figure]:
     return [
         Figure("Requests", compact(total(view.rows(BY_METHOD.rows), "requests")), "scaled up from the sample"),
-        leader(view, "Top outside origin", EXTERNAL, "those from outside"),
+        leader(view, "Top outside origin", EXTERNAL, "those not from Wikimedia"),
         leader(view, "Top file type", FILE_TYPES, "requests"),
         leader(view, "Top script", SCRIPTS, "those for scripts"),
     ]
@@ -162,9 +201,31 @@ REQUESTS = Page(
     tables=(ORIGINS, METHODS, FILES),
     headline=requests_headline,
     sections=(
+        breakdown(
+            "page-referers",
+            "Referers of pages",
+            ORIGINS,
+            [CLASS],
+            "mime_class = 'page'",
+            note="Requests for HTML pages, by people and bots.",
+        ),
+        breakdown(
+            "referers",
+            "Referers of all requests",
+            ORIGINS,
+            [CLASS],
+            note="With the images and scripts that Wikimedia's own pages ask for.",
+        ),
         EXTERNAL,
         FILE_TYPES,
-        breakdown("internal-origins", "Origins within Wikimedia", ORIGINS, [ORIGIN], "source = 'internal'"),
+        breakdown(
+            "internal-origins",
+            "Origins within Wikimedia",
+            BY_SITE,
+            [ORIGIN],
+            "source = 'internal'",
+            note="By Wikistats' codes: wp:en is the English Wikipedia, and %wp:en its mobile site.",
+        ),
         breakdown("extensions", "File extensions", FILES, [Field("extension", "Extension")]),
         BY_METHOD,
         SCRIPTS,
@@ -172,56 +233,5 @@ REQUESTS = Page(
     **SHARED,
 )
 
-
-def loss_headline(view: View) -> Sequence[Figure | Notice]:
-    """Reuses the pipeline's hourly check, since an average over many days would hide a short outage."""
-    servers, limit = view.rows(SERVERS), view.reader.home.settings.section(TrafficSettings).max_loss
-    losses = [str(*row.values()) for row in view.reader.rows(FEW_MESSAGES_LOST.text, {"max_loss": limit})]
-    logged, corrected = total(servers, "requests"), total(servers, "corrected")
-    verdict = Notice(f"No server clearly lost more than {percent(limit)} of its messages.", "good", leading=True)
-    if losses:
-        verdict = Notice(f"{losses[0]}.", detail=f"Also: {listed(losses[1:])}." if losses[1:] else "", leading=True)
-    return [
-        verdict,
-        Figure("Requests logged", compact(logged), "scaled up from the sample"),
-        Figure("Corrected for loss", compact(corrected), f"{formats.change(corrected / logged - 1)} on those logged"),
-        Figure("Servers", count(len(servers)), "logged requests"),
-    ]
-
-
-SERVER, LOST = Field("server", "Server"), Field("loss", "Lost", percent)
-LOSS = Page(
-    "traffic-loss",
-    "Message loss",
-    "Log messages that never arrived, as told by the gaps in each server's sequence numbers.",
-    tables=(MESSAGE_LOSS,),
-    filters=(Choice("server", "Server", values_of(MESSAGE_LOSS, "server")),),
-    headline=loss_headline,
-    sections=(
-        Section(
-            "timeline",
-            "Loss over time",
-            sql("loss_by_hour"),
-            (Field("time", "Time", moment), SERVER, LOST),
-            [charts.lines_by("time", "loss", "server", share=True)],
-            note="The five servers that lose most. By hour for up to a week, else by day.",
-            folded=True,
-            rows_shown=60,
-        ),
-        Section(
-            "servers",
-            "Loss by server",
-            SERVERS,
-            (
-                *(SERVER, LOST),
-                Field("requests", "Requests logged", count),
-                Field("corrected", "Corrected", count),
-            ),
-            note="Chance can make a small loss negative.",
-            rows_shown=50,
-        ),
-    ),
-    **SHARED,
-)
 
 TRAFFIC = (READERS, SOFTWARE, REQUESTS, LOSS)
