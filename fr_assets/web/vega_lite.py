@@ -32,6 +32,9 @@ COLUMN_WIDTH = alt.ExprRef("min(0.85 * bandwidth('x'), 48)")
 TEXT: dict[str, Any] = {"color": INK, "fontSize": 13}
 # In pixels, with some to spare.
 LETTER_WIDTH = 8
+# About the plot's width. Vega changes `width` to fit the axes and the legend, so if those went by it, they would be
+# laid out again and cut off. It is named here only so that they follow a resized window.
+ROOM = "(containerSize()[0] - 50 + 0 * width)"
 DAY = timedelta(days=1)
 DAY_LABEL, MONTH_LABEL = "utcFormat(datum.value, '%b %-d, %Y')", "utcFormat(datum.value, '%b %Y')"
 TIP = alt.Tooltip("tip:N")
@@ -56,10 +59,9 @@ def over_time(rows: list[Row], time: str, value: str, colour: str, height: int) 
     stretches = _in_stretches(chart, time, rows)
     area = stretches.mark_area(color=colour, opacity=0.14, line={"color": colour, "strokeWidth": 1.75})
     # An area of one point would not show.
-    alone = stretches.transform_joinaggregate(points="count()", groupby=["stretch"]).transform_filter(
-        "datum.points < 2"
-    )
-    return area + alone.mark_circle(color=colour, size=50, opacity=1) + _pointer(chart, color=colour)
+    alone = alt.when("datum.points == 1").then(alt.value(1)).otherwise(alt.value(0))
+    dots = stretches.transform_joinaggregate(points="count()", groupby=["stretch"]).mark_circle(color=colour, size=50)
+    return area + dots.encode(opacity=alone) + _pointer(chart, color=colour)
 
 
 def lines(rows: list[Row], time: str, series: Mapping[str, str]) -> Any:
@@ -190,7 +192,7 @@ def _lines(
     chart: Any, time: str, rows: list[Row], y: alt.Y, names: Sequence[str], dotted: bool = True, gaps: bool = True
 ) -> Any:
     entry = 40 + LETTER_WIDTH * max((len(str(name)) for name in names), default=0)
-    across, label = alt.ExprRef(f"max(1, floor(width / {entry}))"), _fitted("datum.label", names, "width - 30")
+    across, label = alt.ExprRef(f"max(1, floor({ROOM} / {entry}))"), _fitted("datum.label", names, f"{ROOM} - 30")
     legend = alt.Legend(title=None, symbolType="stroke", columns=across, labelExpr=label, labelLimit=0)
     chart = chart.encode(
         _times(time, rows), y, alt.Color("series:N", scale=alt.Scale(domain=list(names)), legend=legend)
@@ -228,17 +230,20 @@ def _times(time: str, rows: list[Row]) -> alt.X:
     """Every label of a day has its year. Among times of day, the first label and each midnight name the day."""
     times = [row[time] for row in rows]
     span, monthly = max(times) - min(times), _is_monthly(time, rows)
-    axis: dict[str, Any] = {"labelExpr": MONTH_LABEL if monthly or span.days > 180 else DAY_LABEL}
+    axis: dict[str, Any] = {
+        "labelExpr": MONTH_LABEL if monthly or span.days > 180 else DAY_LABEL,
+        "labelOverlap": "greedy",
+    }
     if not isinstance(times[0], datetime) and span.days <= (730 if monthly else 180):
         # Vega's own ticks may fall between two days or months, and then repeat a label.
         axis["values"] = [alt.DateTime(year=d.year, month=d.month, date=d.day, utc=True) for d in _calendar(time, rows)]
     else:
         step = _step(time, rows)
-        axis["tickCount"] = alt.ExprRef(f"min(ceil(width / 110), {max(span // step, 1)})")
+        axis["tickCount"] = alt.ExprRef(f"min(ceil({ROOM} / 110), {max(span // step, 1)})")
         if step < DAY and span.days <= 180:
             clock = "utcFormat(datum.value, '%H:%M')"
             axis["labelExpr"] = f"{clock} == '00:00' ? {DAY_LABEL} : datum.index ? {clock} : [{clock}, {DAY_LABEL}]"
-    labels = alt.Axis(grid=False, labelOverlap=True, labelSeparation=16, **axis)
+    labels = alt.Axis(grid=False, ticks=True, tickColor=RULE, labelPadding=4, labelSeparation=16, **axis)
     return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=labels)
 
 

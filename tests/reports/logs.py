@@ -6,6 +6,7 @@ from tests.analysis.files import LINKED_HEADER, log
 from tests.editors.files import dump_file, edit, viewed
 from tests.events import banner, banner_file, landing, landing_file
 from tests.site import Site
+from tests.traffic import logs
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&</script>{{7*7}}"
 BOLD, FORMULA = "<b>März</b>", "=1+1"
@@ -23,6 +24,27 @@ def long_site(folder):
     events += [banner("2025-05-17T10:00:00Z"), *(banner(banner=name) for name in LONG_NAMES)]
     site.put(banner_file(), events)
     site.put("banner_history_2025_12_01.out", [log("a" * 16, *(f"{name}:6" for name in LONG_NAMES), ":2.1", r=0.01)])
+    site.run()
+    return site
+
+
+def sparse_site(folder):
+    """Two hours of a running month, and request logs of December 28 and 29 and of January 3."""
+    site = Site(folder)
+    site.put("projectviews-20251201-010000", ["en - 6000 0", "en.m - 2000 0", "de.d - 300 0"])
+    site.put("projectviews-20251201-040000", ["en.m - 1000 0", "fr.b - 1234567891 0"])
+    referers = 4 * ["https://t.co/a"] + 2 * ["https://t.me/b"] + 3 * ["https://www.google.de/"] + 5 * ["-"]
+    referers += ["https://chatgpt.com/", "https://example.co.uk/", "https://en.wikipedia.org/wiki/A"]
+    # Of 37 + 12 steps, cp2's are 1,081 and not 1,000. Its readers are in Germany.
+    lines = [{"server": "cp1", "sequence": 1000 * n, "client": f"{ADDRESS}|US"} for n in range(1, 39)]
+    lines += [{"server": "cp2", "sequence": 1081 * n, "client": f"{ADDRESS}|DE"} for n in range(1, 14)]
+    for number, fields in enumerate(lines):
+        fields |= {"referer": referers[number % 17], "agent": "-" if number < 5 else FIREFOX}
+    lines[16]["mime"] = "image/png"
+    day = [logs.line(time=f"2025-12-28T12:00:{second:02}", **fields) for second, fields in enumerate(lines)]
+    site.put("sampled-1000.tsv.log-20251228", day)
+    for day in ("2025-12-29", "2026-01-03"):
+        site.put(f"sampled-1000.tsv.log-{day.replace('-', '')}.gz", [logs.line(server="cp3", time=f"{day}T01:00:00")])
     site.run()
     return site
 

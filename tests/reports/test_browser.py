@@ -2,6 +2,7 @@
 
 import re
 from contextlib import contextmanager
+from datetime import date, timedelta
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -15,6 +16,7 @@ from tests.reports.conftest import serving
 from tests.reports.logs import ADDRESS, BOLD, LONG_NAMES, MARKUP, MARKUP_AGENT, SECRET
 from tests.reports.pages import PAGES, PUBLIC
 from tests.reports.test_commands import run
+from tests.traffic.logs import line
 
 expect.set_options(timeout=30_000)
 
@@ -186,11 +188,64 @@ def test_charts_are_in_utc_and_have_tooltips(browser, client):
     with visit(browser, client.base_url) as tab:
         tab.goto("editor")
         assert_charts_drawn(tab)
-        assert tab.locator("#edits .role-axis-label text").first.text_content() == "Nov 27"
+        assert tab.locator("#edits .role-axis-label text").first.text_content() == "Nov 27, 2025"
         tab.goto("campaigns?campaign=C1")
         assert_charts_drawn(tab)
         tab.locator("#timeline .chart").first.hover(position={"x": 48, "y": 50})
         expect(tab.locator("#vg-tooltip-element")).to_contain_text(re.compile("2025-12-01 10:00.*1,100"))
+
+
+def test_charts_leave_missing_days_empty_and_name_the_year(browser, sparse_client):
+    with visit(browser, sparse_client.base_url, width=360) as tab:
+        tab.goto("traffic-countries")
+        assert_charts_drawn(tab)
+        chart = tab.locator("#days .chart").first
+        first, second, last = (bar.bounding_box()["x"] for bar in chart.locator(".mark-rect.role-mark path").all())
+        assert (last - first) / (second - first) == pytest.approx(6, abs=0.1)
+        labels = chart.locator(".role-axis-label").first.locator("text[opacity='1']")
+        assert labels.first.text_content() == "Dec 28, 2025"
+        assert re.fullmatch(r"Jan \d, 2026", labels.last.text_content())
+        box, edge = labels.last.bounding_box(), chart.bounding_box()
+        assert box["x"] + box["width"] <= edge["x"] + edge["width"] + 1
+
+        tab.goto("traffic")
+        assert_charts_drawn(tab)
+        assert tab.locator("figcaption").all_inner_texts() == 2 * ["Dec 2025 so far (unfinished)"]
+        top = tab.locator("#months .chart").bounding_box()["y"]
+        assert [each.bounding_box()["y"] >= top for each in tab.locator("#months .role-legend-label").all()] == 3 * [
+            True
+        ]
+        assert "1,234,567,891" in tab.text_content("#projects .chart")
+        assert figure(tab, "Views in Dec 2025 so far").bounding_box()["height"] < 35  # on one line
+
+
+def test_lines_and_areas_end_where_times_are_missing(browser, site):
+    for month in (1, 2, 3, 6, 7, 10):
+        site.put(f"projectviews-2025{month:02}15-120000", ["en - 100 0"])
+    days = [date(2025, 1, 1) + timedelta(days=n) for n in (*range(30), 40, *range(50, 70))]
+    site.put("sampled-1000.tsv.log-20250312", [line(time=f"{day}T12:00:00") for day in days])
+    site.run()
+    with serving(site) as client, visit(browser, client.base_url) as tab:
+        tab.goto("traffic")
+        assert_charts_drawn(tab)
+        paths = tab.eval_on_selector_all("#projects .mark-line path", "all => all.map(each => each.getAttribute('d'))")
+        assert [path.count("L") + 1 for path in paths] == [3, 2]
+        tab.goto("traffic-countries?from=2025-01-01&to=2025-12-31")
+        assert_charts_drawn(tab)
+        assert tab.locator("#days .chart").first.locator(".mark-area path").count() == 3
+
+
+def test_everything_stays_under_a_sub_path_that_the_proxy_keeps(browser, filled):
+    with serving(filled, "/a/reports") as client, visit(browser, f"{client.base_url}/a/reports") as tab:
+        tab.goto("traffic-loss/?from=2025-12-01")
+        assert_charts_drawn(tab)
+        tab.select_option("[name=server]", "cp2")
+        expect(figure(tab, "Lost by this server")).to_have_text("50.0%")
+        with tab.expect_download() as download:
+            tab.click("#servers .download")
+        assert download.value.path().read_text("utf-8-sig").splitlines()[1] == "cp2,0.5,3000,6000"
+        tab.goto("./")
+        expect(tab.locator("h1")).to_have_text("Campaigns")
 
 
 def test_markup_in_names_shows_as_text(browser, client):

@@ -55,8 +55,12 @@ def test_report_refuses_an_empty_home_and_a_folder_that_cannot_be(site, filled, 
         run(site, "report", "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
     (tmp_path / "file").touch()
-    with pytest.raises(FrAssetsError, match="choose another --out"):
-        run(filled, "report", "--out", tmp_path / "file" / "out")
+    (tmp_path / "loop").symlink_to("loop")
+    (tmp_path / "dangling").symlink_to("nowhere/at/all")
+    for folder in ("file/out", "loop/out", "dangling/out", 300 * "x"):
+        for command in (["report"], ["traffic", "export", "-d", "20251201"]):
+            with pytest.raises(FrAssetsError, match=f"Cannot write {tmp_path}/{folder[:4]}"):
+                run(filled, *command, "--out", tmp_path / folder)
 
 
 def test_serve_listens_on_loopback_until_stopped(filled):

@@ -107,7 +107,9 @@ def test_monthly_trends_leave_the_running_month_out(client):
     assert months(count="raw") == [("2025-11-01", 600, 200, 400), ("2025-10-01", 500, 200, 300)]
     assert months(count="corrected")[1] == ("2025-10-01", 500 * 744, 200 * 744, 300 * 744)
     assert months(project="wiktionary")[1] == ("2025-10-01", 100 * 720, 100 * 720, 0)
-    assert "Views in Nov 2025 432,000 from 1 of 720 hours On mobile 66.7%" in words(client, "traffic")
+    assert "Views in Nov 2025 432,000 from 1 of 720 hours, normalised to 30 days On mobile 66.7%" in words(
+        client, "traffic"
+    )
     assert "Since Oct 2025 +20.0%" in words(client, "traffic")
 
 
@@ -119,7 +121,7 @@ def test_monthly_trends_leave_the_running_month_out(client):
         ("countries/saves-by-language", [["fr", "1000"]]),
         ("clients/browsers", [["Firefox", "10000"]]),
         ("clients/systems", [["Windows", "10000"]]),
-        ("requests/origins", [["bing", "11000"]]),
+        ("requests/origins", [["bing.com", "11000"]]),
         ("requests/methods", [["GET", "miss/200", "10000"], ["POST", "miss/302", "1000"]]),
         ("requests/file-types", [["text/html", "11000"]]),
         ("requests/scripts", [["index.php", "1000"]]),
@@ -132,7 +134,7 @@ def test_traffic(client, address, rows):
 
 def test_the_server_that_loses_messages_is_named(client):
     assert "50.0% of log messages were lost by cp2" in words(client, "traffic-loss")
-    assert "No server clearly lost more than 2.0%" in words(client, "traffic-loss", server="cp1")
+    assert "cp1 did not clearly lose more than 2.0%" in words(client, "traffic-loss", server="cp1")
 
 
 def test_data_health(client):
