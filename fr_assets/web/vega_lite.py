@@ -243,7 +243,7 @@ def _times(time: str, rows: list[Row]) -> alt.X:
         if step < DAY and span.days <= 180:
             clock = "utcFormat(datum.value, '%H:%M')"
             axis["labelExpr"] = f"{clock} == '00:00' ? {DAY_LABEL} : datum.index ? {clock} : [{clock}, {DAY_LABEL}]"
-    labels = alt.Axis(grid=False, ticks=True, tickColor=RULE, labelPadding=4, labelSeparation=16, **axis)
+    labels = alt.Axis(grid=False, ticks=True, tickColor=RULE, labelPadding=4, labelSeparation=16, labelFlush=40, **axis)
     return alt.X(f"{time}:T", title=None, scale=alt.Scale(type="utc"), axis=labels)
 
 

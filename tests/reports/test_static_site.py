@@ -1,9 +1,11 @@
 """Writing the static site again, into a folder that also holds its owner's files."""
 
+import shutil
+
 import pytest
 
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.web.site_folder import LIST
+from fr_assets.web.site_folder import LIST, listed_files, replace_files
 from tests.reports.test_commands import run
 from tests.traffic.logs import line
 
@@ -33,32 +35,23 @@ def test_writing_again_leaves_nothing_of_retracted_data_and_all_of_the_owners(si
     site.put(RETRACTED, ["de.d - 777 0"])
     site.put("sampled-1000.tsv.log-20121002", [line()])
     site.run()
-    listed, unlisted, cut_short, edited, clean = folders = [tmp_path / name for name in "abcde"]
-    for folder in (listed, unlisted, edited):
-        run(site, "report", "--out", folder)
+    listed, unlisted = tmp_path / "listed", tmp_path / "unlisted"
+    run(site, "report", "--out", listed)
+    for name, text in THEIRS.items():
+        (listed / name).write_text(text, encoding="utf-8")
+    shutil.copytree(listed, unlisted)
     (unlisted / LIST).unlink()  # as the first release left it
-    (edited / "traffic.project-wiktionary.html").write_text("Rewritten by hand")
-    # This write stops after the trends, at a file that cannot be replaced.
-    (cut_short / "traffic-loss.html").mkdir(parents=True)
-    with pytest.raises(FrAssetsError, match=r"Cannot write .*traffic-loss.html \(Is a directory\)"):
-        run(site, "report", "--out", cut_short)
-    (cut_short / "traffic-loss.html").rmdir()
-    for folder in folders:
-        for name, text in THEIRS.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
-    assert all("csv/traffic.project-wiktionary.months.csv" in contents(folder) for folder in folders[:4])
+    assert b"777" in contents(listed)["csv/traffic.project-wiktionary.months.csv"]
     countries = (listed / "traffic-countries.html").read_text(encoding="utf-8")
     assert ("No country is known" in countries, "FR_GEOIP_DB" in countries) == (True, False)
 
     retract(site, RETRACTED)
-    warnings = [run(site, "report", "--out", folder).stderr for folder in folders]
-    expected = contents(clean)
-    assert [name for name, content in expected.items() if b"wiktionary" in content.lower()] == []
-    assert all(expected[name].decode() == text for name, text in THEIRS.items())
-    assert contents(listed) == contents(unlisted) == contents(cut_short) == expected
-    assert contents(edited) == expected | {"traffic.project-wiktionary.html": b"Rewritten by hand"}
-    assert ["Left traffic.project-wiktionary.html" in each for each in warnings] == [False, False, False, True, False]
+    for folder in (listed, unlisted):
+        run(site, "report", "--out", folder)
+    found = contents(listed)
+    assert [name for name, content in found.items() if b"wiktionary" in name.encode() + content.lower()] == []
+    assert {name: found[name].decode() for name in THEIRS} == THEIRS
+    assert contents(unlisted) == found
 
     retract(site, KEPT, "sampled-1000.tsv.log-20121002")
     assert "Nothing is loaded" in run(site, "report", "--out", listed).stderr
@@ -69,6 +62,20 @@ def test_writing_again_leaves_nothing_of_retracted_data_and_all_of_the_owners(si
             assert [each for each in (b"inbox", b"fr-assets run", b"<table") if each in content] == []
         if name.endswith(".csv"):
             assert len(content.splitlines()) == 1
+
+
+def test_a_write_that_was_cut_short_is_cleared_up_and_a_changed_file_stays(tmp_path):
+    replace_files(tmp_path, set(), {"old.html": b"1", "changed.html": b"1", "both.html": b"1"})
+    (tmp_path / "changed.html").write_bytes(b"mine")
+    (tmp_path / "blocked.html").mkdir()
+    second = {"both.html": b"2", "csv/new.csv": b"2", "blocked.html": b"2", "never.html": b"2"}
+    with pytest.raises(IsADirectoryError):
+        replace_files(tmp_path, listed_files(tmp_path), second)
+    assert (tmp_path / "csv/new.csv").exists()
+    (tmp_path / "never.html").write_bytes(b"mine")
+
+    assert replace_files(tmp_path, listed_files(tmp_path), {"index.html": b"3"}) == ["changed.html", "never.html"]
+    assert contents(tmp_path).keys() == {LIST, "index.html", "changed.html", "never.html"}
 
 
 def test_the_owners_front_page_is_not_overwritten(filled, tmp_path):
