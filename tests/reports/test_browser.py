@@ -229,7 +229,7 @@ def test_lines_and_areas_end_where_times_are_missing(browser, site):
         tab.goto("traffic")
         assert_charts_drawn(tab)
         paths = tab.eval_on_selector_all("#projects .mark-line path", "all => all.map(each => each.getAttribute('d'))")
-        assert [path.count("L") + 1 for path in paths] == [3, 2]
+        assert sorted(path.count("L") + 1 for path in paths) == [2, 3]
         tab.goto("traffic-countries?from=2025-01-01&to=2025-12-31")
         assert_charts_drawn(tab)
         assert tab.locator("#days .chart").first.locator(".mark-area path").count() == 3

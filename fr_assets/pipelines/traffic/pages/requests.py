@@ -162,7 +162,6 @@ SOFTWARE = Page(
 
 # Under the name that the downloads have always had.
 BY_SITE = f"SELECT origin_site AS origin, source, scaled_count FROM {ORIGINS.name}"
-ORIGIN, CLASS = Field("origin", "Origin"), Field("referer_class", "Class", lambda name: CLASSES.get(name, name))
 CLASSES = {
     "search": "Search engines",
     "social media": "Social media",
@@ -171,6 +170,7 @@ CLASSES = {
     "other": "Other sites",
     "none": "No referer",
 }
+ORIGIN, CLASS = Field("origin", "Origin"), Field("referer_class", "Class", lambda name: CLASSES.get(name, name))
 EXTERNAL = charted(
     "origins",
     "Origins outside Wikimedia",
