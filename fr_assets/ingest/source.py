@@ -102,6 +102,10 @@ class Source:
     allows_overlap: bool = field(default=False, metadata=INTERNAL)
     # The kind of id that its raw files may hold.
     identifier: Identifier | None = field(default=None, metadata=INTERNAL)
+    # Outputs that a setting leaves empty. They lose their stored rows, also those of files that are gone.
+    switched_off: tuple[Table, ...] = field(default=(), metadata=INTERNAL)
+    # Its `rules` under that setting's other value, which gives the same rows in the other outputs.
+    rules_if_switched: str | None = field(default=None, metadata=INTERNAL)
 
     @property
     def rule_files(self) -> list[Path]:

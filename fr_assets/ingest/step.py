@@ -108,8 +108,14 @@ class Ingest(Step):
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
         for pseudonyms in self.pseudonyms(home):
             work |= dict.fromkeys(self._ids_to_replace(pseudonyms, request), str(pseudonyms.demand()))
+        work |= {f"{name}/{piece.owner}": "switched off" for name, piece in self._switched_off(home, request)}
         # A run forgets a refused file that was removed.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
+
+    def _switched_off(self, home: Home, request: Request) -> list[tuple[str, ledger.Piece]]:
+        """The pieces of outputs that are to be empty, each with the name of a source of its table."""
+        names = {table: source.name for source in self._selected(request) for table in source.switched_off}
+        return [(name, piece) for table, name in names.items() for piece in home.ledger.pieces(table)]
 
     def _ids_to_replace(self, pseudonyms: Pseudonyms, request: Request) -> Iterator[str]:
         tables = [each for each in self.outputs if request.selects(each) and may_hold(pseudonyms, each.column_names)]
@@ -165,6 +171,8 @@ class Ingest(Step):
         # Now too, since a source that keeps failing keeps the run from its end.
         self._save_shortcuts(run.home, found)
         remove_old_notes(run.home)
+        if unwanted := [piece for _, piece in self._switched_off(run.home, run.request)]:
+            yield from self._written(run.home, run.home.lake.commit(Change(removed=unwanted)))
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
@@ -242,9 +250,9 @@ class Ingest(Step):
         to_read, seen_paths = [], []
         # A backfill that finds a file gone leaves nothing undone, unless the file had to be read anyway.
         records = [
-            replace(each, rules=rules_if_lost(each, rules), read_again_at=None)
+            replace(each, rules=rules_if_lost(each, self.sources[each.source]), read_again_at=None)
             for each in found.lost
-            if (rules := self.sources[each.source].rules) != each.rules or not run.request.redo
+            if self.sources[each.source].rules != each.rules or not run.request.redo
         ]
         if found.lost:
             names = listed([each.filename for each in found.lost])

@@ -191,9 +191,19 @@ def _days_of_choice(view: View, choice: Choice, by_default: bool) -> Days | None
 
 def _apply_identifier(view: View, identifier: Identifier, mistakes: list[str]) -> Control:
     name, text = identifier.name, view.given.get(identifier.name, "").strip()
+    kind = "text" if identifier.look_up else "number"
+    if identifier.hint:
+        view.notices.append(identifier.hint)
+    if text and identifier.look_up and not text.isdecimal():
+        try:
+            view.values[name] = identifier.look_up(view, text)
+        except UsageError as error:
+            mistakes.append(str(error))
+            view.values[name] = None
+        return Control(name, identifier.label, kind, text)
     if text and not (text.isdecimal() and 0 < int(text) <= identifier.largest):
         mistakes.append(f"“{name}” must be a whole number from 1 to {identifier.largest:,}, not “{text}”.")
         view.values[name] = None
-        return Control(name, identifier.label, "number", text)
+        return Control(name, identifier.label, kind, text)
     value = view.values[name] = int(text) if text else identifier.default(view)
-    return Control(name, identifier.label, "number", str(value or ""))
+    return Control(name, identifier.label, kind, str(value or ""))

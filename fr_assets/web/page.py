@@ -159,6 +159,10 @@ class Identifier:
     label: str
     largest: int
     default: Callable[[View], int | None]
+    # Gives the number for any other text, such as a name, or raises a `UsageError`.
+    look_up: Callable[[View, str], int] | None = None
+    # Says where to find one's number.
+    hint: Notice | None = None
 
 
 @dataclass(frozen=True)

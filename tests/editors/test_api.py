@@ -193,7 +193,7 @@ def test_the_examples_of_the_docs_page_work_and_it_names_no_other_host(client):
     assert [client.get(path).status_code for path in links_to_try(client)] == [200] * 4
     assert "//" not in page
     described = client.get("/metrics/openapi.json").json()
-    assert described["servers"] == [{"url": "/metrics"}]
+    assert described["servers"] == [{"url": "../metrics"}]
     assert [list(each["get"]["responses"]) for each in described["paths"].values()] == [
         ["200", "400", "404", "503", "default"]
     ] * 4

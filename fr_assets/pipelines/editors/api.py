@@ -206,6 +206,9 @@ def add_api(app: FastAPI, renderer: Renderer) -> None:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Relative to the description's own address, so that it holds under any proxy's sub-path.
+        servers=[{"url": f"..{PREFIX}"}],
+        root_path_in_servers=False,
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, FrAssetsError), _problem),
     )
     api.state.store, api.state.monthly_end = store, monthly_end
