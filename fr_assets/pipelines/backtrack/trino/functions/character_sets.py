@@ -3,6 +3,7 @@
 import re
 import sys
 from functools import cache
+from itertools import chain
 
 import duckdb
 
@@ -50,13 +51,17 @@ def others(members: int) -> int:
 
 
 @cache
+def _all_characters() -> str:
+    return "".join(map(chr, chain(range(SURROGATES.start), range(SURROGATES.stop, sys.maxunicode + 1))))
+
+
+@cache
 def named(name: str) -> int | None:
     """A POSIX class, a Unicode category or a script. Python knows no scripts, so RE2 is asked for the members."""
     inside = NAMED.get(name.lower(), rf"\p{{{name.title()}}}")
-    characters = "".join(map(chr, [*range(SURROGATES.start), *range(SURROGATES.stop, sys.maxunicode + 1)]))
     try:
         with duckdb.connect() as connection:
-            runs = connection.execute("SELECT unnest(regexp_extract_all(?, ?))", [characters, f"[{inside}]+"])
+            runs = connection.execute("SELECT unnest(regexp_extract_all(?, ?))", [_all_characters(), f"[{inside}]+"])
             return sum(between(run[0], run[-1]) for (run,) in runs.fetchall())
     except duckdb.InvalidInputException:
         return None

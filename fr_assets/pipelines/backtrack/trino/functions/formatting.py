@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.functions.java_format import Specifier, parts_of
+from fr_assets.pipelines.backtrack.trino.functions.strings import UnsupportedError
 from fr_assets.pipelines.backtrack.trino.types import INTEGERS, MAX_DIGITS, VARCHAR
 from fr_assets.pipelines.backtrack.trino.values import Value, literal
 
@@ -24,11 +24,14 @@ def format_call(calls: Calls, template: Value, *values: Value) -> str:
         raise TaskError(f"format does not take the type {unfit[0]}")
     texts = calls("array", *(_as_text(calls, each) for each in values))
     slow = calls("format in Python", template, literal(" ".join(each.type.name for each in values)), texts)
-    with suppress(ValueError, IndexError):
-        parts = [_in_sql(part, values) for part in parts_of(template.constant)] if template.constant else [None]
-        if all(parts):
-            return f"coalesce({' || '.join(map(str, parts))}, {slow})"
-    return slow.sql
+    try:
+        parts = [_in_sql(part, values) for part in parts_of(str(template.constant or ""))]
+    except UnsupportedError as error:
+        raise TaskError(str(error)) from None
+    except (ValueError, IndexError):
+        # Python raises the error again, when TRY can catch it.
+        return slow.sql
+    return f"coalesce({' || '.join(map(str, parts))}, {slow})" if parts and all(parts) else slow.sql
 
 
 def _as_text(calls: Calls, value: Value) -> Value:

@@ -3,11 +3,12 @@
 import math
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from fr_assets.pipelines.backtrack.trino.functions.strings import UnsupportedError
 from fr_assets.pipelines.backtrack.trino.types import INTEGERS
 
 PART = re.compile(
@@ -62,10 +63,12 @@ def parts_of(template: str) -> list[str | Specifier]:
 
 def _checked(part: Specifier) -> Specifier:
     letter, flags = part.conversion[0].lower(), set(part.flags)
-    if letter not in FLAGS or part.conversion in ("D", "F", "O"):
-        raise ValueError(f"format does not support {part.written}")
+    if letter in "ha%":
+        raise UnsupportedError(f"{part.written} in a format is not supported")
     if (
-        part.position < 0
+        letter not in FLAGS
+        or part.conversion in ("D", "F", "O")
+        or part.position < 0
         or len(flags & set(FLAGS[letter])) < len(part.flags)
         or (flags & {"-", "0"} and not part.width)
         or flags >= {"-", "0"}
@@ -177,9 +180,11 @@ def _moment(kind: str, text: str) -> datetime:
 
 
 def _of_moment(letter: str, kind: str, text: str) -> str | None:
+    if kind in INTEGERS:
+        kind, text = "timestamptz", f"{datetime(1970, 1, 1) + timedelta(milliseconds=int(text))}|UTC"
     if kind == "timestamptz" and letter in ("s", "Q"):
         since = _moment(kind, text) - datetime.fromtimestamp(0, UTC)
-        return str(since // (since.resolution * (10**6 if letter == "s" else 1000)))
+        return str(since // timedelta(milliseconds=1000 if letter == "s" else 1))
     allowed = {
         "date": OF_DATE,
         "time": OF_TIME,

@@ -7,14 +7,11 @@ from enum import Flag, auto
 from functools import lru_cache
 
 from fr_assets.pipelines.backtrack.trino.functions import character_sets as sets
+from fr_assets.pipelines.backtrack.trino.functions.strings import UnsupportedError
 
 MAX_REPEATS_IN_RE2 = 1000
 CONTROLS = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 QUANTIFIER = r"(?:[*+?]|\{(?P<least>\d+)(?:,(?P<most>\d*))?\})(?P<manner>[?+]?)"
-
-
-class UnsupportedError(ValueError):
-    """The pattern may be valid in Trino."""
 
 
 class Differs(Flag):
@@ -193,8 +190,8 @@ class Pattern:
         if found := self._take(r"\\([dswDSW])"):
             members = sets.SHORTHANDS[found[1].lower()]
             return sets.others(members) if found[1].isupper() else members
-        if found := self._take(r"\\([pP])\{(\^?)([^}]*)\}"):
-            return self._named(found[0], found[3], negated=(found[1] == "P") != bool(found[2]))
+        if found := self._take(r"\\([pP])\{([^}]*)\}"):
+            return self._named(found[0], found[2], negated=found[1] == "P")
         return None
 
     def _named(self, written: str, name: str, negated: bool) -> int:
@@ -203,21 +200,32 @@ class Pattern:
         return sets.others(members) if negated else members
 
     def _class(self) -> int:
-        """From after the opening bracket."""
+        r"""From after the opening bracket. Joni's ways with a hyphen are kept, though they are not Java's.
+
+        In `[a-z-_]` it is dropped. In `[\w-.]` it makes a range that starts at the last single character, or at NUL.
+        """
         common, members, start = sets.EVERYTHING, 0, self._place
+        last, after = "\0", "nothing"
         while self._place == start or not self._take(r"\]"):
             if self._take("&&"):
-                common, members = common & members, 0
+                common, members, after = common & members, 0, "nothing"
+            elif after != "nothing" and self._take(r"-(?!\]|&&)"):
+                if self._peek(r"\\[dswDSW]"):
+                    raise self._invalid("a hyphen that makes no range must come last in its class")
+                if after == "member":
+                    first, last = last, self._character()
+                    if last < first:
+                        raise self._invalid("a range in it is empty")
+                    members, after = members | sets.between(first, last), "range"
             elif found := self._take(r"\[:(\^?)([a-z]+):\]"):
-                members |= self._named(found[0], found[2], negated=bool(found[1]))
+                members, after = members | self._named(found[0], found[2], negated=bool(found[1])), "member"
+            elif self._peek(r"\["):
+                members |= self._set() or 0
             elif (inner := self._set()) is not None:
-                members |= inner
+                members, after = members | inner, "member"
             else:
-                first = self._character()
-                last = self._character() if self._take(r"-(?![\[\]]|&&|\\[dswDSW])") else first
-                if last < first:
-                    raise self._invalid(f"the range {first}-{last} is empty")
-                members |= sets.between(first, last)
+                last = self._character()
+                members, after = members | sets.of(last), "member"
         return common & members
 
     def _character(self) -> str:

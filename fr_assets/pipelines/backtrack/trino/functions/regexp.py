@@ -1,11 +1,10 @@
 """Chooses between RE2 and Python for a regular expression, and writes the SQL."""
 
-from contextlib import suppress
-
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino.calls import Calls
-from fr_assets.pipelines.backtrack.trino.functions.patterns import Differs, Pattern, UnsupportedError, read_pattern
+from fr_assets.pipelines.backtrack.trino.functions.patterns import Differs, Pattern, read_pattern
 from fr_assets.pipelines.backtrack.trino.functions.regexp_rows import parts_of
+from fr_assets.pipelines.backtrack.trino.functions.strings import UnsupportedError
 from fr_assets.pipelines.backtrack.trino.types import VARCHAR, array_of
 from fr_assets.pipelines.backtrack.trino.values import Lambda, Value, literal
 
@@ -80,14 +79,23 @@ def split(calls: Calls, text: Value, pattern: Value) -> str:
 
 
 def replace(calls: Calls, text: Value, pattern: Value, replacement: Value = NOTHING) -> str:
-    quick = None
-    if (read := _for_all_matches(pattern)) and isinstance(replacement.constant, str):
-        with suppress(ValueError):
-            parts = parts_of(replacement.constant, str(pattern.constant))
-            if all(isinstance(part, str) or part <= MAX_GROUP_IN_RE2 for part in parts):
-                written = "".join(part.replace("\\", r"\\") if isinstance(part, str) else rf"\{part}" for part in parts)
-                quick = f"regexp_replace({text}, {literal(read.re2)}, {literal(written)}, 'g')"
+    read = _for_re2(pattern)
+    written = read and _replacement_for_re2(read, str(pattern.constant), replacement)
+    quick = f"regexp_replace({text}, {literal(read.re2)}, {written}, 'g')" if read and written else None
     return _either(calls, "regexp_replace", read, quick, text, pattern, replacement)
+
+
+def _replacement_for_re2(read: Pattern, pattern: str, replacement: Value) -> Value | None:
+    if not isinstance(replacement.constant, str):
+        return None
+    try:
+        parts = parts_of(replacement.constant, pattern)
+    except ValueError:
+        return None
+    # RE2 skips an empty match just after another, which shows only if that is replaced by some text.
+    if any(part > MAX_GROUP_IN_RE2 if isinstance(part, int) else part and read.can_be_empty[0] for part in parts):
+        return None
+    return literal("".join(rf"\{part}" if isinstance(part, int) else part.replace("\\", r"\\") for part in parts))
 
 
 def replace_by_lambda(calls: Calls, text: Value, pattern: Value, replacement: Lambda) -> str:

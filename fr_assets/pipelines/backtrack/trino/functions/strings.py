@@ -14,6 +14,10 @@ SURROGATES = range(0xD800, 0xE000)
 SOUNDEX_CODES = "01230120022455012623010202"
 
 
+class UnsupportedError(ValueError):
+    """A pattern or a format that may be valid in Trino. As a literal it fails the task, even within TRY."""
+
+
 def sql_or_python(name: str) -> Callable[..., str]:
     """A builder that takes "NAME in SQL", and "NAME in Python" for the rows where that gives NULL."""
 

@@ -1,7 +1,8 @@
 """Decodes the parts that `urls.sql` takes from a URL."""
 
+import re
 from collections.abc import Callable
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.functions.strings import sql_or_python
@@ -20,4 +21,5 @@ percent_decoding = sql_or_python("percent decoding")
 
 
 def decode(encoded: str) -> str:
-    return unquote(encoded, errors="replace")
+    # Java replaces an encoded surrogate as a whole, and Python each of its bytes.
+    return re.sub(rb"\xed[\xa0-\xbf][\x80-\xbf]?", b"\xff", unquote_to_bytes(encoded)).decode(errors="replace")

@@ -13,7 +13,8 @@ MACRO trino_url_ipv6() AS replace(replace(
 -- The last of several labels starts with a letter.
 MACRO trino_url_host_name() AS
     replace('(?:[[:alnum:]]R|(?:[[:alnum:]]R\.)+[[:alpha:]]R)\.?', 'R', '(?:[-[:alnum:]]*[[:alnum:]])?');
-MACRO trino_url_server(host) AS '(?:' || trino_url_character(':') || '*@)?(?:' || host || ')(?::\d*)?';
+MACRO trino_url_server(host) AS
+    '(?:' || trino_url_character(':') || '*@)?(?:' || host || ')(?::0*1?\d{0,9})?';
 MACRO trino_url_pattern() AS printf(
     '(?:%1$s(?:%2$s|[:@?\[\]])%3$s*(?:#%3$s*)?'
     || '|(?:%1$s)?//(?:\?%3$s*(?:#%3$s*)?|#%3$s*)'
@@ -58,10 +59,11 @@ FUNCTION "encoded parameter"(url varchar, name varchar) RETURNS varchar
 FUNCTION url_encode(text varchar) RETURNS varchar
     AS replace(replace(replace(url_encode($text), '%20', '+'), '%2A', '*'), '~', '%7E');
 FUNCTION url_decode(text varchar) BUILT BY urls.text;
+-- Java reads the two digits as a number, which may have a plus sign.
 FUNCTION "encoded text"(text varchar) RETURNS varchar
-    AS CASE WHEN regexp_matches($text, '%[[:xdigit:]]?(?:[^[:xdigit:]]|$)')
+    AS CASE WHEN regexp_matches(replace($text, '%+', '%0'), '%[[:xdigit:]]?(?:[^[:xdigit:]]|$)')
     THEN trino_fail('url_decode found a % without two hexadecimal digits in ' || $text)
-    ELSE replace($text, '+', ' ') END;
+    ELSE replace(replace($text, '%+', '%0'), '+', ' ') END;
 
 -- DuckDB fails on bytes that are not UTF-8, which Trino replaces.
 FUNCTION "percent decoding"(text varchar) RETURNS varchar BUILT BY urls.percent_decoding;

@@ -20,7 +20,8 @@ FUNCTION from_utf8(data varbinary, replacement varchar|bigint) RETURNS varchar C
 
 FUNCTION to_hex(data varbinary) RETURNS varchar AS hex($data);
 FUNCTION from_hex(text varchar) RETURNS varbinary
-    AS CASE WHEN strlen($text) % 2 = 1 THEN trino_fail('from_hex takes an even number of digits') ELSE unhex($text) END;
+    AS CASE WHEN NOT regexp_full_match($text, '(?:[[:xdigit:]]{2})*')
+    THEN trino_fail('from_hex takes pairs of hexadecimal digits') ELSE unhex($text) END;
 FUNCTION from_hex(text varbinary) RETURNS varbinary CALLS varbinary.from_hex;
 FUNCTION to_base64(data varbinary) RETURNS varchar AS to_base64($data);
 FUNCTION to_base64url(data varbinary) RETURNS varchar AS replace(replace(to_base64($data), '+', '-'), '/', '_');
@@ -65,9 +66,11 @@ FUNCTION hmac_sha256(data varbinary, key varbinary) RETURNS varbinary CALLS hash
 FUNCTION hmac_sha512(data varbinary, key varbinary) RETURNS varbinary CALLS hashes.hmac_sha512;
 
 FUNCTION uuid() RETURNS uuid AS uuid();
--- DuckDB also takes braces, and hyphens anywhere or nowhere.
+-- Java takes five groups of any lengths in 36 characters, and pads or cuts each.
 CAST(text varchar) RETURNS uuid
-    AS CASE WHEN NOT regexp_full_match($text, '[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}')
-    THEN trino_fail('Cannot cast value to UUID: ' || $text) ELSE $text END;
+    AS CASE WHEN strlen($text) <> 36 OR NOT regexp_full_match($text, '[[:xdigit:]]{1,15}(?:-[[:xdigit:]]{1,15}){4}')
+    THEN trino_fail('Cannot cast value to UUID: ' || $text)
+    ELSE array_to_string(list_transform(
+        string_split($text, '-'), lambda _group, _n: right(lpad(_group, 16, '0'), [8, 4, 4, 4, 12][_n])), '-') END;
 CAST(data varbinary) RETURNS uuid AS $data;
 CAST(id uuid) RETURNS varchar|varbinary AS $id;
