@@ -13,7 +13,8 @@ format(<<'%,d' ;; '%.2d' ;; '%f' ;; '%0d' ;; '%+x' ;; '%,,d' ;; '%c'>>, <<-92233
 format('%.2f', <<1.005e0 ;; 0.125e0 ;; 2.675 ;; -0.001e0 ;; -0.001 ;; 0e0 ;; 5e-3 ;; 9.999e0 ;; 1e-7 ;; 1e20 ;; 12345678901234567890.125 ;; nan() ;; infinity() ;; cast(0.1 as real) ;; cast(NULL as double)>>)
 format(<<'%f' ;; '%.0f' ;; '%#.0f' ;; '%,.2f' ;; '%9.1f' ;; '%09.1f' ;; '%+.1f%%' ;; '%(,.1f' ;; '%.6f' ;; '%e' ;; '%.1E' ;; '%g' ;; '%.3g' ;; '%d'>>, <<1234.5e0 ;; -0.25 ;; 0e0 ;; 5e-7>>)
 format(<<'%tF' ;; '%1$tY%1$tm%1$td' ;; '%1$tA %1$te %1$tB %1$ty' ;; '%1$ta %1$Tb %1$tj %1$tD' ;; '%tT' ;; '%1$tH:%1$tM:%1$tS.%1$tL' ;; '%1$tl %1$tp %1$tr %1$tN' ;; '%1$tz %1$ts %1$tQ' ;; '%tc'>>, <<DATE '2025-02-03' ;; TIMESTAMP '2025-02-03 16:05:06.078' ;; TIMESTAMP '2025-02-03 04:05:06 Asia/Tokyo'>>)
-format('%tR', <<TIME '04:05:06' ;; 'a' ;; NULL>>)
+format('%tR', <<TIME '04:05:06' ;; 1700000000000 ;; 'a' ;; NULL>>)
+format(<<'%h'>>, 'a')  -- refused: %h
 SELECT format('%s: %d of %,d (%.1f%%)', min(s), count_if(n > 1), sum(n), 100e0 * count_if(n > 1) / count(*)) FROM (VALUES ('a', 1), ('b', 2000), ('c', 1)) t(s, n)
 SELECT format('%03d', n), count(*) FROM (VALUES 1, 1, NULL) t(n) GROUP BY format('%03d', n)
 

@@ -74,6 +74,7 @@ luhn_check(<<'4111111111111111' ;; '4111111111111112' ;; '0' ;; '59' ;; '' ;; '4
 soundex(<<'Robert' ;; 'ashcraft' ;; 'Tymczak' ;; 'Pfister' ;; 'a' ;; 'O''Hara 2' ;; 'Whwl' ;; '' ;; '12' ;; 'Müller' ;; 'Bertrandé' ;; NULL>>)
 normalize(<<U&'e\0301' ;; 'ﬁ' ;; '' ;; U&'e\0301\0000a' ;; NULL>>)
 array[normalize(<<'éﬁ①Ａ' ;; NULL>>, NFD), normalize('éﬁ①Ａ', NFKC), normalize('éﬁ', NFKD), normalize('éﬁ', NFC)]
+upper(<<U&'\2C5F'>>)  -- differs: rare letters
 word_stem('running')  -- refused: word_stem
 
 to_utf8(<<'aé😀' ;; '' ;; '\x41' ;; NULL>>)
@@ -85,3 +86,9 @@ SELECT upper(substr(s, 1, 1)) || lower(substr(s, 2)), count(*) FROM (VALUES 'éA
 SELECT strpos(s, '/', -1), split(s, '/', 2), split_to_multimap(s, '&', '/'), count(*) FROM (VALUES 'a/b', 'a/b', NULL) t(s) GROUP BY strpos(s, '/', -1), split(s, '/', 2), split_to_multimap(s, '&', '/')
 SELECT s, try(split_part(s, ',', n)), try(chr(n - 1)), try(split_to_map(s, ',', '=')) FROM (VALUES ('a=1', 1), ('b', 0), (NULL, 0)) t(s, n)
 transform(<<array['a=1', ' ß=2 ']>>, entry -> split_to_map(upper(trim(entry)), ',', '='))
+substr(<<'abc'>>, 1, strpos(<<'abc'>>, '@') - 1)
+replace(replace(replace(replace(replace(replace(replace(replace(lower(trim(<<' A-b_c '>>)), '-', ''), '_', ''), chr(10), ''), chr(13), ''), '1', ''), '2', ''), '3', ''), '''', '')
+SELECT s, part FROM (VALUES 'a,b', '', NULL) t(s) CROSS JOIN UNNEST(split(s, ',')) u(part)
+SELECT max(length(s)), min(upper(s)), count(DISTINCT lower(trim(s))), count_if(s LIKE 'a%'), max(s) LIKE '%b', concat_ws(',', array_agg(s ORDER BY s)) FROM (VALUES 'a', 'A ', 'b', NULL) t(s)
+SELECT upper(lag(s) OVER (ORDER BY s)), format('%s#%d', s, row_number() OVER (ORDER BY s)), regexp_like(first_value(s) OVER (ORDER BY s), 'a$') FROM (VALUES 'a', 'b') t(s)
+SELECT a.s, b.p FROM (VALUES 'ab', 'b') a(s) LEFT JOIN (VALUES 'a') b(p) ON a.s LIKE b.p || '%'

@@ -16,6 +16,6 @@ url_extract_host(<<'http://1.2.3.256/' ;; 'http://1.2.3/' ;; 'http://123/' ;; 'h
 url_extract_port(<<'http://a.org:0' ;; 'http://a.org:080?x' ;; 'http://u:1@a.org/' ;; 'http://a.org:99999999999/' ;; 'http://[::1]'>>)
 url_extract_parameter(<<'http://a.org/?ab=1&b=x%26+y&b=2&c&d=&e=f=g&h%20i=3&=4#z=2'>>, <<'a' ;; 'b' ;; 'c' ;; 'd' ;; 'e' ;; 'e=f' ;; 'h i' ;; 'h%20i' ;; '' ;; 'z' ;; 'B' ;; NULL>>)
 url_encode(<<'a-_.*~!''()+/%20' ;; 'é数😀' ;; '' ;; '%2A' ;; NULL>>)
-url_decode(<<'%C3%a9%2B' ;; 'é+' ;; '' ;; '%' ;; 'a%2' ;; '%zz' ;; '%u00e9' ;; '%FFa' ;; '%E6%95' ;; '%00' ;; '%2520' ;; NULL>>)
+url_decode(<<'%C3%a9%2B' ;; 'é+' ;; '' ;; '%' ;; 'a%2' ;; '%zz' ;; '%u00e9' ;; '%FFa' ;; '%E6%95' ;; '%ED%A0%80' ;; '%+1' ;; '%00' ;; '%2520' ;; NULL>>)
 SELECT u, try(url_decode(u)), url_extract_parameter(u, 'q') FROM (VALUES '?q=%C3%A9', '?q=%E9', '?q=%', NULL) t(u)
 SELECT url_extract_host(max(u)), url_extract_parameter(max(u), min(k)), url_extract_path(max(u)) FROM (VALUES ('http://a.org/b?q=1', 'q')) t(u, k)

@@ -7,7 +7,7 @@ from enum import Flag, auto
 from functools import lru_cache
 
 from fr_assets.pipelines.backtrack.trino.functions import character_sets as sets
-from fr_assets.pipelines.backtrack.trino.functions.strings import UnsupportedError
+from fr_assets.pipelines.backtrack.trino.functions.strings import SURROGATES, UnsupportedError
 
 MAX_REPEATS_IN_RE2 = 1000
 CONTROLS = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -54,8 +54,7 @@ class Pattern:
     """Raises ValueError if the text is not a valid pattern."""
 
     def __init__(self, text: str) -> None:
-        self._original, self._place = text, 0
-        self._text = re.sub(r"(?s)\\Q(.*?)(?:\\E|\Z)|\\.", _unquoted, text)
+        self._text, self._place = text, 0
         self.differs = Differs.NEVER
         self.has_anchor = False
         # For each group, where 0 is the whole match.
@@ -68,10 +67,11 @@ class Pattern:
         try:
             self.python = re.compile(whole.python)
         except (re.error, OverflowError) as error:
-            raise self._invalid(str(error).partition(" at position")[0]) from None
+            cause = str(error).partition(" at position")[0]
+            raise UnsupportedError(f"the regular expression {text} is not supported: {cause}") from None
 
     def _invalid(self, cause: str) -> ValueError:
-        return ValueError(f"the regular expression {self._original} is not valid: {cause}")
+        return ValueError(f"the regular expression {self._text} is not valid: {cause}")
 
     def _unsupported(self, part: str) -> ValueError:
         return UnsupportedError(f"{part} in a regular expression is not supported")
@@ -91,6 +91,8 @@ class Pattern:
                 continue
             if self._take(r"\|"):
                 branches.append([])
+            elif found := self._take(r"\\Q(.*?)(?:\\E|\Z)"):
+                branches[-1] += [_plain(sets.escaped(each)) for each in found[1]]
             elif found := self._take(QUANTIFIER):
                 if not branches[-1]:
                     raise self._invalid(f"{found[0]} has nothing to repeat")
@@ -136,7 +138,7 @@ class Pattern:
             self.can_be_empty[number] = piece.can_be_empty
             return piece
         if found := self._take(r"\(\?.?"):
-            raise self._invalid(f"{found[0]} starts no known kind of group")
+            raise self._unsupported(found[0])
         return None
 
     def _closed(self, flags: set[str]) -> list[Piece]:
@@ -180,8 +182,11 @@ class Pattern:
                 raise self._invalid(f"no group is called {found[2]}")
             self._place, self.differs = found.end(), self.differs | Differs.ALWAYS
             return Piece("", rf"(?:\{found[1] or self.names[found[2]]})", can_be_empty=True)
-        members = self._set()
-        return _plain(sets.escaped(self._character()) if members is None else sets.written(members))
+        # Only a class in brackets can ignore case.
+        opening = "(?:" if self._peek(r"\[") else "(?-i:"
+        if (members := self._set()) is None:
+            return _plain(sets.escaped(self._character()))
+        return _plain(sets.written(members)).within(opening)
 
     def _set(self) -> int | None:
         if found := self._take(r"\[(\^?)"):
@@ -190,8 +195,8 @@ class Pattern:
         if found := self._take(r"\\([dswDSW])"):
             members = sets.SHORTHANDS[found[1].lower()]
             return sets.others(members) if found[1].isupper() else members
-        if found := self._take(r"\\([pP])\{([^}]*)\}"):
-            return self._named(found[0], found[2], negated=found[1] == "P")
+        if found := self._take(r"\\([pP])(\{[^}]*\}|.)"):
+            return self._named(found[0], found[2].strip("{}"), negated=found[1] == "P")
         return None
 
     def _named(self, written: str, name: str, negated: bool) -> int:
@@ -232,18 +237,16 @@ class Pattern:
         if found := self._take(r"\\(?:u([\dA-Fa-f]{4})|x\{([\dA-Fa-f]{1,6})\}|x([\dA-Fa-f]{1,2})|([0-7]{1,3}))"):
             code = int(found[4], 8) if found[4] else int(found[1] or found[2] or found[3], 16)
             # Joni takes the short forms as bytes of UTF-8.
-            if (code > 127 and (found[3] or found[4])) or code in sets.SURROGATES:
+            if (code > 127 and (found[3] or found[4])) or code in SURROGATES:
                 raise self._unsupported(found[0])
             return chr(code)
         if found := self._take(r"\\c([A-Za-z])"):
             return chr(ord(found[1]) % 32)
+        if found := self._take(r"\\[cpPux]"):
+            raise self._unsupported(found[0])
         if found := self._take(r"\\(.)|[^\\]"):
             return CONTROLS.get(found[1], found[0][-1])
         raise self._invalid("it ends too soon")
-
-
-def _unquoted(found: re.Match[str]) -> str:
-    return found[0] if found[1] is None else "".join(rf"\x{{{ord(each):x}}}" for each in found[1])
 
 
 read_pattern = lru_cache(maxsize=1024)(Pattern)

@@ -48,7 +48,8 @@ def _either(calls: Calls, name: str, read: Pattern | None, quick: str | None, te
 
 def like(calls: Calls, text: Value, pattern: Value) -> str:
     read = _for_re2(pattern)
-    return _either(calls, "regexp_like", read, read and f"regexp_matches({text}, {literal(read.re2)})", text, pattern)
+    quick = f"regexp_matches({text}, {literal(read.re2)})" if read else None
+    return _either(calls, "regexp_like", read, quick, text, pattern)
 
 
 def extract(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATCH) -> str:
@@ -63,7 +64,7 @@ def extract(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATC
 
 def extract_all(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATCH) -> str:
     read = _for_all_matches(pattern, group)
-    quick = read and f"regexp_extract_all({text}, {literal(read.re2)}, {group.constant})"
+    quick = f"regexp_extract_all({text}, {literal(read.re2)}, {group.constant})" if read else None
     return _either(calls, "regexp_extract_all", read, quick, text, pattern, group)
 
 
