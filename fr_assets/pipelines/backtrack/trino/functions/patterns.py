@@ -224,6 +224,8 @@ class Pattern:
                     members, after = members | sets.between(first, last), "range"
             elif found := self._take(r"\[:(\^?)([a-z]+):\]"):
                 members, after = members | self._named(found[0], found[2], negated=bool(found[1])), "member"
+            elif found := self._take(r"\\[pP][^{]"):
+                raise self._unsupported(f"{found[0]} without braces in a class")
             elif self._peek(r"\["):
                 members |= self._set() or 0
             elif (inner := self._set()) is not None:
