@@ -102,7 +102,8 @@ date_trunc(<<'day' ;; 'week' ;; 'quarter' ;; 'hour'>>, <<date '2023-01-01' ;; fr
 date_trunc(<<'hour' ;; 'day'>>, <<time '10:11:12.5' ;; time '10:11:12+05:30' ;; timestamp '2018-11-04 12:00 America/Sao_Paulo' ;; cast(null as timestamp with time zone)>>)
 to_unixtime(date_trunc(<<'hour' ;; 'day'>>, from_unixtime(<<1730611800 ;; 1730615400>>, <<'America/New_York' ;; 'America/Havana'>>)))
 date_add(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'Day' ;; 'week' ;; 'month' ;; 'quarter' ;; 'year' ;; 'decade'>>, <<-1 ;; 601>>, timestamp '2024-03-31 23:59:59')
-date_add(<<'day' ;; 'week' ;; 'month' ;; 'year' ;; 'hour'>>, <<-1 ;; cast(null as integer)>>, date '2024-02-29')
+date_add(<<'day' ;; 'week' ;; 'month' ;; 'year' ;; 'hour'>>, -1, date '2024-02-29')
+date_add('day', <<cast(null as integer) ;; 1>>, <<date '2024-02-29' ;; cast(null as date)>>)
 date_add(<<'hour' ;; 'day' ;; 'month'>>, <<1 ;; 24>>, <<timestamp '2024-03-09 02:30:00.123456 America/New_York' ;; timestamp '2024-10-26 02:30 Europe/Berlin'>>)
 date_add(<<'millisecond' ;; 'hour' ;; 'day'>>, -2600, <<time '00:00:01' ;; time '00:00:01.5+08:00'>>)
 date_add(<<'millisecond' ;; 'second'>>, <<3000000000>>, <<timestamp '1970-01-01 00:00:00.000' ;; from_unixtime(0)>>)
@@ -158,7 +159,7 @@ parse_duration(<<'1.5 d' ;; '36h' ;; ' 2.25m ' ;; '1.0005s' ;; '7ms' ;; '500us' 
 human_readable_seconds(<<0 ;; 1 ;; -61.5 ;; 3600 ;; 1e7 ;; 694861 ;; nan() ;; cast(null as double)>>)
 
 -- In queries
-SELECT date_trunc('day', t at time zone z), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', t at time zone z)
+SELECT date_trunc('day', at_timezone(t, z)), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', at_timezone(t, z))
 SELECT date_diff('day', min(t), max(t)), date_add('month', count(*), max(t)), max(t) - interval '1' day, hour(max(t)), cast(max(t) as varchar) FROM (SELECT from_unixtime(n) t FROM (VALUES 0, 1700000000, null) AS v(n))
 SELECT try_cast(s as date), try_cast(s as timestamp) FROM (VALUES '2024-01-05', '2024-01-05 10:00', 'x', null, '2024-02-30') AS v(s)
 SELECT date(from_unixtime(n, '+08:00')), count(*) FROM (VALUES 0, 57600, 57601) AS v(n) GROUP BY date(from_unixtime(n, '+08:00')) ORDER BY date(from_unixtime(n, '+08:00'))

@@ -41,6 +41,9 @@ FUNCTION "rounded time"(t timetz, digits bigint) RETURNS t
 -- From text. DuckDB takes many more spellings than Trino, so it gets only text that has Trino's shape.
 MACRO trino_not_a(kind, text)
     AS CASE WHEN text IS NOT NULL THEN trino_fail('''' || text || ''' cannot be cast to ' || kind) END;
+-- Not `coalesce`, from which DuckDB may drop a failure because it can only give NULL.
+MACRO trino_read_as(kind, text, result)
+    AS list_transform([result], lambda _result: if(_result IS NULL, trino_not_a(kind, text), _result))[1];
 MACRO trino_time_shape() AS '([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d+)?)?';
 MACRO trino_is_plain_timestamp(text) AS regexp_full_match(text, '\d{4}-\d\d?-\d\d?( ' || trino_time_shape() || ')?');
 MACRO trino_timestamp_parts(text) AS regexp_extract(text,
@@ -61,12 +64,12 @@ MACRO trino_clock_in(text, digits) AS trino_round_text(CASE
         THEN TRY_CAST(rtrim(_parts.sign || _parts.day || ' ' || _parts.time) AS TIMESTAMP) END)[1] END, text, digits);
 MACRO trino_time_in(text, digits) AS trino_round_text(trino_on_first_day(text), text, digits);
 
-CAST(text varchar) RETURNS date AS coalesce(trino_date_in($text), trino_not_a('date', $text));
+CAST(text varchar) RETURNS date AS trino_read_as('date', $text, trino_date_in($text));
 TRY_CAST(text varchar) RETURNS date AS trino_date_in($text);
-CAST(text varchar) RETURNS timestamp AS coalesce(trino_clock_in($text, $PRECISION), trino_not_a('timestamp', $text));
+CAST(text varchar) RETURNS timestamp AS trino_read_as('timestamp', $text, trino_clock_in($text, $PRECISION));
 TRY_CAST(text varchar) RETURNS timestamp AS trino_clock_in($text, $PRECISION);
 CAST(text varchar) RETURNS timestamptz AS trino_from_clock(
-    coalesce(trino_clock_in($text, $PRECISION), trino_not_a('timestamp with time zone', $text)),
+    trino_read_as('timestamp with time zone', $text, trino_clock_in($text, $PRECISION)),
     if(trino_is_plain_timestamp($text), 'UTC', trino_zone_in(trino_timestamp_parts($text))));
 CAST(text varchar) RETURNS time AS CASE WHEN regexp_full_match($text, trino_time_shape())
     THEN trino_time_in($text, $PRECISION) ELSE trino_not_a('time', $text) END;

@@ -28,8 +28,9 @@ FUNCTION "plus interval"(t timetz, span interval_day|interval_month) RETURNS t A
 -- A day is 24 hours here, while a month keeps the clock time.
 FUNCTION "plus interval"(t timestamptz, span interval_day) RETURNS t
     AS trino_in_zone(trino_instant($t) + $span, trino_zone_of($t));
-FUNCTION "plus interval"(t timestamptz, span interval_month) RETURNS t
-    AS trino_from_clock(trino_clock($t) + $span, trino_zone_of($t));
+MACRO trino_plus_on_clock(zoned, span) AS list_transform([{'t': zoned, 'step': span}],
+    lambda _sum: trino_from_clock_near(trino_clock(_sum.t) + _sum.step, _sum.t.zone, _sum.t.utc))[1];
+FUNCTION "plus interval"(t timestamptz, span interval_month) RETURNS t AS trino_plus_on_clock($t, $span);
 
 -- Trino gives an interval. Tasks rely on a number of days, from which `day` reads the same.
 FUNCTION "-"(a date, b date) RETURNS bigint AS $a - $b;
@@ -56,7 +57,7 @@ FUNCTION date_add(unit varchar, n bigint, t timestamp) RETURNS t
 FUNCTION date_add(unit varchar, n bigint, t timestamptz) RETURNS t AS CASE WHEN trino_is_elapsed($unit)
     THEN trino_in_zone(
         trino_round_time(trino_instant($t) + trino_span(trino_unit($unit), $n), $PRECISION), trino_zone_of($t))
-    ELSE trino_from_clock(trino_clock($t) + trino_span(trino_unit($unit), $n), trino_zone_of($t)) END;
+    ELSE trino_plus_on_clock($t, trino_span(trino_unit($unit), $n)) END;
 FUNCTION date_add(unit varchar, n bigint, t time) RETURNS t
     AS trino_round_time(trino_on_first_day($t + trino_span(trino_time_unit($unit), $n)), $PRECISION);
 FUNCTION date_add(unit varchar, n bigint, t timetz) RETURNS t AS trino_timetz(
