@@ -105,6 +105,7 @@ date_add(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'Day' ;; 'week' ;;
 date_add(<<'day' ;; 'week' ;; 'month' ;; 'year' ;; 'hour'>>, -1, date '2024-02-29')
 date_add('day', <<cast(null as integer) ;; 1>>, <<date '2024-02-29' ;; cast(null as date)>>)
 date_add(<<'hour' ;; 'day' ;; 'month'>>, <<1 ;; 24>>, <<timestamp '2024-03-09 02:30:00.123456 America/New_York' ;; timestamp '2024-10-26 02:30 Europe/Berlin'>>)
+to_unixtime(date_add('day', <<-1 ;; 1>>, from_unixtime(<<1730700000 ;; 1730523600>>, 'America/New_York')))
 date_add(<<'millisecond' ;; 'hour' ;; 'day'>>, -2600, <<time '00:00:01' ;; time '00:00:01.5+08:00'>>)
 date_add(<<'millisecond' ;; 'second'>>, <<3000000000>>, <<timestamp '1970-01-01 00:00:00.000' ;; from_unixtime(0)>>)
 date_diff(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'day' ;; 'week' ;; 'month' ;; 'quarter' ;; 'YEAR' ;; 'dd'>>, timestamp '2024-02-29 12:00:00.0009', <<timestamp '2025-02-28 12:00' ;; timestamp '2022-11-30 12:00:00.001'>>)
@@ -141,6 +142,7 @@ date_parse(<<'Monday 2024-01-05' ;; 'Fri 2024-01-05'>>, '%W %Y-%m-%d')
 date_parse(<<'2024-01-05T10:00:00Z' ;; '2024-01-05t10:00:00z'>>, '%Y-%m-%dT%H:%i:%sZ')
 date_parse('2024年1月5日', '%Y年%m月%d日')
 try(date_parse(<<'2024-02-29' ;; '2024-02-30' ;; 'n/a'>>, '%Y-%m-%d'))
+try(parse_datetime(<<'2024-02-29' ;; '24-2-29' ;; ''>>, 'yyyy-MM-dd'))
 parse_datetime(<<'01/03/2024 05:06:07.089' ;; '1/3/2024 5:6:7.5' ;; '01/03/2024 05:06:07.0891' ;; '31/04/2024 05:06:07.089' ;; cast(null as varchar)>>, <<'dd/MM/yyyy HH:mm:ss.SSS'>>)
 parse_datetime(<<'2024-01-05T10:00:00Z' ;; '2024-01-05T10:00:00+0800' ;; '2024-01-05T10:00:00-03:30' ;; '2024-01-05T10:00:00+08' ;; '2024-01-05T10:00:00+15:00' ;; '2024-01-05T10:00:00'>>, 'yyyy-MM-dd''T''HH:mm:ssZ')
 parse_datetime(<<'2024-07-01 02:30 Asia/Tokyo' ;; '2024-03-10 02:30 America/New_York' ;; '2024-07-01 02:30 UTC' ;; '2024-07-01 02:30 PDT' ;; '2024-07-01 02:30 Asia/Nowhere'>>, <<'yyyy-MM-dd HH:mm ZZZ' ;; 'yyyy-MM-dd HH:mm z'>>)
@@ -149,6 +151,7 @@ parse_datetime(<<'5.1.24' ;; '5.1.2024'>>, <<'d.M.yy' ;; 'd.M.y'>>)
 parse_datetime('Fri, 05 Jan 2024 10:11:12 +0100', 'EEE, dd MMM yyyy HH:mm:ss Z')
 parse_datetime(<<'2020-W53-7 24' ;; '2021-W01-1 0'>>, <<'xxxx-''W''ww-e k' ;; 'xxxx-''W''ww-e K'>>)
 to_timestamp(<<'2024/01/05 13:04:05' ;; '2024/1/5 1:4:5' ;; '2024-01-05'>>, <<'yyyy/mm/dd hh24:mi:ss' ;; 'yyyy/mm/dd hh:mi:ss'>>)
+to_timestamp(<<'0' ;; '12'>>, 'hh')
 to_date(<<'2024-01-05' ;; '69-1-5' ;; '2024-02-30' ;; cast(null as varchar)>>, <<'yyyy-mm-dd' ;; 'yy-mm-dd'>>)
 
 -- ISO 8601 and durations
@@ -158,7 +161,90 @@ from_iso8601_timestamp_nanos(<<'2024-01-05T10:00' ;; '2024-01-05T10:00:00.123456
 parse_duration(<<'1.5 d' ;; '36h' ;; ' 2.25m ' ;; '1.0005s' ;; '7ms' ;; '500us' ;; '499999ns' ;; '-1s' ;; '1 day' ;; '' ;; cast(null as varchar)>>)
 human_readable_seconds(<<0 ;; 1 ;; -61.5 ;; 3600 ;; 1e7 ;; 694861 ;; nan() ;; cast(null as double)>>)
 
+-- Combined, and with NULL as a literal
+date_format(date_add('hour', 8, <<timestamp '2024-01-31 20:00:00.000'>>), '%Y-%m-%d')
+date_diff('day', date(<<'2024-01-01'>>), date(from_unixtime(<<1706745600123>> / 1000)))
+cast(date_trunc('week', date_parse(<<'20240131'>>, '%Y%m%d')) as date) + interval '6' day
+date_add('day', -day_of_week(<<date '2024-01-31'>>) + 1, date '2024-01-31')
+floor(to_unixtime(<<timestamp '2024-01-31 20:00:07'>>) / 300) * 300
+format_datetime(from_unixtime(cast(<<'1706745600'>> as bigint)) at time zone 'Asia/Shanghai', 'yyyy-MM-dd HH:mm:ss')
+substr(cast(<<timestamp '2024-01-31 20:00:07.1'>> as varchar), 1, 10)
+date_trunc('month', <<date '2024-01-31'>>) + interval '1' month - interval '1' day
+date_format(null, '%Y')
+format_datetime(null, 'yyyy')
+date_parse(null, '%Y')
+date_parse('2024', null)
+from_unixtime(null)
+to_unixtime(null)
+date(null)
+cast(null as timestamp with time zone)
+cast(null as interval day to second)
+date_add('day', null, date '2024-01-01')
+date_diff('day', null, date '2024-01-01')
+date_diff('day', timestamp '2024-01-01 00:00', null)
+date_trunc(null, date '2024-01-01')
+from_iso8601_timestamp(null)
+at_timezone(now(), null)
+date '2024-01-01' + null
+interval '1' day * null
+now() > null
+greatest(<<date '2024-01-01'>>, timestamp '2023-01-01 10:00')
+least(timestamp '2024-01-01 08:00 +09:00', <<timestamp '2024-01-01 00:00 UTC'>>)
+<<date '2024-01-01'>> in (date '2024-01-01', timestamp '2024-01-02 00:00')
+case when <<1>> = 1 then date '2024-01-01' else from_unixtime(0) end
+nullif(<<from_unixtime(0)>>, timestamp '1970-01-01 00:00')
+transform(sequence(0, 2), n -> date_format(date_add('day', n, <<date '2024-02-28'>>), '%m/%d'))
+transform(array['2024-01-01', 'x'], s -> try(date_parse(s, '%Y-%m-%d')))
+transform(array[0, 86400], n -> transform(array['UTC', 'Asia/Tokyo'], z -> hour(from_unixtime(n, z))))
+array_max(array[from_unixtime(5), from_unixtime(1, 'Asia/Tokyo')])
+cardinality(sequence(date '2024-01-01', date '2024-12-31', interval '7' day))
+sequence(date '2024-01-01', date '2024-01-02', interval '1' day)
+sequence(date '2024-01-31', date '2026-01-30', interval '1' year)
+extract(hour from <<timestamp '2024-01-02 05:00'>> - timestamp '2024-01-01 00:00')
+extract(day from <<date '2024-01-05'>> - date '2024-01-01')
+to_milliseconds(<<date '2024-01-05'>> - date '2024-01-01')
+cast(date_format(<<timestamp '2024-01-31 20:00'>>, '%Y%m%d') as integer)
+date_parse(cast(<<20240131>> as varchar), '%Y%m%d')
+concat(cast(year(<<date '2024-05-05'>>) as varchar), '-Q', cast(quarter(date '2024-05-05') as varchar))
+timestamp '2024-01-01 10:00' at time zone 'UTC' at time zone 'Asia/Shanghai'
+timestamp '2024-01-01 10:00' at time zone 'Asia/Shanghai' + interval '1' hour
+date '2024-01-01' - interval '1' day * <<3>>
+date '2024-01-01' + interval '1' day - 2 * interval '1' month
+timestamp '2024-01-01 10:00' - interval '1' day + interval '2' hour
+cast(<<'2024-01-01'>> || ' 23:59:59' as timestamp)
+cast(cast(<<'2024-01-01 10:00:00.000'>> as timestamp) as date)
+date_diff('second', date_trunc('day', <<from_unixtime(1700000000.5)>>), from_unixtime(1700000000.5))
+date_add('day', 1, date_add('month', 1, date_trunc('month', date_add('hour', 8, date_trunc('hour', from_unixtime(<<1700000000>>, 'Asia/Tokyo'))))))
+date_add('day', tinyint '1', date '2024-01-01')
+to_iso8601(from_iso8601_timestamp(<<'2024-01-01T10:00:00.000+08:00'>>) at time zone 'UTC')
+date_parse(<<'2024-01-01 10:00:00.123'>>, '%Y-%m-%d %H:%i:%s.%f')
+parse_datetime(<<'2024-01-01 10:00:00 +0800'>>, 'yyyy-MM-dd HH:mm:ss Z')
+parse_datetime('Jan 5, 2024 3:04 PM', 'MMM d, yyyy h:mm a')
+date_parse('2024-01-05 03:04:05 PM', '%Y-%m-%d %r')
+date_parse('2024-01-05 12', '%Y-%m-%d %h')
+date_parse('05-May-24', '%d-%b-%y')
+date_parse('31/Jan/2024:10:00:00', '%d/%b/%Y:%T')
+date_format(timestamp '2024-01-01 10:00', 'x')
+cast(timestamp '2024-01-01 10:00:00' as timestamp without time zone)
+cast(array['2024-01-01'] as array(date))
+cast(timestamp '2024-01-01 10:00:00.123' as timestamp(9))
+week(date '2024-12-31') + year_of_week(date '2024-12-31')
+cast(date '9999-12-31' + interval '1' day as varchar)
+from_unixtime(real '1700000000')
+interval '1' hour between interval '59' minute and interval '1' day
+interval '1' year = interval '12' month
+interval + '3' month
+cast(time '10:00' as varchar) || 'x'
+typeof(current_date - interval '1' day)
+typeof(now() - now())
+
 -- In queries
+SELECT d, lag(d) over (order by d), date_diff('day', lag(d) over (order by d), d), date_add('day', -row_number() over (order by d), d), date_format(max(d) over (), '%d') FROM (VALUES date '2024-01-01', date '2024-01-03') v(d)
+SELECT date_format(t, '%Y-%m'), count(distinct date(t)), try(date_parse(max(cast(date(t) as varchar)), '%Y-%m-%d')), format_datetime(min(t) at time zone 'Asia/Tokyo', 'e k Z') FROM (VALUES timestamp '2024-01-01 10:00', timestamp '2024-01-02 10:00') v(t) GROUP BY date_format(t, '%Y-%m')
+SELECT count(*) over (order by d range between interval '1' day preceding and current row) FROM (VALUES date '2024-01-01', date '2024-01-02', date '2024-01-04') v(d)
+SELECT count(distinct t) FROM (VALUES timestamp '2024-01-01 08:00 +08:00', timestamp '2024-01-01 00:00 UTC') v(t) -- differs: One instant in two zones
+SELECT date_parse(s, '%Y%m%d'), cast(s2 as date), count(*) FROM (VALUES ('20240101', '2024-01-01')) v(s, s2) GROUP BY date_parse(s, '%Y%m%d'), cast(s2 as date)
+SELECT date_parse(text, '%Y%m%d'), date_trunc(unit, from_unixtime(n, name)) FROM (VALUES ('20240101', 'day', 5, 'Asia/Tokyo')) v(text, unit, n, name)
 SELECT date_trunc('day', at_timezone(t, z)), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', at_timezone(t, z))
 SELECT date_diff('day', min(t), max(t)), date_add('month', count(*), max(t)), max(t) - interval '1' day, hour(max(t)), cast(max(t) as varchar) FROM (SELECT from_unixtime(n) t FROM (VALUES 0, 1700000000, null) AS v(n))
 SELECT try_cast(s as date), try_cast(s as timestamp) FROM (VALUES '2024-01-05', '2024-01-05 10:00', 'x', null, '2024-02-30') AS v(s)

@@ -23,8 +23,6 @@ FUNCTION year_of_week|yow(t timestamptz) RETURNS bigint AS isoyear(trino_clock($
 FUNCTION day|day_of_month(t date|timestamp) RETURNS bigint AS day($t);
 FUNCTION day|day_of_month(t timestamptz) RETURNS bigint AS day(trino_clock($t));
 FUNCTION day|day_of_month(span interval_day) RETURNS bigint AS epoch_ms($span) // 86400000;
--- For `day(date - date)`, since that difference is a number here.
-FUNCTION day|day_of_month(days bigint) RETURNS bigint AS $days;
 FUNCTION day_of_week|dow(t date|timestamp) RETURNS bigint AS isodow($t);
 FUNCTION day_of_week|dow(t timestamptz) RETURNS bigint AS isodow(trino_clock($t));
 FUNCTION day_of_year|doy(t date|timestamp) RETURNS bigint AS dayofyear($t);
@@ -52,8 +50,13 @@ FUNCTION from_unixtime(seconds double, name varchar) RETURNS timestamptz(3)
     AS trino_in_zone(trino_unix_instant($seconds), trino_zone($name));
 FUNCTION from_unixtime(seconds double, hours bigint, minutes bigint) RETURNS timestamptz(3)
     AS trino_in_zone(trino_unix_instant($seconds), trino_offset_zone(60 * $hours + $minutes));
-FUNCTION from_unixtime_nanos(nanoseconds bigint|decimal) RETURNS timestamptz(9) AS trino_in_utc(list_transform(
-    [CAST(round($nanoseconds) AS HUGEINT)], lambda _n: make_timestamp(CAST((_n - if(_n < 0, 999, 0)) // 1000 AS BIGINT)))[1]);
+FUNCTION from_unixtime_nanos(nanoseconds bigint|decimal) RETURNS timestamptz(9)
+    AS list_transform([CAST($nanoseconds AS HUGEINT)],
+        lambda _n: trino_in_utc(make_timestamp(CAST((_n - if(_n < 0, 999, 0)) // 1000 AS BIGINT))))[1];
 FUNCTION to_unixtime(t timestamp) RETURNS double AS epoch_us($t) / 1e6;
 FUNCTION to_unixtime(t timestamptz) RETURNS double AS epoch_us(trino_instant($t)) / 1e6;
 FUNCTION to_milliseconds(span interval_day) RETURNS bigint AS epoch_ms($span);
+
+-- For `date - date`, which is an interval in Trino and a number of days here.
+FUNCTION day|day_of_month(days bigint) RETURNS bigint AS $days;
+FUNCTION to_milliseconds(days bigint) RETURNS bigint AS $days * 86400000;

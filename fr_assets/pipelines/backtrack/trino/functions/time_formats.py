@@ -35,8 +35,8 @@ OFFSET = r"(Z|[+-]\d\d:?\d\d)"
 
 def _format(dialect: str, calls: Calls, time: Value, pattern: Value) -> Value:
     has_zone = time.type.name == "timestamptz"
-    if (time.type.precision or 0) > 3 and not has_zone:
-        time = calls.cast(time, TIMESTAMP)
+    if (time.type.precision or 0) > 3:
+        time = calls.cast(time, ZONED if has_zone else TIMESTAMP)
     if pattern.constant is None:
         return _format_by_column(dialect, calls, time, pattern)
     try:
@@ -91,12 +91,15 @@ def _field(calls: Calls, time: Value, letter: Value, count: Value) -> str:
     with calls.nested() as clock:
         field = f"trino_time_field({letter}, {count}, {clock}, trino_utc_offset({time}), trino_zone_of({time}))"
         field = f"list_transform([{_clock(time)}], lambda {clock}: if({clock} IS NULL, NULL, {field}))[1]"
-    return f"if({letter} = 'z', {calls('zone name', time, count)}, {field})" if letter.constant in ("z", None) else field
+    if letter.constant in ("z", None):
+        return f"if({letter} = 'z', {calls('zone name', time, count)}, {field})"
+    return field
 
 
-def _parse(dialect: str, result: Type, calls: Calls, text: Value, pattern: Value) -> Value:
+def _parse(dialect: str, result: Type, calls: Calls, text: Value, pattern: Value, tried: bool = False) -> Value:
     """Text of the pattern's usual shape is read by DuckDB, and any other by `time_parsing.py`."""
-    slow = calls.cast(calls("parsed time", calls("parse time", text, pattern, literal(dialect))), result)
+    parsed = calls("parse time", text, pattern, literal(dialect), Value(str(tried), BOOLEAN))
+    slow = calls.cast(calls("parsed time", parsed), result)
     try:
         pieces = [] if pattern.constant is None else list(pieces_of(str(pattern.constant), dialect))
     except ValueError:
@@ -177,3 +180,5 @@ date_parse = partial(_parse, "mysql", TIMESTAMP)
 parse_datetime = partial(_parse, "joda", ZONED)
 to_timestamp = partial(_parse, "teradata", TIMESTAMP)
 to_date = partial(_parse, "teradata", DATE)
+try_date_parse = partial(date_parse, tried=True)
+try_parse_datetime = partial(parse_datetime, tried=True)

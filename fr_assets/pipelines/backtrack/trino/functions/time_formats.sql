@@ -7,6 +7,9 @@ FUNCTION date_parse(text varchar, pattern varchar) BUILT BY time_formats.date_pa
 FUNCTION parse_datetime(text varchar, pattern varchar) BUILT BY time_formats.parse_datetime;
 FUNCTION to_timestamp(text varchar, pattern varchar) BUILT BY time_formats.to_timestamp;
 FUNCTION to_date(text varchar, pattern varchar) BUILT BY time_formats.to_date;
+-- Directly within TRY, bad text gives NULL. After an error, DuckDB would compute the rows around it one by one.
+FUNCTION "try date_parse"(text varchar, pattern varchar) BUILT BY time_formats.try_date_parse;
+FUNCTION "try parse_datetime"(text varchar, pattern varchar) BUILT BY time_formats.try_parse_datetime;
 
 -- The text of one of Joda's fields, whose letter is written n times. `minutes` is the zone's offset.
 MACRO trino_time_number(letter, clock) AS CASE letter
@@ -31,7 +34,7 @@ MACRO trino_time_field(letter, n, clock, minutes, zone_id) AS CASE
 FUNCTION "zone name"(t timestamptz, letters bigint) RETURNS varchar CALLS time_parsing.zone_name;
 FUNCTION "pattern pieces"(pattern varchar, dialect varchar, has_zone boolean)
     RETURNS array(row(letter varchar, n bigint, text varchar)) CALLS time_formats.pieces_as_rows;
-FUNCTION "parse time"(text varchar, pattern varchar, dialect varchar)
+FUNCTION "parse time"(text varchar, pattern varchar, dialect varchar, tried boolean)
     RETURNS row(clock timestamp(3), zone varchar) CALLS time_parsing.by_pattern;
 FUNCTION "parse ISO time"(text varchar) RETURNS row(clock timestamp(3), zone varchar) CALLS time_parsing.iso_timestamp;
 FUNCTION "parse ISO date"(text varchar) RETURNS date CALLS time_parsing.iso_date;
@@ -59,6 +62,8 @@ FUNCTION parse_duration(text varchar) RETURNS interval_day AS CASE
 
 MACRO trino_counted(n, unit) AS CASE WHEN n > 0 THEN n || ' ' || unit || if(n > 1, 's', '') END;
 FUNCTION human_readable_seconds(seconds double) RETURNS varchar AS list_transform(
-    [CAST(round(abs($seconds)) AS BIGINT)], lambda _n: CASE WHEN _n = 0 THEN '0 seconds' WHEN _n > 0 THEN concat_ws(', ',
-        trino_counted(_n // 604800, 'week'), trino_counted(_n // 86400 % 7, 'day'), trino_counted(_n // 3600 % 24, 'hour'),
-        trino_counted(_n // 60 % 60, 'minute'), trino_counted(_n % 60, 'second')) END)[1];
+    [CAST(round(abs($seconds)) AS BIGINT)],
+    lambda _n: CASE WHEN _n = 0 THEN '0 seconds' WHEN _n > 0 THEN concat_ws(', ',
+        trino_counted(_n // 604800, 'week'), trino_counted(_n // 86400 % 7, 'day'),
+        trino_counted(_n // 3600 % 24, 'hour'), trino_counted(_n // 60 % 60, 'minute'),
+        trino_counted(_n % 60, 'second')) END)[1];

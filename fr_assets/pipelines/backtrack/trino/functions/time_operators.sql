@@ -28,8 +28,9 @@ FUNCTION "plus interval"(t timetz, span interval_day|interval_month) RETURNS t A
 -- A day is 24 hours here, while a month keeps the clock time.
 FUNCTION "plus interval"(t timestamptz, span interval_day) RETURNS t
     AS trino_in_zone(trino_instant($t) + $span, trino_zone_of($t));
-MACRO trino_plus_on_clock(zoned, span) AS list_transform([{'t': zoned, 'step': span}],
-    lambda _sum: trino_from_clock_near(trino_clock(_sum.t) + _sum.step, _sum.t.zone, _sum.t.utc))[1];
+MACRO trino_plus_on_clock(zoned, span) AS list_transform([{'t': zoned, 'step': span}], lambda _sum: CASE
+    WHEN _sum.t.zone = 'UTC' THEN trino_in_utc(_sum.t.utc + _sum.step)
+    ELSE trino_from_clock_near(trino_clock(_sum.t) + _sum.step, _sum.t.zone, _sum.t.utc) END)[1];
 FUNCTION "plus interval"(t timestamptz, span interval_month) RETURNS t AS trino_plus_on_clock($t, $span);
 
 -- Trino gives an interval. Tasks rely on a number of days, from which `day` reads the same.
@@ -92,7 +93,8 @@ FUNCTION date_trunc(unit varchar, t timetz) RETURNS t
 MACRO trino_times(first, last, step, steps) AS CASE
     WHEN first IS NULL OR last IS NULL OR step IS NULL THEN NULL
     WHEN epoch(step) = 0 THEN trino_fail('the step of a sequence must not be zero')
-    WHEN if(epoch(step) > 0, last < first, last > first) THEN trino_fail('the step of a sequence leads away from its end')
+    WHEN if(epoch(step) > 0, last < first, last > first)
+        THEN trino_fail('the step of a sequence leads away from its end')
     WHEN steps >= 10000 THEN trino_fail('a sequence must not have more than 10000 items')
     ELSE list_transform(generate_series(0, steps), lambda _place: first + _place * step) END;
 FUNCTION sequence(first date, last date) RETURNS array(date)

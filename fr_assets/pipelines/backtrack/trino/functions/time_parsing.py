@@ -1,8 +1,10 @@
 """Reads a time from text, row by row, by the rules of the Joda library that Trino uses. Also names zones."""
 
 import re
+from calendar import isleap
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -47,7 +49,7 @@ SETTERS: dict[str, Callable[[datetime, int], datetime]] = {
     "y": lambda t, n: t.replace(year=n),
     "M": lambda t, n: t.replace(month=n),
     "w": lambda t, n: _in_week(t, week=_within(n, 1, 53)),
-    "D": lambda t, n: t.replace(month=1, day=1) + timedelta(_within(n, 1, int(f"{t.replace(month=12, day=31):%j}")) - 1),
+    "D": lambda t, n: t.replace(month=1, day=1) + timedelta(_within(n, 1, 365 + isleap(t.year)) - 1),
     "d": lambda t, n: t.replace(day=n),
     "e": lambda t, n: _in_week(t, day=_within(n, 1, 7)),
     "a": lambda t, n: t.replace(hour=t.hour % 12 + 12 * n),
@@ -62,16 +64,14 @@ SETTERS: dict[str, Callable[[datetime, int], datetime]] = {
 
 
 def _clock(fields: dict[str, int]) -> datetime:
-    """The fields are set twice. The first time, a week or its year also moves the date to its own start."""
+    """Joda sets the fields twice. A week or its year moves the date to its start, in the first round or if last."""
     if not fields.keys() & set("xy") and fields.keys() & set("MwDde"):
         fields = {"y": 2000, **fields}
     clock, letters = datetime(1970, 1, 1), [letter for letter in SETTERS if letter in fields]
-    for letter in letters:
+    for first_round, letter in product((True, False), letters):
         clock = SETTERS[letter](clock, fields[letter])
-        if letter in "xw":
+        if letter in "xw" and (first_round or letter == letters[-1]):
             clock = _in_week(clock, week=int(letter == "x"), day=1)
-    for letter in letters:
-        clock = SETTERS[letter](clock, fields[letter])
     return clock
 
 
@@ -108,10 +108,13 @@ def _read(text: str, pieces: Sequence[Piece]) -> tuple[datetime, str]:
         raise ValueError("it has another shape")
     fields, zone = {}, "UTC"
     for piece, part in zip(pieces, found.groups(), strict=True):
-        if isinstance(piece, Field) and piece.letter in "zZ":
-            zone = ABBREVIATIONS.get(part, "UTC" if part == "z" else part)
-        elif isinstance(piece, Field):
-            fields[piece.letter.replace("Y", "y").replace("E", "e")] = _number(piece, part)
+        match piece:
+            case Field("z"):
+                zone = ABBREVIATIONS[part]
+            case Field("Z"):
+                zone = "UTC" if part == "z" else part
+            case Field(letter):
+                fields[letter.replace("Y", "y").replace("E", "e")] = _number(piece, part)
     if "C" in fields:
         fields["y"] = 100 * fields["C"] + fields.get("y", 0) % 100
     clock = _clock(fields)
@@ -125,11 +128,13 @@ def _is_skipped(clock: datetime, zone: str) -> bool:
     return clock.replace(tzinfo=region).astimezone(UTC).astimezone(region).replace(tzinfo=None) != clock
 
 
-def by_pattern(text: str, pattern: str, dialect: str) -> dict[str, object]:
+def by_pattern(text: str, pattern: str, dialect: str, tried: bool) -> dict[str, object] | None:
     pieces = pieces_of(pattern, dialect)
     try:
         clock, zone = _read(text, pieces)
     except (ValueError, OverflowError, KeyError) as error:
+        if tried:
+            return None
         raise ValueError(f"'{text}' is not a time of the pattern '{pattern}': {error.args[0]}") from None
     return {"clock": clock, "zone": zone}
 

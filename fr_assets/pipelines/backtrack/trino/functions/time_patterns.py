@@ -39,7 +39,7 @@ MYSQL_UNSUPPORTED = "DUuVwX"
 TERADATA_FIELDS = {
     "yyyy": YEAR,
     "yy": SHORT_YEAR,
-    **{word: Field(letter, 2) for word, letter in zip(("mm", "dd", "hh24", "hh", "mi", "ss"), "MdHhms", strict=True)},
+    **{word: Field(letter, 2) for word, letter in zip(("mm", "dd", "hh24", "hh", "mi", "ss"), "MdHKms", strict=True)},
 }
 
 

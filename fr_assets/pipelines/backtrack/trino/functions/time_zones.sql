@@ -12,13 +12,14 @@ MACRO trino_offset_zone(minutes) AS list_transform([minutes], lambda _shift: CAS
 
 -- The zone that Trino takes a name for. DuckDB also knows abbreviations such as PST, and ignores the case of letters.
 MACRO trino_zone(name) AS list_transform([name], lambda _name: CASE
-    WHEN _name = 'UTC' OR regexp_full_match(_name, '[+-](0[1-9]|1[0-3]):[0-5]\d') THEN _name
+    WHEN _name IN ('UTC', 'Z') THEN 'UTC'
+    WHEN regexp_full_match(_name, '[+-](0[1-9]|1[0-3]):[0-5]\d') THEN _name
     WHEN regexp_full_match(_name, '(Africa|America|Asia|Europe|Pacific)(/[A-Z][a-z]+([_-]\w+)*)+'
         || '|(Antarctica|Arctic|Atlantic|Australia|Brazil|Canada|Chile|Indian|Mexico|US)/[A-Z]\w+'
         || '|[CEMW]ET|CST6CDT|EST5EDT|MST7MDT|PST8PDT|GB|GB-Eire|NZ|NZ-CHAT|PRC|ROK|W-SU|Cuba|Egypt|Eire|Hongkong'
         || '|Iceland|Iran|Israel|Jamaica|Japan|Kwajalein|Libya|Navajo|Poland|Portugal|Singapore|Turkey')
         AND TRY_CAST('2000-01-01 00:00:00 ' || _name AS TIMESTAMPTZ) IS NOT NULL THEN _name
-    WHEN regexp_full_match(_name, 'Z|UT|(Etc/)?(UTC|UCT|GMT0?|Greenwich|Universal|Zulu)') THEN 'UTC'
+    WHEN regexp_full_match(_name, 'UT|(Etc/)?(UTC|UCT|GMT0?|Greenwich|Universal|Zulu)') THEN 'UTC'
     WHEN regexp_full_match(_name, '(UTC?|GMT)?[+-](\d|\d\d(:?[0-5]\d)?)') THEN trino_offset_zone(if('-' IN _name, -1, 1)
         * (60 * CAST(regexp_extract(_name, '\d\d?') AS INTEGER)
             + CAST('0' || regexp_extract(_name, '\d\d:?(\d\d)', 1) AS INTEGER)))
