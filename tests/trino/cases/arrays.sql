@@ -65,3 +65,7 @@ SELECT slice(array_agg(v ORDER BY v DESC), 1, 2), element_at(array_agg(v ORDER B
 SELECT n, array_position(a, n), array_remove(a, n), array_except(a, array[n]), array_join(a, s), repeat(n, n), slice(a, n, n) FROM (VALUES (array[1, 2], 2, '-'), (array[3, 1, 1], 1, '+'), (NULL, 1, ''), (array[], NULL, NULL)) t(a, n, s)
 SELECT a, b FROM UNNEST(zip(array[1, 2], array['x'])) t(a, b)
 SELECT array_intersect((SELECT array_agg(v) FROM (VALUES 1) t(v)), array[1, 2])
+contains(<<array[nan()]>>, nan())  -- differs: equal items
+contains(<<array[timestamp '2024-01-01 00:00:00 UTC']>>, timestamp '2024-01-01 02:00:00 +02:00')  -- differs: equal items
+array_distinct(<<array[map(array[1, 2], array[1, 2]), map(array[2, 1], array[2, 1])]>>)  -- differs: equal items
+contains(<<array[array[1, NULL]]>>, array[1, NULL])  -- differs: a NULL inside an array or row

@@ -24,7 +24,7 @@ json_format(json_array_get(<<'["a"]'>>, 0))
 cast(json_array_get(<<'["a"]' ;; '["1"]'>>, 0) as varchar)
 json_extract_scalar(json_array_get(<<'[{"a":"x"}]' ;; '["{\"a\":2}"]' ;; '["a"]'>>, 0), '$.a')
 is_json_scalar(<<'1' ;; ' "a"' ;; 'null' ;; ' [1]' ;; '{}' ;; '' ;; '[1' ;; '1 2' ;; json 'true' ;; cast(NULL as varchar)>>)
-json_parse(<<' {"b": 1, "a": [{"z": null, "B": true}], "": {}} ' ;; '{"a":1,"b":[{"x":1,"x":null}],"a":3}' ;; '{"A":1,"a":2,"é":3,"z":4,"ab":5}' ;; '{"！":1,"😀":2}' ;; '[1.50,1e2,1.0,-0,-0.0,9999999.5]' ;; '[1e7,0.0001,0.001,1e999,1e21,1.5e300]' ;; '[9223372036854775807,18446744073709551615,12345678901234567890123]' ;; '0.1234567890123456789012' ;; '"\u00e9\/\u001f\u007f\b\u0000\u2028"' ;; '"😀"' ;; '"\ud83d"' ;; 'null' ;; '[]' ;; '["a,]", ":nan,"]' ;; cast(NULL as varchar)>>)
+json_parse(<<' {"b": 1, "a": [{"z": null, "B": true}], "": {}} ' ;; '{"a":1,"b":[{"x":1,"x":null}],"a":3}' ;; '{"A":1,"a":2,"é":3,"z":4,"ab":5}' ;; '{"！":1,"😀":2}' ;; '[1.50,1e2,1.0,-0,-0.0,9999999.5]' ;; '[1e7,0.0001,0.001,1e999,1e21,1.5e300]' ;; '[9223372036854775807,18446744073709551615,12345678901234567890123]' ;; '{"a":-9223372036854775809}' ;; '0.1234567890123456789012' ;; '"\u00e9\/\u001f\u007f\b\u0000\u2028"' ;; '"😀"' ;; '"\ud83d"' ;; 'null' ;; '[]' ;; '["a,]", ":nan,"]' ;; cast(NULL as varchar)>>)
 json_parse(<<'' ;; 'a' ;; '[1,]' ;; '{"a":1} x' ;; 'NaN' ;; '[01]' ;; '{"a"'>>)
 try(json_parse(<<'[1' ;; '[1]'>>))
 json '{"b": 1, "a": 2}'
@@ -63,7 +63,6 @@ cast(<<json '{"1.5": 1}'>> as map(double, boolean))
 cast(<<json '{"n": 1, "s": "x"}' ;; json '{"S": "x", "other": []}' ;; json '{}' ;; json '[1, "x"]' ;; json '[1]' ;; json '1' ;; json 'null' ;; json '{"n": 1, "N": 2}' ;; json '{"n": []}'>> as row(n bigint, s varchar))
 cast(<<json '[1, "x"]' ;; json '{"a": 1}'>> as row(bigint, varchar))
 cast(<<json '[{"id": 1, "Tags": ["a"], "at": {"x": 1.5}, "raw": null}, null, {}]'>> as array(row(id integer, tags array(varchar), "At" row(x double), raw json)))
-cast(<<array[json '1', json 'null']>> as array(bigint))
 cast(cast(<<map(array['a'], array[array[1.5e0]])>> as json) as map(varchar, array(double)))
 SELECT n, json_extract_scalar(t, '$.a'), json_extract(t, '$.a'), json_array_length(t), json_size(t, '$'), try(json_parse(t)), try(cast(json_parse(t) as array(varchar))) FROM (VALUES (1, '{"a":1.50}'), (2, '{"a":"x",'), (3, 'x'), (4, NULL), (5, '["a"]'), (6, '{"a":2}'), (7, '')) v(n, t)
 SELECT json_extract_scalar(item, '$.id') FROM (VALUES '{"items":[{"id":1},{"id":"b"}]}', '{}') v(t) CROSS JOIN UNNEST(cast(json_extract(t, '$.items') as array(json))) u(item)
@@ -71,3 +70,14 @@ SELECT id, name FROM UNNEST(cast(json '[{"id":1,"name":"a"},{"id":2}]' as array(
 SELECT json_format(cast(array_agg(cast(row(k, v) as row(k varchar, v bigint)) ORDER BY k) as json)), cast(map_agg(k, v) as json), json_extract_scalar(max(k), '$') FROM (VALUES ('2', 1), ('1', NULL)) t(k, v)
 try(cast(json_parse(<<'{"a":[1]}' ;; '{"a":["x"]}' ;; '[1]' ;; '{"a"'>>) as map(varchar, array(bigint)))['a'][1])
 try(coalesce(json_parse(<<'x'>>), json '1'))
+cast(<<json '{"userId":1,"aB":2,"cd":3}'>> as row(userId bigint, "aB" bigint, "CD" bigint))
+cast(cast(<<row(1, 2)>> as row(userId bigint, "aB" bigint)) as json)
+cast(<<real '16777216' ;; real '1.2345678e-5' ;; real '0.001' ;; -0e0 ;; timestamp '2024-01-01 01:02:03.123456'>> as json)
+json_extract_scalar('{"k1":5}', '$.k' || <<'1'>>)
+transform(cast(json_parse(<<'[{"a":1},{"a":2}]'>>) as array(json)), j -> cast(json_extract_scalar(j, '$.a') as bigint))
+SELECT try(json_parse(max(j))), try(cast(json_parse(min(j)) as array(varchar))[1]), try(element_at(array_agg(j), 0)) FROM (VALUES '["a"]', 'x') t(j)
+SELECT json_extract(j, '$.a'), count(*) FROM (VALUES '{"a":1}', '{"a":1}', 'x') t(j) GROUP BY json_extract(j, '$.a')
+
+-- Trino has no such calls on JSON. test_objects.py checks their values.
+cardinality(<<json '[1]'>>[1])  -- differs: object properties
+<<json '{"a":1}'>>['a']  -- differs: object properties

@@ -65,3 +65,6 @@ SELECT v, filter(array_agg(v) OVER (ORDER BY v), x -> x < v) FROM (VALUES 1, 2, 
 SELECT filter(a, x -> x > 1), count(*) FROM (VALUES array[1, 2], array[2, 0]) t(a) GROUP BY filter(a, x -> x > 1)
 SELECT n, y FROM (VALUES (array[1, 2], 1)) t(a, n) CROSS JOIN UNNEST(transform(a, x -> x + n)) u(y)
 SELECT n FROM (VALUES array[1, 2], array[3]) t(a) JOIN (VALUES 2, 5) u(n) ON any_match(a, x -> x = n)
+SELECT reduce(a, n, (s, x) -> s * 2 + x + n, s -> s) FROM (VALUES (array[1, 2, 3], 1), (array[], 2), (NULL, 3), (array[4], NULL), (array[5, 6], 7)) t(a, n)
+reduce(<<array[1, 2]>>, <<NULL>>, (s, x) -> coalesce(s, 0) + x, s -> s)
+reduce(<<array[1, 2]>>, array[], (s, x) -> s || x, s -> s)

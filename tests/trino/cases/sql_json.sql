@@ -59,8 +59,8 @@ json_query(<<'["x"]' ;; '[[1]]' ;; '[1, 2]'>>, 'lax $[*]' WITH CONDITIONAL ARRAY
 json_query(<<'[]' ;; '[1, 2]' ;; '["x"]'>>, 'lax $[*]' WITHOUT ARRAY WRAPPER KEEP QUOTES ERROR ON EMPTY ERROR ON ERROR)
 json_query(to_utf8(<<'["é"]'>>) FORMAT JSON ENCODING UTF8, 'lax $' RETURNING varbinary FORMAT JSON)
 json_query(<<'[1, 2, 3]'>>, 'lax $?(@ > $LOW && @ < $high.n)' PASSING <<1>> AS low, '{"n":3}' FORMAT JSON AS "high")
-json_query('["a"]', 'lax $?(@ like_regex "a")')
-json_query('["a"]', 'lax $.datetime()')
+json_query('["a"]', 'lax $?(@ like_regex "a")')  -- refused: like_regex
+json_query('["a"]', 'lax $.datetime()')  -- refused: datetime
 json_query('[1]', 'lax $x')
 json_exists(<<'{"a":null}' ;; '{}' ;; 'x' ;; cast(NULL as varchar)>>, 'lax $.a')
 json_exists(<<'{}' ;; '{"a":1}'>>, 'strict $.a' TRUE ON ERROR)

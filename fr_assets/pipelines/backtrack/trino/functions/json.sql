@@ -41,15 +41,17 @@ FUNCTION is_json_scalar(text varchar|json) RETURNS boolean CALLS json_text.is_sc
 -- A VARIANT keeps the keys of an object in order, and the last value of each, as Trino does.
 MACRO trino_sorted_json(text) AS
     CASE WHEN contains(text, '{') THEN CAST(CAST(CAST(text AS JSON) AS VARIANT) AS JSON) ELSE json(text) END;
-FUNCTION json_parse|"json literal"(text varchar) RETURNS json BUILT BY json_calls.parse;
-FUNCTION "try json_parse"(text varchar) RETURNS json BUILT BY json_calls.try_parse;
-FUNCTION "read json or null"(text varchar) RETURNS json CALLS json_text.try_parse;
-FUNCTION "read json"(text varchar) RETURNS json CALLS json_text.parse;
+FUNCTION json_parse|"json literal"(text varchar|json) RETURNS json BUILT BY json_calls.parse;
+FUNCTION "try json_parse"(text varchar|json) RETURNS json BUILT BY json_calls.try_parse;
+FUNCTION "read json or null"(text varchar|json) RETURNS json CALLS json_text.try_parse;
+FUNCTION "read json"(text varchar|json) RETURNS json CALLS json_text.parse;
 FUNCTION "respell json"(item json, escape_emoji boolean) RETURNS json CALLS json_text.respell;
 FUNCTION json_format(item json) RETURNS varchar AS $item;
 
 -- ThinkingData's objects and arrays of objects are rows and arrays in Trino, and JSON here.
 FUNCTION subscript|element_at(object json, name varchar) RETURNS json
     AS nullif(json_extract($object, '/' || replace(replace($name, '~', '~0'), '/', '~1')), 'null');
-FUNCTION subscript|element_at(items json, n bigint) RETURNS json AS nullif(json_extract($items, '$[*]')[$n], 'null');
+FUNCTION subscript|element_at(items json, n bigint) RETURNS json
+    AS CASE WHEN $n = 0 THEN trino_fail('SQL array indices start at 1')
+    ELSE nullif(json_extract($items, '$[*]')[$n], 'null') END;
 FUNCTION cardinality(items json) RETURNS bigint AS trino_json_size($items);

@@ -57,7 +57,7 @@ def try_parse(calls: Calls, text: Value) -> str:
 
 def parse(calls: Calls, text: Value, otherwise: str = "read json") -> str:
     # A VARIANT rounds integers beyond 64 bits, and puts keys with emoji in another order.
-    unusual = rf"regexp_matches({text}, '(^|[:,\[])\s*-?\d{{20}}|\\u[dD][89a-fA-F]') OR trino_has_emoji({text})"
+    unusual = rf"regexp_matches({text}, '(^|[:,\[])\s*[\d-]\d{{19}}|\\u[dD][89a-fA-F]') OR trino_has_emoji({text})"
     quick = respelled(calls, f"trino_sorted_json({text})")
     return f"CASE WHEN trino_is_json({text}) AND NOT ({unusual}) THEN {quick} ELSE {calls(otherwise, text)} END"
 

@@ -62,8 +62,11 @@ def _quoted(calls: Calls, text: str) -> str:
 
 def _scalar_text(calls: Calls, value: Value) -> str:
     """As Java writes it."""
+    if value.type.name == "real":
+        # By way of text, so that it gains no digits.
+        value = Value(f"CAST(CAST({value} AS VARCHAR) AS DOUBLE)", DOUBLE)
     text = calls.cast(value, VARCHAR).sql
-    if value.type.name in ("real", "double"):
+    if value.type == DOUBLE:
         plain = f"{value} = 0 OR (abs({value}) >= 0.001 AND abs({value}) < 1e7)"
         return f"CASE WHEN {plain} THEN CAST({value} AS VARCHAR) ELSE {text} END"
     return text
@@ -105,11 +108,11 @@ def to_map(calls: Calls, item: Value, target: Type) -> str:
 
 
 def to_row(calls: Calls, item: Value, target: Type) -> str:
-    """An array gives the fields in order. An object gives them by name, in any letter case."""
+    """An array gives the fields in order. An object gives them by its keys in lower case."""
     items, count = f"json_extract({item}, '$[*]')", len(target.items)
     choices = f"WHEN starts_with({item}, '[') AND json_array_length({item}) = {count} THEN {items}"
     if all(target.fields):
-        names = f"[{', '.join(literal(name.lower()).sql for name in target.fields)}]"
+        names = f"[{', '.join(literal(name).sql for name in target.fields)}]"
         choices += f" WHEN starts_with({item}, '{{') THEN trino_json_fields({item}, {names})"
     with calls.nested() as found:
         fields = (_part(calls, Value(f"{found}[{n}]", JSON), each).sql for n, each in enumerate(target.items, 1))

@@ -11,7 +11,9 @@ from typing import Any, NoReturn
 
 BLANKS = re.compile(r"[ \t\r\n]*")
 # A number or a word must not run on. A string or a bracket may be followed by anything.
-BARE_VALUE = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?(?![0-9.eE])|(true|false|null)(?!\w)")
+BARE_VALUE = re.compile(
+    r"-?(0|[1-9][0-9]*)(?![0-9])(\.[0-9]++|(?!\.))([eE][+-]?[0-9]+|(?![eE]))|(true|false|null)(?!\w)"
+)
 PATH_STEP = re.compile(r'\.([\w:]+)|\[(\w+)\]|\["((?:[^"\\]|\\["\\])*)"\]')
 TO_ESCAPE = re.compile(r"[\ud800-\udfff\U00010000-\U0010ffff]|\\\\|\\u00..")
 

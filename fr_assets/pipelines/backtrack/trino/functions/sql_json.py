@@ -92,7 +92,7 @@ def value(calls: Calls, found: Value, model: Value, *clauses: Value) -> Value:
     message = f"CASE {outcome} WHEN 'found' THEN 'Cannot cast ' || {plain} || ' to {target}' ELSE {plain} END"
     on_empty = f"CASE WHEN {empty_fails} THEN trino_fail({plain}) ELSE {calls.cast(if_empty, target)} END"
     on_error = f"CASE WHEN {error_fails} THEN trino_fail({message}) ELSE {calls.cast(if_error, target)} END"
-    cases = f"WHEN 'found' THEN coalesce(TRY({cast}), {on_error}) WHEN 'empty' THEN {on_empty}"
+    cases = f"WHEN 'found' THEN if(TRY({cast}) IS NULL, {on_error}, TRY({cast})) WHEN 'empty' THEN {on_empty}"
     return Value(f"CAST(CASE {outcome} {cases} WHEN 'error' THEN {on_error} END AS {target.in_duckdb})", target)
 
 

@@ -17,7 +17,8 @@ FUNCTION json_value(found row, model T, empty_fails boolean, if_empty U, error_f
     BUILT BY sql_json.value;
 FUNCTION "json array"(items array(varchar), nulls varchar) RETURNS varchar
     AS '[' || coalesce(list_aggregate(
-        list_transform($items, lambda _item: coalesce(_item, CASE $nulls WHEN 'NULL' THEN 'null' END)), 'string_agg', ','
+        list_transform($items, lambda _item: coalesce(_item, CASE $nulls WHEN 'NULL' THEN 'null' END)),
+        'string_agg', ','
     ), '') || ']';
 FUNCTION "json object"(members array(varchar), nulls varchar) RETURNS varchar CALLS sql_json.object_of;
 
