@@ -5,8 +5,7 @@ Each keyword clause becomes a literal argument, with its default if it is left o
 
 from collections.abc import Callable
 
-from sqlglot import Parser, exp
-from sqlglot.tokens import TokenType
+from sqlglot import Parser, TokenType, exp
 
 # The results of these are taken as JSON, not as strings, by a function around them.
 WRITING_JSON = ("json_array", "json_object", "json_query")

@@ -93,7 +93,7 @@ def descendants(base: Path, key: str, context: Context) -> list[Any]:
 
 
 def elements(base: Path, ranges: list[tuple[Path, Path]], context: Context) -> list[Any]:
-    found = []
+    found: list[Any] = []
     for item in base(context):
         array = [item] if context.lax and not isinstance(item, list) else _checked(item, "array")
         if not ranges:
