@@ -14,7 +14,7 @@ help:
 	@echo "make faults   mix 1,000 kills, outages and damage, which takes most of an hour"
 	@echo "make kills    kill a run at 100 lines of the code that writes"
 	@echo "make cluster  publish to three Cassandra nodes, and stop one meanwhile"
-	@echo "make conformance  have Trino read the Iceberg tables, and write them to an S3 server"
+	@echo "make conformance  record a real Trino's answers, and try the Iceberg tables on it and on an S3 server"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
 

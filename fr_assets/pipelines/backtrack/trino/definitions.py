@@ -119,7 +119,9 @@ def definitions() -> Definitions:
 def _add(found: Definitions, statement: str, file: Path) -> None:
     keyword, _, rest = statement.partition(" ")
     if keyword == "MACRO":
-        found.macros[rest.partition("(")[0]] = f"CREATE OR REPLACE TEMP {statement}"
+        if (name := rest.partition("(")[0]) in found.macros:
+            raise ValueError(f"{file.name} defines the macro {name} a second time")
+        found.macros[name] = f"CREATE OR REPLACE TEMP {statement}"
     elif keyword == "REFUSED":
         names, _, reason = rest.partition(":")
         found.refused |= dict.fromkeys(re.findall(r"\w+", names), " ".join(reason.split()))

@@ -190,11 +190,19 @@ class Expressions:
         return value
 
     def _cast(self, node: exp.Cast, scope: Scope) -> Value:
+        # Trino puts a row's field names in lower case, unless they are quoted.
+        for each in node.to.find_all(exp.Identifier):
+            each.set("this", each.name if each.quoted else each.name.lower())
         written, value = parse_type(node.to.sql("trino")), self.value(node.this, scope)
         if node.meta.get(TYPED_LITERAL) and (name := f"{written.name} literal") in definitions().signatures:
             return self._calls(name, value)
         if isinstance(node, exp.TryCast):
-            return self._try(lambda: self._calls.cast(self._lifted(value), with_defaults(written), tried=True))
+            # Only the cast is tried: an error in its argument stands.
+            with self._calls.nested() as variable:
+                outside = {} if isinstance(node.this, exp.Column | exp.Literal) and not value.opaque else {"a": value}
+                given = Value(f"{variable}.a", value.type) if outside else value
+                cast = self._calls.cast(given, with_defaults(written), tried=True)
+            return composed(with_variables(variable, outside, f"TRY({cast})"), cast.type, [value])
         return self._calls.cast(value, with_defaults(written))
 
     def _try(self, translate: Callable[[], Value]) -> Value:

@@ -55,8 +55,7 @@ def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
             return "subscript", [node.this, *node.expressions]
         case exp.Tuple():
             return "row", node.expressions
-        case exp.Interval():
-            unit = node.args["unit"]
+        case exp.Interval() if unit := node.args.get("unit"):
             units = (unit.this, unit.expression) if isinstance(unit, exp.IntervalSpan) else (unit, unit)
             return "interval literal", [node.this, *(exp.Literal.string(each.name.lower()) for each in units)]
     if form := PLAIN_FORMS.get(type(node)):
