@@ -63,7 +63,6 @@ def test_what_trino_refuses_and_can_mean_only_one_thing_runs(ask, query, row):
     [
         "SELECT n / 2 AS half FROM t WHERE half = 3 GROUP BY half HAVING half > 1",
         "SELECT max(n) / 2 FROM t GROUP BY ALL",
-        "SELECT n / 2 FROM t WHERE true QUALIFY row_number() OVER (ORDER BY n) = 1",
         "SELECT DISTINCT ON (s) n / 2 FROM t",
         "SELECT n / 2 FROM (SELECT * EXCEPT (s) FROM t)",
         "SELECT x / 2 FROM (SELECT * REPLACE (n AS x) FROM t)",

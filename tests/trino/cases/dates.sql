@@ -242,7 +242,7 @@ typeof(now() - now())
 SELECT d, lag(d) over (order by d), date_diff('day', lag(d) over (order by d), d), date_add('day', -row_number() over (order by d), d), date_format(max(d) over (), '%d') FROM (VALUES date '2024-01-01', date '2024-01-03') v(d)
 SELECT date_format(t, '%Y-%m'), count(distinct date(t)), try(date_parse(max(cast(date(t) as varchar)), '%Y-%m-%d')), format_datetime(min(t) at time zone 'Asia/Tokyo', 'e k Z') FROM (VALUES timestamp '2024-01-01 10:00', timestamp '2024-01-02 10:00') v(t) GROUP BY date_format(t, '%Y-%m')
 SELECT count(*) over (order by d range between interval '1' day preceding and current row) FROM (VALUES date '2024-01-01', date '2024-01-02', date '2024-01-04') v(d)
-SELECT count(distinct t) FROM (VALUES timestamp '2024-01-01 08:00 +08:00', timestamp '2024-01-01 00:00 UTC') v(t) -- differs: One instant in two zones
+SELECT count(distinct t) FROM (VALUES timestamp '2024-01-01 08:00 +08:00', timestamp '2024-01-01 00:00 UTC') v(t) -- differs: equal items
 SELECT date_parse(s, '%Y%m%d'), cast(s2 as date), count(*) FROM (VALUES ('20240101', '2024-01-01')) v(s, s2) GROUP BY date_parse(s, '%Y%m%d'), cast(s2 as date)
 SELECT date_parse(text, '%Y%m%d'), date_trunc(unit, from_unixtime(n, name)) FROM (VALUES ('20240101', 'day', 5, 'Asia/Tokyo')) v(text, unit, n, name)
 SELECT date_trunc('day', at_timezone(t, z)), count(*) FROM (VALUES (timestamp '2024-01-01 20:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', 'Asia/Shanghai'), (timestamp '2024-01-01 21:00', '-05:00'), (timestamp '2024-01-01 21:00', null)) AS v(t, z) GROUP BY date_trunc('day', at_timezone(t, z))

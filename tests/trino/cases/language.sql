@@ -51,3 +51,5 @@ x'0aFF'
 -9223372036854775808
 cast('a' as char(3))  -- refused: char
 current_user  -- refused: current_user
+date '2024-03-01' = '2024-03-01'  -- differs: queries that Trino refuses
+json_parse('{"a": 1}').a  -- differs: object properties

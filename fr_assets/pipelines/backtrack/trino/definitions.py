@@ -30,7 +30,7 @@ and is for what SQL cannot do. A ValueError is the query's error.
 
 BUILT BY names a Python function that writes the SQL, where that depends on a literal or on the parts of a type. It gets
 `Calls` and the arguments, and for a cast the target. It returns SQL, a `Value` if there is no RETURNS, or None to pass.
-`BUILT BY @aggregates.total` is an aggregate: it also gets the call's clauses, to pass on to the aggregates that it calls.
+`BUILT BY @aggregates.total` is an aggregate: it also gets the call's clauses, to pass on to those that it calls.
 """
 
 import re

@@ -40,7 +40,6 @@ AROUND_CALL = (exp.Window, exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.Wi
 GROUPING = (
     exp.Where,
     exp.Having,
-    exp.Qualify,
     exp.Order,
     exp.Ordered,
     exp.Group,

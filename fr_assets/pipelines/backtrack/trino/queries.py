@@ -93,7 +93,7 @@ class Queries:
             projections.append(raw(f"{value} AS {quote_name(name)}"))
         for window in select.args.get("windows") or ():
             self._expressions.translate_window(window, scope)
-        for key in ("where", "group", "having", "qualify"):
+        for key in ("where", "group", "having"):
             if clause := select.args.get(key):
                 self._expressions.translate_clause(clause, scope, positions=key == "group")
         if (distinct := select.args.get("distinct")) and (keys := distinct.args.get("on")):
