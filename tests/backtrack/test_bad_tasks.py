@@ -114,7 +114,8 @@ def test_a_runaway_query_ends_at_its_time_limit(site):
 
 def test_a_greedy_query_ends_at_its_memory_limit_and_the_next_one_runs(site):
     site.settings["memory_limit"] = "128MiB"
-    greedy = loose_task(site, "greedy", f"SELECT {EVENT}, cardinality(array_sort(sequence(1, 200000000))) n")
+    pairs = "transform(sequence(1, 10000), a -> transform(sequence(a, a + 9999), b -> array[a, b]))"
+    greedy = loose_task(site, "greedy", f"SELECT {EVENT}, {pairs} pairs")
     report = run_files(site, greedy, loose_task(site, "modest", f"SELECT {EVENT}"), may_fail=True)
     assert ["out of memory" in each for each in report.failures] == [True]
     assert site.rows("SELECT count(*) FROM v_event_0") == [(1,)]
