@@ -38,6 +38,13 @@ class Case:
         row = ", ".join(f"{value} AS {name}" for value, name in zip(self.chosen, names, strict=True))
         return [f"SELECT {self.text}"] + [f"SELECT {self._filled(names)} FROM (SELECT {row})"] * bool(names)
 
+    @property
+    def on_aggregates(self):
+        """The expression with aggregates for arguments, also in HAVING, where DuckDB binds names in another way."""
+        row = ", ".join(f"{value} AS c{number}" for number, value in enumerate(self.chosen))
+        text = self._filled(f"arbitrary(c{number})" for number in range(len(self.chosen)))
+        return f"SELECT {text} FROM (SELECT {row}) HAVING count(*) = 1 OR ({text}) IS NULL"
+
     def _filled(self, values):
         remaining = iter(values)
         return ALTERNATIVES.sub(lambda _: next(remaining), self.template)

@@ -99,11 +99,18 @@ def test_a_function_without_a_record_runs_and_is_named(ask, expression, value, n
         ("SELECT upper(tags) FROM t", r"the function upper\(array\(varchar\)\) is not supported"),
         ("SELECT missing FROM t", 'the column "missing" is in none'),
         ("SELECT u.n FROM t", 'the column "n" is in none'),
-        ("SELECT n FROM t a, t b", "Ambiguous"),
+        ("SELECT n FROM t a, t b", "the name n is ambiguous: a and b both have it"),
+        ('SELECT "abs(1) + abs"(2)', "abs is not supported"),
+        ('SELECT extract("1; CREATE TABLE made AS SELECT abs" FROM 1)', "is not supported$"),
+        ("SELECT cast(n as array) FROM t", "must name the types inside it"),
+        (f"SELECT {'9' * 5000}", "more than 38 digits"),
+        ("SELECT 'x' IN UNNEST(tags) FROM t", "only in a FROM clause"),
+        (f"SELECT n c0, {', '.join(f'c{n} + c{n} c{n + 1}' for n in range(40))} FROM t", "too large once translated"),
         ("SELECT 1 UNION SELECT 1, 2", "different numbers of columns"),
         ("SELECT * FROM UNNEST(1)", "UNNEST takes arrays and maps, not integer"),
         ("SELECT cast(n * 100 as varchar(2)) FROM t", r"failed: Value 700 cannot be represented as varchar\(2\)$"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_query_that_cannot_run_says_why(ask, query, cause):
     with pytest.raises(TaskError, match=cause):

@@ -7,8 +7,8 @@ import pytest
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.resources import duck
 from tests.site import ROOT
-from tests.trino.answering import Translator
-from tests.trino.cases import CHAPTERS, functions_of, lines_of
+from tests.trino.answering import Translator, agree
+from tests.trino.cases import CHAPTERS, functions_of, lines_of, read_answers
 from tests.trino.comparing import disagreements
 
 pytestmark = pytest.mark.xdist_group("trino record")
@@ -32,6 +32,22 @@ def compared(tmp_path_factory):
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_each_case_agrees_with_trino_or_is_marked(compared, chapter):
     assert not compared[0][chapter], "\n".join(compared[0][chapter])
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_each_expression_also_agrees_on_aggregates(chapter, tmp_path):
+    answers = read_answers(chapter)
+    cases = [case for line in lines_of(chapter) if not line.exception for case in line.cases]
+    with duck.connect("1GiB", tmp_path) as connection:
+        answer = Translator(connection).answer
+        found = {case: answer(case.on_aggregates)[0] for case in cases if case.chosen and not case.is_query}
+    wrong = {
+        case.template: f"{case.on_aggregates}: {ours}"
+        for case, ours in found.items()
+        if not agree(answers[case.text], ours)
+    }
+    assert not wrong, "\n".join(wrong.values())
 
 
 def test_the_record_covers_every_signature(compared):

@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from fr_assets.pipelines.backtrack import time_macros
 from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL
 from fr_assets.pipelines.backtrack.trino.syntax import CLOCKS
 from fr_assets.resources.table import Days, Grain
 
@@ -183,7 +184,7 @@ def _moment(node: exp.Expr, macros: Macros) -> Moment | None:
     if isinstance(node, exp.CurrentDate):
         return datetime.date
     if isinstance(node, exp.CurrentTimestamp | exp.Localtimestamp):
-        return lambda reference: reference
+        return lambda reference: _rounded(reference, node.text("this"))
     if isinstance(node, exp.StrToTime) and (form := node.text("format")) in (DAY, *TEXTS) and node.this.is_string:
         return lambda reference: _as_time(_read_day(_text(node.this, macros, reference), form))
     if not isinstance(node.this, exp.Expr) or not (inner := _moment(node.this, macros)):
@@ -191,7 +192,8 @@ def _moment(node: exp.Expr, macros: Macros) -> Moment | None:
     if _is_cast_to_date(node) or (isinstance(node, exp.TimeToStr) and node.text("format") == DAY):
         return lambda reference: _as_time(inner(reference)).date()
     if isinstance(node, exp.Cast) and node.to.is_type("timestamp"):
-        return lambda reference: _as_time(inner(reference))
+        digits = "6" if node.meta.get(TYPED_LITERAL) else "".join(each.name for each in node.to.expressions)
+        return lambda reference: _rounded(_as_time(inner(reference)), digits)
     if isinstance(node, exp.Cast) and node.to.is_type("varchar"):
         # A cast to varchar(n) may truncate the text.
         return None if node.to.expressions else inner
@@ -202,6 +204,12 @@ def _moment(node: exp.Expr, macros: Macros) -> Moment | None:
     if isinstance(node, exp.DateAdd):
         return _shift(inner, node.expression.sql(), node.text("unit"), backwards=False)
     return None
+
+
+def _rounded(moment: datetime, digits: str) -> datetime:
+    """To the digits after the second that a type names, 3 by default. That can carry over into the next day."""
+    step: int = 10 ** max(6 - int(digits or 3), 0)
+    return moment.replace(microsecond=0) + timedelta(microseconds=(moment.microsecond + step // 2) // step * step)
 
 
 def _truncated(moment: date, grain: Grain) -> date:

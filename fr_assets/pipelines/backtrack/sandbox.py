@@ -27,8 +27,9 @@ from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.resources import duck
 
 # A statement, or something that can be pickled and is to be called with the connection.
-Command = str | Callable[[duck.Connection], None]
-Execute = Callable[[Command], list[tuple[Any, ...]]]
+Command = str | Callable[[duck.Connection], object]
+# Gives the statement's rows, or what the call returns.
+Execute = Callable[[Command], Any]
 
 # The child may use twice DuckDB's memory limit, plus this much for Python and its libraries.
 OVERHEAD_BYTES = 256 << 20
@@ -103,9 +104,9 @@ def confined(confinement: Confinement) -> Iterator[Execute]:
         _child().end()
     child = _child()
 
-    def execute(command: Command) -> list[tuple[Any, ...]]:
+    def execute(command: Command) -> Any:
         try:
-            return list(child.ask(command, max(deadline - time.monotonic(), 0)))
+            return child.ask(command, max(deadline - time.monotonic(), 0))
         except TimeoutError:
             raise TaskError(
                 f"the query was stopped at its time limit of {confinement.seconds:g} s: "
@@ -159,9 +160,9 @@ class _Server:
                     channel.send(error)
 
 
-def run_command(connection: duck.Connection, command: Command) -> list[tuple[Any, ...]]:
+def run_command(connection: duck.Connection, command: Command) -> Any:
     try:
-        return connection.execute(command).fetchall() if isinstance(command, str) else command(connection) or []
+        return connection.execute(command).fetchall() if isinstance(command, str) else command(connection)
     except (duckdb.OutOfMemoryException, MemoryError):
         raise TaskError(OUT_OF_MEMORY) from None
     except duckdb.Error as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -205,7 +206,7 @@ class TaskStep(Step):
         self, home: Home, task: Definition, inputs: Inputs, reference: datetime, views: list[str], folders: list[Path]
     ) -> Result:
         """The query may use only these folders, and its result goes into the last."""
-        from fr_assets.pipelines.backtrack.trino.translation import translate
+        from fr_assets.pipelines.backtrack.trino.translation import translate_on
 
         settings = home.settings
         with self._errors_naming_task(reference):
@@ -219,7 +220,7 @@ class TaskStep(Step):
             )
             with confined(confinement) as execute:
                 with _hinting_at_depends_on(inputs.registry):
-                    query = translate(expand(task.sql, reference), reference, execute)
+                    query = execute(partial(translate_on, sql=expand(task.sql, reference), reference=reference))
                 described = [(name, sql_type) for name, sql_type, *_ in execute(f"DESCRIBE {query.sql}")]
                 project = inputs.registry.projects[task.appid]
                 columns = stored_columns(described, task.kind, project, self.table.name, task.stamp(reference))

@@ -51,3 +51,14 @@ SELECT greatest((SELECT 1), 2), nullif((SELECT 1), 2), cast((SELECT array[1]) as
 SELECT transform(xs, n -> transform(xs, x -> n * 10 + x + t.n)) FROM (SELECT array[1, 2] xs, 100 n) t
 SELECT n, sum(n) OVER w, count(*) OVER (w ROWS 1 PRECEDING) FROM (VALUES 1, 2, 3) t(n) WINDOW w AS (ORDER BY n / 1 DESC)
 SELECT k, sum(sum(n)) OVER (ORDER BY k) / 2 FROM (VALUES ('a', 1), ('a', 2), ('b', 4)) t(k, n) GROUP BY k
+SELECT k FROM (VALUES ('a', 1, timestamp '2024-03-01 10:00:00'), ('a', 4, timestamp '2024-03-03 10:00:00'), ('b', 1, NULL)) t(k, n, ts) GROUP BY k HAVING <<round(avg(n), 2) > 1 ;; sum(n) * 1.0 / count(*) > 2 ;; date_diff('day', min(ts), max(ts)) = 2 ;; date(max(ts) AT TIME ZONE 'Asia/Tokyo' + interval '1' day) > date '2024-03-01' ;; nullif(max(n), 1) > 0 ;; contains(array_agg(n), 4) ;; try(1 / (max(n) - 1)) = 0 ;; try_cast(max(n) * 100 as tinyint) > 0 ;; cardinality(map_filter(histogram(n), (x, times) -> x > 1)) = 1>>
+SELECT try(cast(s as integer)), transform(array[1], x -> x + greatest(cast(s as integer), 2)) FROM (VALUES '1', '1') t(s) GROUP BY cast(s as integer)
+SELECT a AS b, b AS a FROM (VALUES (1, 30), (2, 20)) t(a, b) ORDER BY <<(a) ;; cast(a as integer) ;; -b>> LIMIT 1
+SELECT 2 AS two, a FROM (VALUES 2, 1) t(a) ORDER BY (two), -a LIMIT 1
+SELECT sum(a) AS a FROM (VALUES 1, 1, 2) t(a) GROUP BY a HAVING a = 1
+SELECT a FROM (VALUES (1, 30), (2, 20)) t(a, b) WHERE EXISTS (SELECT 1 AS b FROM (VALUES 1) <<t ;; u>>(z) WHERE b = 20)
+SELECT date_diff('day', max(d), date '2024-03-05'), _1 FROM (VALUES (date '2024-03-01', 1)) t(d, _1) GROUP BY _1
+SELECT a FROM (VALUES 1) l(a), (VALUES 2) r(a)
+SELECT 0x1F, 0b11, 0o17, -0X1f, 0xFFFFFFFFF
+SELECT <<1_000 ;; 1_0.5_0>>
+SELECT n FROM (VALUES 1, 1) t(n) ORDER BY n FETCH FIRST 1 ROW WITH TIES  -- refused: WITH TIES

@@ -20,6 +20,8 @@ from fr_assets.pipelines.backtrack.trino.values import (
     Value,
     composed,
     literal,
+    variable_for,
+    with_variables,
 )
 
 # The names and DuckDB's types of a query's columns.
@@ -81,9 +83,8 @@ class Calls:
         """The values in their common type. Where Trino knows of none, DuckDB is asked for one."""
         if not (common := common_type(each.type for each in values)):
             values = [self.for_duckdb(each) for each in values]
-            common = uncovered.type_of(
-                self, f"[{', '.join(map(uncovered.stand_in, values))}]", "a mix of these types"
-            ).items[0]
+            listed = f"[{', '.join(map(uncovered.stand_in, values))}]"
+            common = uncovered.type_of(self, listed, "a mix of these types").items[0]
             return [composed(f"CAST({each} AS {common.in_duckdb})", common, [each]) for each in values]
         return [self.cast(each, common) for each in values]
 
@@ -117,19 +118,18 @@ class Calls:
         if clauses != NO_CLAUSES and not aggregate:
             return None
         given = [self._widened(each) for each in found.arguments]
-        shared: dict[str, Value] = {}
+        shared: list[Value] = []
         with self.nested() as variable:
             for position, (argument, value) in enumerate(zip(found.arguments, given, strict=True)):
                 if isinstance(value, Value) and not aggregate and _is_computed_once(signature, argument, value):
-                    shared[f"a{position}"] = value
-                    given[position] = Value(f"{variable}.a{position}", value.type)
+                    given[position] = variable_for(value, variable, shared)
             result = target or (found.result_type(signature.returns) if signature.returns else UNKNOWN)
             if (made := self._body(signature, found, given, clauses, result, target)) is None:
                 return None
         self.signatures_used.add(signature)
         if isinstance(made, str):
             made = Value(f"CAST({made} AS {result.in_duckdb})", _without_lengths(result))
-        parts = [made, *shared.values(), *(each.body if isinstance(each, Lambda) else each for each in given)]
+        parts = [made, *shared, *(each.body if isinstance(each, Lambda) else each for each in given)]
         opaque = aggregate or bool(RANDOM.search(signature.body)) or any(each.opaque for each in parts)
         return replace(made, sql=with_variables(variable, shared, made.sql), opaque=opaque)
 
@@ -166,12 +166,6 @@ class Calls:
                 [each for each in own if isinstance(each, Value)] if parameter.repeats else own[0]
             )
         return templates.fill(signature.body, {**fillings, "NOW": self.now}, clauses, self.depth)
-
-
-def with_variables(variable: str, values: dict[str, Value], sql: str) -> str:
-    """Computes each value once, for SQL that names them as fields of `variable`."""
-    fields = ", ".join(f"{name} := {value}" for name, value in values.items())
-    return f"(list_transform([struct_pack({fields})], lambda {variable}: {sql})[1])" if values else sql
 
 
 def _is_computed_once(signature: Signature, argument: Argument, value: Value) -> bool:

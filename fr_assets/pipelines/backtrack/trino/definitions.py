@@ -23,7 +23,8 @@ A TRY_CAST is for speed where many values fail, since DuckDB's TRY takes 10 µs 
 
 AS gives a template. `$x` is an argument, `$T` a variable's type, `$RESULT`, `$PRECISION` and `$SCALE` are the result's
 type, and `$NOW` is the reference time. `@` marks each aggregate or window function, which gets the call's DISTINCT,
-ORDER BY, FILTER and OVER. Lambda parameters start with `_`. `trino_fail(message)` raises an error that TRY catches.
+ORDER BY, FILTER and OVER. Lambda parameters start with `_`, and their fields are written `_entry['key']`, since DuckDB
+takes `_entry.key` in HAVING for a column. `trino_fail(message)` raises an error that TRY catches.
 
 CALLS names a Python function, in a module beside the file, that runs for each row without a NULL argument. It is slow,
 and is for what SQL cannot do. A ValueError is the query's error.

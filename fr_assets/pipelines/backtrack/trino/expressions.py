@@ -7,15 +7,14 @@ from functools import cache
 from sqlglot import exp
 
 from fr_assets.pipelines.backtrack.errors import TaskError
-from fr_assets.pipelines.backtrack.trino import uncovered
-from fr_assets.pipelines.backtrack.trino.calls import Calls, with_variables
+from fr_assets.pipelines.backtrack.trino import literals, uncovered
+from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL, as_duckdb, raw
 from fr_assets.pipelines.backtrack.trino.scope import Column, Scope
 from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS, as_call, tried
-from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, DOUBLE, VARCHAR, Type, parse_type, row_of, with_defaults
+from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, Type, parse_type, row_of, with_defaults
 from fr_assets.pipelines.backtrack.trino.values import (
-    NULL,
     Clauses,
     Lambda,
     UntypedLambda,
@@ -23,6 +22,8 @@ from fr_assets.pipelines.backtrack.trino.values import (
     composed,
     field_of,
     literal,
+    variable_for,
+    with_variables,
 )
 
 COMPARISONS: dict[type[exp.Expr], str] = {
@@ -56,15 +57,15 @@ class Expressions:
     def __init__(self, calls: Calls, translate_query: TranslateQuery) -> None:
         self._calls, self._translate_query = calls, translate_query
         # For each TRY that is open, the values that must be computed outside it.
-        self._outside_try: list[dict[str, Value]] = []
+        self._outside_try: list[list[Value]] = []
 
     def value(self, node: exp.Expr, scope: Scope) -> Value:
         # A long chain such as a + b + c leans to the left, and would be too deep to recurse into.
         chain = []
-        while type(node) in OPERATORS and not isinstance(node, exp.Like):
+        while type(node) in OPERATORS and not isinstance(node, exp.Like) and not scope.key_like(node):
             chain.append(node)
             node = node.this
-        value = self._value(node, scope)
+        value = scope.key_like(node) or self._value(node, scope)
         for each in reversed(chain):
             value = self._calls(OPERATORS[type(each)], value, self.value(each.expression, scope))
         return value
@@ -77,7 +78,9 @@ class Expressions:
             return node
         if positions and node.is_int:
             return node
-        translated = raw(self.value(node, scope).sql)
+        value = self.value(node, scope)
+        # An alias may stand for a number, which is no position.
+        translated = raw(value.sql if value.constant is None else f"CAST({value} AS {value.type.in_duckdb})")
         return exp.Paren(this=translated) if isinstance(node, exp.Paren) else translated
 
     def translate_window(self, window: exp.Window, scope: Scope) -> None:
@@ -95,15 +98,15 @@ class Expressions:
             case exp.Paren():
                 return self.value(node.this, scope)
             case exp.Null() | exp.Boolean() | exp.Literal() | exp.HexString() | exp.UnicodeString():
-                return _constant(node)
+                return literals.constant(node)
             case exp.Neg() if isinstance(node.this, exp.Literal) and node.this.is_number:
-                return _number(f"-{node.this.name}")
+                return literals.number(f"-{node.this.name}")
             case exp.Column() | exp.Dot() | exp.Identifier():
                 return self._named(node, scope)
             case exp.Cast():
                 return self._cast(node, scope)
             case exp.Anonymous() if node.name.lower() == "try" and len(node.expressions) == 1:
-                return self._try(lambda: self.value(tried(node.expressions[0]), scope))
+                return self._try(lambda: self.value(tried(node.expressions[0], scope.keys), scope))
             case exp.Array():
                 return self._calls("array", *(self.value(each, scope) for each in node.expressions))
             case exp.Case():
@@ -125,7 +128,7 @@ class Expressions:
                 return self._against_query(node.this, "= ANY", query, scope)
             case exp.In() if node.expressions and isinstance(rows := node.expressions[0].unnest(), exp.Values):
                 return self._against_query(node.this, "= ANY", rows, scope)
-            case exp.In():
+            case exp.In() if node.expressions:
                 parts = self._comparable([node.this, *node.expressions], scope)
                 sql = f"{parts[0]} IN ({', '.join(map(str, parts[1:]))})"
             case exp.Between() if not node.args.get("symmetric"):
@@ -193,31 +196,32 @@ class Expressions:
         for each in node.to.find_all(exp.Identifier):
             each.set("this", each.name if each.quoted else each.name.lower())
         written, value = parse_type(node.to.sql("trino")), self.value(node.this, scope)
+        if bare := [each for each in written.walk() if each.name in ("array", "map", "row") and not each.items]:
+            raise TaskError(f"a cast to {bare[0]} must name the types inside it, as in array(varchar)")
         if node.meta.get(TYPED_LITERAL) and (name := f"{written.name} literal") in definitions().signatures:
             return self._calls(name, value)
         if isinstance(node, exp.TryCast):
             # Only the cast is tried: an error in its argument stands.
             with self._calls.nested() as variable:
-                outside = {} if isinstance(node.this, exp.Column | exp.Literal) and not value.opaque else {"a": value}
-                given = Value(f"{variable}.a", value.type) if outside else value
+                outside: list[Value] = []
+                is_plain = isinstance(node.this, exp.Column | exp.Literal) and not value.opaque
+                given = value if is_plain else variable_for(value, variable, outside)
                 cast = self._calls.cast(given, with_defaults(written), tried=True)
             return composed(with_variables(variable, outside, f"TRY({cast})"), cast.type, [value])
         return self._calls.cast(value, with_defaults(written))
 
     def _try(self, translate: Callable[[], Value]) -> Value:
-        self._outside_try.append({})
+        self._outside_try.append([])
         variable, value = f"_try{len(self._outside_try)}", translate()
         outside = self._outside_try.pop()
         sql = with_variables(variable, outside, f"TRY({value})")
-        return self._lifted(composed(sql, value.type, list(outside.values())))
+        return self._lifted(composed(sql, value.type, outside))
 
     def _lifted(self, value: Value) -> Value:
         """Within TRY, a variable in place of a value that DuckDB does not allow there."""
         if not value.opaque or not self._outside_try:
             return value
-        outside = self._outside_try[-1]
-        outside[name := f"a{len(outside)}"] = value
-        return Value(f"_try{len(self._outside_try)}.{name}", value.type)
+        return variable_for(value, f"_try{len(self._outside_try)}", self._outside_try[-1])
 
     def _case(self, node: exp.Case, scope: Scope) -> Value:
         whens = [each.this for each in node.args["ifs"]]
@@ -294,6 +298,8 @@ class Expressions:
         """What Trino lacks and SQLGlot reads all the same, such as ILIKE."""
         real, probe, values = node.copy(), node.copy(), []
         for child, twin in list(zip(real.iter_expressions(), probe.iter_expressions(), strict=True)):
+            if isinstance(child, exp.Unnest):
+                raise TaskError("UNNEST may stand only in a FROM clause: use contains(), or a subquery")
             if isinstance(child, exp.Condition | exp.Subquery) and not isinstance(child, exp.Literal):
                 values.append(self._calls.for_duckdb(self.value(child, scope)))
                 child.replace(raw(values[-1].sql))
@@ -302,26 +308,3 @@ class Expressions:
         result = uncovered.type_of(self._calls, as_duckdb(probe), name)
         self._calls.uncovered.add(name)
         return composed(f"CAST({as_duckdb(real)} AS {result.in_duckdb})", result, values)
-
-
-def _constant(node: exp.Expr) -> Value:
-    match node:
-        case exp.Null():
-            return NULL
-        case exp.Boolean():
-            return Value(as_duckdb(node), BOOLEAN)
-        case exp.HexString():
-            return Value(f"unhex('{node.name}')", Type("varbinary"))
-        case exp.UnicodeString():
-            return Value(f"({as_duckdb(node)})", VARCHAR)
-    return literal(node.name) if node.is_string else _number(node.name)
-
-
-def _number(text: str) -> Value:
-    if "e" in text.lower():
-        return Value(f"CAST('{text}' AS DOUBLE)", DOUBLE)
-    if "." not in text and -(2**63) <= int(text) < 2**63:
-        return literal(int(text))
-    whole, _, fraction = text.lstrip("-0").partition(".")
-    decimal = Type("decimal", precision=max(len(whole + fraction), 1), scale=len(fraction))
-    return Value(f"CAST('{text}' AS {decimal.in_duckdb})", decimal)

@@ -11,6 +11,7 @@ from sqlglot.parsers.trino import TrinoParser
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino import json_syntax
+from fr_assets.pipelines.backtrack.trino.literals import with_plain_numbers
 
 # Marks the cast that SQLGlot makes of `DECIMAL '1.5'`, whose precision is that of the text.
 TYPED_LITERAL = "typed literal"
@@ -55,7 +56,7 @@ def parse(sql: str) -> exp.Query:
     if "\0" in sql:
         raise TaskError("the query holds a NUL character: write chr(0)")
     try:
-        tokens = sqlglot.tokenize(sql, "trino")
+        tokens = list(with_plain_numbers(sqlglot.tokenize(sql, "trino"), sql))
         parsed = _Parser(len(tokens)).parse(tokens, sql)
     except sqlglot.errors.ParseError as error:
         if isinstance(error.__cause__, RecursionError):

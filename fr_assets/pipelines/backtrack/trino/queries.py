@@ -1,6 +1,7 @@
 """Translates a query in place, and works out the names and types of its columns."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlglot import exp
@@ -26,6 +27,8 @@ class Queries:
 
     def translate(self, query: exp.Expr, scope: Scope, recursive: exp.CTE | None = None) -> Translated:
         """The query may be replaced by another node, so use the one that is returned."""
+        if (fetch := query.args.get("limit")) and any(each.args.get("with_ties") for each in fetch.iter_expressions()):
+            raise TaskError("WITH TIES is not supported: filter on rank() in a subquery")
         scope = self._with_clauses(query, scope)
         match query:
             case exp.Select():
@@ -79,6 +82,7 @@ class Queries:
         aliases: dict[str, Value] = {}
         scope = replace(scope, columns=tables.columns, last=aliases)
         written = [each.unalias() for each in select.expressions]
+        scope = replace(scope, keys=self._keys(select, scope))
         columns: list[Column] = []
         projections: list[exp.Expr] = []
         for node in select.expressions:
@@ -99,19 +103,25 @@ class Queries:
         if (distinct := select.args.get("distinct")) and (keys := distinct.args.get("on")):
             self._expressions.translate_clause(keys, scope, positions=True)
         if order := select.args.get("order"):
+            names = [each.name.lower() for each in columns]
             for key in order.expressions:
                 # A bare name is first of all a column of the result, which may be another than the table's.
-                by_name = isinstance(key.this, exp.Column) and not key.this.table and key.this.name.lower() in aliases
-                if by_name:
-                    key.set(
-                        "this",
-                        exp.Literal.number([each.name.lower() for each in columns].index(key.this.name.lower()) + 1),
-                    )
+                if isinstance(key.this, exp.Column) and not key.this.table and key.this.name.lower() in aliases:
+                    key.set("this", exp.Literal.number(names.index(key.this.name.lower()) + 1))
                 elif key.this in written and len(written) == len(columns):
                     key.set("this", exp.Literal.number(written.index(key.this) + 1))
-            self._expressions.translate_clause(order, replace(scope, first=aliases), positions=True)
+            self._expressions.translate_clause(order, replace(scope, first=aliases, keys={}), positions=True)
         select.set("expressions", projections)
         return columns
+
+    def _keys(self, select: exp.Select, scope: Scope) -> dict[exp.Expr, Value]:
+        keys = {}
+        for key in (select.args.get("group") or exp.Group()).expressions:
+            # One that uses an alias is translated later, where it stands.
+            with suppress(TaskError):
+                if isinstance(key, exp.Func | exp.Binary) and not key.find(exp.Query):
+                    keys[key.copy()] = self._expressions.value(key.copy(), scope)
+        return keys
 
     def _star(
         self, node: exp.Expr, scope: Scope, starred: Sequence[Column], projections: list[exp.Expr], spelt_out: bool

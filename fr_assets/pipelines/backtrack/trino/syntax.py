@@ -1,5 +1,7 @@
 """Operators and calls with keywords, such as `trim(LEADING 'a' FROM x)`, as plain calls of a name in `functions/`."""
 
+from collections.abc import Container
+
 from sqlglot import exp
 
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
@@ -63,20 +65,23 @@ def as_call(node: exp.Expr) -> tuple[str, list[exp.Expr]] | None:
     return None
 
 
-def tried(node: exp.Expr) -> exp.Expr:
+def tried(node: exp.Expr, keys: Container[exp.Expr]) -> exp.Expr:
     """TRY's argument. Where a NULL would be its result, steps give NULL and no error, if they have such a form.
 
     After one error, DuckDB's TRY runs 2,048 rows one by one. The form of a function f is the signature "try f".
     """
     match node:
+        case _ if node in keys:
+            # It is computed by GROUP BY, before TRY.
+            return node
         case exp.Cast() if not node.this.is_string:
-            return exp.TryCast(this=tried(node.this), to=node.to)
+            return exp.TryCast(this=tried(node.this, keys), to=node.to)
         case exp.Bracket():
-            return exp.Bracket(this=tried(node.this), expressions=node.expressions)
+            return exp.Bracket(this=tried(node.this, keys), expressions=node.expressions)
         case exp.Anonymous() if (name := f"try {node.name.lower()}") in definitions().signatures:
             return exp.Anonymous(this=name, expressions=node.expressions)
         case exp.Anonymous() if node.name.lower() in PASSING_NULL and node.expressions:
-            return exp.Anonymous(this=node.this, expressions=[tried(node.expressions[0]), *node.expressions[1:]])
+            return exp.Anonymous(this=node.this, expressions=[tried(node.expressions[0], keys), *node.expressions[1:]])
     return node
 
 

@@ -39,6 +39,9 @@ def call(calls: "Calls", name: str, arguments: Sequence[Value | UntypedLambda], 
     types = [each.type if isinstance(each, Value) else Type("function") for each in arguments]
     # Where the function is known, it is these arguments that are not.
     what = f"{name}({', '.join(map(str, types))})" if name in definitions().signatures else name
+    # The name goes into the SQL as it is, and in quotes it could be any text.
+    if not re.fullmatch(r"\w+", name) and name not in OPERATORS.values():
+        raise TaskError(f"{what[:100]} is not supported")
     pairs = [_argument(calls, each, types) for each in arguments]
     slots = [_slot(each, position) for position, each in enumerate(arguments)]
     template = as_duckdb(_node(name, slots))

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fr_assets.pipelines.backtrack.trino.types import BIGINT, INTEGER, UNKNOWN, VARCHAR, Type
+from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.trino.types import BIGINT, INTEGER, UNKNOWN, VARCHAR, Type, row_of
 from fr_assets.resources.sql import quote_text
+
+# Far above any real expression. A few forms repeat an argument, and nested in themselves would double at each level.
+MAX_CHARACTERS = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,10 @@ class Value:
     # True if it holds an aggregate, a window, a subquery or a random number. DuckDB allows none of those in TRY, and
     # they must not be computed twice.
     opaque: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.sql) > MAX_CHARACTERS:
+            raise TaskError("an expression is too large once translated: compute parts of it in WITH clauses")
 
     def __str__(self) -> str:
         return self.sql
@@ -76,3 +84,14 @@ def composed(sql: str, result: Type, parts: Sequence[Value]) -> Value:
 
 def field_of(row: Value, index: int) -> Value:
     return composed(f"struct_extract_at({row}, {index + 1})", row.type.items[index], [row])
+
+
+def variable_for(value: Value, variable: str, held: list[Value]) -> Value:
+    """Adds the value to those that `with_variables` will compute, and gives what stands for it."""
+    held.append(value)
+    return field_of(Value(variable, row_of(each.type for each in held)), len(held) - 1)
+
+
+def with_variables(variable: str, held: Sequence[Value], sql: str) -> str:
+    """Computes each value once, and outside `sql`."""
+    return f"(list_transform([row({', '.join(map(str, held))})], lambda {variable}: {sql})[1])" if held else sql

@@ -61,7 +61,7 @@ FUNCTION map_union(entries map(K, V)) RETURNS map(K, V)
 FUNCTION multimap_agg(key K, item V) RETURNS map(K, array(V))
     AS map_from_entries(list_transform(
         trino_by_key(@list({'key': $key, 'value': $item}) FILTER ($key IS NOT NULL)),
-        lambda _same: row(_same[1].key, list_transform(_same, lambda _entry: _entry.value))
+        lambda _same: row(_same[1].key, list_transform(_same, lambda _entry: _entry['value']))
     ));
 MACRO trino_map_of_firsts(entries) AS map_from_entries(list_transform(trino_by_key(entries), lambda __same: __same[1]));
 -- A list for each key, of its entries in the order in which they came. Searching for them would take quadratic time.

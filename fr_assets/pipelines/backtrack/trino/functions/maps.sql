@@ -17,14 +17,14 @@ FUNCTION map_values(entries map(K, V)) RETURNS array(V) AS map_values($entries);
 FUNCTION map_entries(entries map(K, V)) RETURNS array(row(K, V)) AS map_entries($entries);
 
 FUNCTION map_filter(entries map(K, V), test function(K, V, boolean)) RETURNS map(K, V)
-    AS map_from_entries(list_filter(map_entries($entries), lambda _entry: $test(_entry.key, _entry.value)));
+    AS map_from_entries(list_filter(map_entries($entries), lambda _entry: $test(_entry['key'], _entry['value'])));
 FUNCTION transform_keys(entries map(K, V), change function(K, V, R)) RETURNS map(R, V)
     AS map_from_entries(list_transform(
-        map_entries($entries), lambda _entry: row($change(_entry.key, _entry.value), _entry.value)
+        map_entries($entries), lambda _entry: row($change(_entry['key'], _entry['value']), _entry['value'])
     ));
 FUNCTION transform_values(entries map(K, V), change function(K, V, R)) RETURNS map(K, R)
     AS map_from_entries(list_transform(
-        map_entries($entries), lambda _entry: row(_entry.key, $change(_entry.key, _entry.value))
+        map_entries($entries), lambda _entry: row(_entry['key'], $change(_entry['key'], _entry['value']))
     ));
 FUNCTION map_zip_with(one map(K, V), other map(K, W), combine function(K, V, W, R)) RETURNS map(K, R)
     AS list_transform([row($one, $other)], lambda _two: map_from_entries(list_transform(

@@ -116,8 +116,8 @@ FUNCTION split_to_map(text varchar, delimiter varchar, equals varchar) RETURNS m
     AS map_from_entries(trino_entries($text, $delimiter, $equals));
 FUNCTION split_to_multimap(text varchar, delimiter varchar, equals varchar) RETURNS map(varchar, array(varchar))
     AS list_transform([trino_entries($text, $delimiter, $equals)], lambda _all: map_from_entries(list_transform(
-        list_filter(_all, lambda _one, _n: list_position(list_transform(_all, lambda _e: _e.key), _one.key) = _n),
-        lambda _one: (_one.key, [_e.value FOR _e IN _all IF _e.key = _one.key]))))[1];
+        list_filter(_all, lambda _one, _n: list_position(list_transform(_all, lambda _e: _e['key']), _one['key']) = _n),
+        lambda _one: (_one['key'], [_e['value'] FOR _e IN _all IF _e['key'] = _one['key']]))))[1];
 
 -- DuckDB's distances count bytes.
 FUNCTION levenshtein_distance(a varchar, b varchar) RETURNS bigint BUILT BY strings.levenshtein_distance;

@@ -56,8 +56,8 @@ def _format(dialect: str, calls: Calls, time: Value, pattern: Value) -> Value:
 def _format_by_column(dialect: str, calls: Calls, time: Value, pattern: Value) -> Value:
     pieces = calls("pattern pieces", pattern, literal(dialect), Value(str(time.type.name == "timestamptz"), BOOLEAN))
     with calls.nested() as piece:
-        field = _field(calls, time, Value(f"{piece}.letter", VARCHAR), Value(f"{piece}.n", BIGINT))
-    texts = f"list_transform({pieces}, lambda {piece}: coalesce({piece}.text, {field}))"
+        field = _field(calls, time, Value(f"{piece}['letter']", VARCHAR), Value(f"{piece}['n']", BIGINT))
+    texts = f"list_transform({pieces}, lambda {piece}: coalesce({piece}['text'], {field}))"
     return Value(f"if({time} IS NULL, NULL, list_aggregate({texts}, 'string_agg', ''))", VARCHAR)
 
 

@@ -39,7 +39,7 @@ FUNCTION "parse time"(text varchar, pattern varchar, dialect varchar, tried bool
 FUNCTION "parse ISO time"(text varchar) RETURNS row(clock timestamp(3), zone varchar) CALLS time_parsing.iso_timestamp;
 FUNCTION "parse ISO date"(text varchar) RETURNS date CALLS time_parsing.iso_date;
 FUNCTION "parsed time"(parsed row) RETURNS timestamptz(3)
-    AS list_transform([$parsed], lambda _parsed: trino_from_clock(_parsed.clock, trino_zone(_parsed.zone)))[1];
+    AS list_transform([$parsed], lambda _parsed: trino_from_clock(_parsed['clock'], trino_zone(_parsed['zone'])))[1];
 
 FUNCTION from_iso8601_date(text varchar) BUILT BY time_formats.from_iso8601_date;
 FUNCTION from_iso8601_timestamp(text varchar) BUILT BY time_formats.from_iso8601_timestamp;
@@ -47,11 +47,11 @@ FUNCTION from_iso8601_timestamp(text varchar) BUILT BY time_formats.from_iso8601
 FUNCTION from_iso8601_timestamp_nanos(text varchar) RETURNS timestamptz(9) AS list_transform([regexp_extract($text,
         '(?i)^(\d{4}-\d\d-\d\d)T((?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d{0,9})?)?)(?:(Z|[+-]\d\d:\d\d)(?:\[(.+)\])?)?$',
         ['day', 'time', 'shift', 'region'])], lambda _iso: CASE
-    WHEN _iso.day = '' THEN trino_fail('''' || $text || ''' is not a time in ISO 8601')
+    WHEN _iso['day'] = '' THEN trino_fail('''' || $text || ''' is not a time in ISO 8601')
     ELSE trino_in_zone(
-        trino_instant(trino_from_clock(CAST(_iso.day AS DATE) + CAST(rtrim(_iso.time, '.') AS TIME),
-            trino_zone(coalesce(nullif(upper(_iso.shift), ''), 'UTC')))),
-        trino_zone(coalesce(nullif(_iso.region, ''), nullif(upper(_iso.shift), ''), 'UTC'))) END)[1];
+        trino_instant(trino_from_clock(CAST(_iso['day'] AS DATE) + CAST(rtrim(_iso['time'], '.') AS TIME),
+            trino_zone(coalesce(nullif(upper(_iso['shift']), ''), 'UTC')))),
+        trino_zone(coalesce(nullif(_iso['region'], ''), nullif(upper(_iso['shift']), ''), 'UTC'))) END)[1];
 
 MACRO trino_duration_shape() AS '^\s*(\d+(?:\.\d+)?)\s*(ns|us|ms|s|m|h|d)\s*$';
 FUNCTION parse_duration(text varchar) RETURNS interval_day AS CASE

@@ -29,8 +29,8 @@ FUNCTION "plus interval"(t timetz, span interval_day|interval_month) RETURNS t A
 FUNCTION "plus interval"(t timestamptz, span interval_day) RETURNS t
     AS trino_in_zone(trino_instant($t) + $span, trino_zone_of($t));
 MACRO trino_plus_on_clock(zoned, span) AS list_transform([{'t': zoned, 'step': span}], lambda _sum: CASE
-    WHEN _sum.t.zone = 'UTC' THEN trino_in_utc(_sum.t.utc + _sum.step)
-    ELSE trino_from_clock_near(trino_clock(_sum.t) + _sum.step, _sum.t.zone, _sum.t.utc) END)[1];
+    WHEN _sum['t']['zone'] = 'UTC' THEN trino_in_utc(_sum['t']['utc'] + _sum['step'])
+    ELSE trino_from_clock_near(trino_clock(_sum['t']) + _sum['step'], _sum['t']['zone'], _sum['t']['utc']) END)[1];
 FUNCTION "plus interval"(t timestamptz, span interval_month) RETURNS t AS trino_plus_on_clock($t, $span);
 
 -- Trino gives an interval. Tasks rely on a number of days, from which `day` reads the same.
@@ -81,10 +81,10 @@ FUNCTION date_diff(unit varchar, a timetz, b timetz) RETURNS bigint
 FUNCTION date_trunc(unit varchar, d date) RETURNS d AS date_trunc(trino_date_unit($unit), $d);
 FUNCTION date_trunc(unit varchar, t timestamp) RETURNS t AS date_trunc(trino_unit($unit), $t);
 FUNCTION date_trunc(unit varchar, t timestamptz) RETURNS t AS list_transform([$t], lambda _t: CASE
-    WHEN _t.zone = 'UTC' THEN trino_in_utc(date_trunc(trino_unit($unit), _t.utc))
+    WHEN _t['zone'] = 'UTC' THEN trino_in_utc(date_trunc(trino_unit($unit), _t['utc']))
     WHEN trino_is_elapsed($unit) THEN list_transform([trino_clock(_t)],
-        lambda _clock: trino_in_zone(_t.utc - (_clock - date_trunc(trino_unit($unit), _clock)), _t.zone))[1]
-    ELSE trino_from_clock_near(date_trunc(trino_unit($unit), trino_clock(_t)), _t.zone, _t.utc) END)[1];
+        lambda _clock: trino_in_zone(_t['utc'] - (_clock - date_trunc(trino_unit($unit), _clock)), _t['zone']))[1]
+    ELSE trino_from_clock_near(date_trunc(trino_unit($unit), trino_clock(_t)), _t['zone'], _t['utc']) END)[1];
 FUNCTION date_trunc(unit varchar, t time) RETURNS t AS date_trunc(trino_time_unit($unit), trino_on_first_day($t));
 FUNCTION date_trunc(unit varchar, t timetz) RETURNS t
     AS trino_timetz(date_trunc(trino_time_unit($unit), trino_on_first_day($t)), trino_time_offset($t));
