@@ -59,6 +59,5 @@ SELECT sum(a) AS a FROM (VALUES 1, 1, 2) t(a) GROUP BY a HAVING a = 1
 SELECT a FROM (VALUES (1, 30), (2, 20)) t(a, b) WHERE EXISTS (SELECT 1 AS b FROM (VALUES 1) <<t ;; u>>(z) WHERE b = 20)
 SELECT date_diff('day', max(d), date '2024-03-05'), _1 FROM (VALUES (date '2024-03-01', 1)) t(d, _1) GROUP BY _1
 SELECT a FROM (VALUES 1) l(a), (VALUES 2) r(a)
-SELECT 0x1F, 0b11, 0o17, -0X1f, 0xFFFFFFFFF
-SELECT <<1_000 ;; 1_0.5_0>>
+SELECT <<0x1F ;; 0b11 ;; 0o17 ;; -0x1f ;; 0xFFFFFFFFF ;; 1_000 ;; 1_0.5_0>>
 SELECT n FROM (VALUES 1, 1) t(n) ORDER BY n FETCH FIRST 1 ROW WITH TIES  -- refused: WITH TIES

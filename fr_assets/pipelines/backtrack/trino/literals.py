@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, DOUBLE, MAX_DIGITS, VARCHAR, Type

@@ -115,7 +115,7 @@ class Queries:
         return columns
 
     def _keys(self, select: exp.Select, scope: Scope) -> dict[exp.Expr, Value]:
-        keys = {}
+        keys: dict[exp.Expr, Value] = {}
         for key in (select.args.get("group") or exp.Group()).expressions:
             # One that uses an alias is translated later, where it stands.
             with suppress(TaskError):

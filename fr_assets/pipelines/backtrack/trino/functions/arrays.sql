@@ -3,7 +3,8 @@
 
 FUNCTION cardinality(items array(T)) RETURNS bigint AS len($items);
 FUNCTION subscript(items array(T), n bigint) RETURNS T
-    AS $items[CASE WHEN $n < 1 THEN trino_fail('SQL array indices start at 1, but one is ' || $n) ELSE $n END];
+    AS CASE WHEN $n >= 1 THEN $items[$n]
+    WHEN $n < 1 AND $items IS NOT NULL THEN trino_fail('SQL array indices start at 1, but one is ' || $n) END;
 FUNCTION element_at(items array(T), n bigint) RETURNS T
     AS CASE WHEN $n <> 0 THEN $items[$n]
     WHEN $n = 0 AND $items IS NOT NULL THEN trino_fail('SQL array indices start at 1') END;

@@ -8,8 +8,10 @@ FUNCTION if(test boolean, yes T) RETURNS T AS CASE WHEN $test THEN $yes END;
 FUNCTION if(test boolean, yes T, no T) RETURNS T AS CASE WHEN $test THEN $yes ELSE $no END;
 FUNCTION coalesce(choices T...) RETURNS T AS coalesce($choices);
 FUNCTION nullif(x T, other U) BUILT BY language.null_if;
-FUNCTION greatest(choices T...) RETURNS T AS CASE WHEN ${choices: IS NOT NULL AND } IS NOT NULL THEN greatest($choices) END;
-FUNCTION least(choices T...) RETURNS T AS CASE WHEN ${choices: IS NOT NULL AND } IS NOT NULL THEN least($choices) END;
+FUNCTION greatest(choices T...) RETURNS T
+    AS CASE WHEN ${choices: IS NOT NULL AND } IS NOT NULL THEN greatest($choices) END;
+FUNCTION least(choices T...) RETURNS T
+    AS CASE WHEN ${choices: IS NOT NULL AND } IS NOT NULL THEN least($choices) END;
 FUNCTION grouping(keys any...) BUILT BY language.grouping;
 FUNCTION typeof(x T) BUILT BY language.name_of_type;
 
@@ -25,7 +27,7 @@ CAST(entries map) RETURNS map BUILT BY language.cast_map;
 CAST(fields row) RETURNS row BUILT BY language.cast_row;
 FUNCTION "truncate to length"(text varchar, n bigint) RETURNS varchar AS left($text, $n);
 FUNCTION "check length"(text varchar, n bigint) RETURNS varchar
-    AS CASE WHEN length($text) > $n THEN trino_fail('Value ' || $text || ' cannot be represented as varchar(' || $n || ')')
-    ELSE $text END;
+    AS CASE WHEN length($text) > $n
+    THEN trino_fail('Value ' || $text || ' cannot be represented as varchar(' || $n || ')') ELSE $text END;
 
 REFUSED current_user|current_groups|current_catalog|current_schema|version: a task has no session on a Trino server;

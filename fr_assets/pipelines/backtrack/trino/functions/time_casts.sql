@@ -61,7 +61,8 @@ MACRO trino_clock_in(text, digits) AS trino_round_text(CASE
     WHEN trino_is_plain_timestamp(text) THEN TRY_CAST(text AS TIMESTAMP)
     ELSE list_transform([trino_timestamp_parts(text)], lambda _parts: CASE
         WHEN _parts['day'] <> '' AND trino_zone_in(_parts) IS NOT NULL
-        THEN TRY_CAST(rtrim(_parts['sign'] || _parts['day'] || ' ' || _parts['time']) AS TIMESTAMP) END)[1] END, text, digits);
+        THEN TRY_CAST(rtrim(_parts['sign'] || _parts['day'] || ' ' || _parts['time']) AS TIMESTAMP)
+    END)[1] END, text, digits);
 MACRO trino_time_in(text, digits) AS trino_round_text(trino_on_first_day(text), text, digits);
 
 CAST(text varchar) RETURNS date AS trino_read_as('date', $text, trino_date_in($text));

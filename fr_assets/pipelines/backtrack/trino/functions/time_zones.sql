@@ -41,16 +41,17 @@ MACRO trino_clock_at(instant, name) AS CASE WHEN name = 'UTC' THEN instant
     WHEN name < 'A' THEN instant + to_minutes(trino_offset_minutes(name))
     ELSE trino_region_clock(instant, name) END;
 MACRO trino_clock(zoned) AS list_transform([zoned], lambda _read: trino_clock_at(_read['utc'], _read['zone']))[1];
-MACRO trino_utc_offset(zoned)
-    AS list_transform([zoned], lambda _read: date_sub('minute', _read['utc'], trino_clock_at(_read['utc'], _read['zone'])))[1];
+MACRO trino_utc_offset(zoned) AS list_transform([zoned],
+    lambda _read: date_sub('minute', _read['utc'], trino_clock_at(_read['utc'], _read['zone'])))[1];
 
 -- A clock time that comes twice takes the offset of the instant `near`. One that is skipped moves forward.
 MACRO trino_from_clock_near(clock, name, near) AS list_transform(
     [{'wall': clock, 'zone': name, 'hint': near}], lambda _set: trino_in_zone(CASE
         WHEN _set['zone'] = 'UTC' THEN _set['wall']
         WHEN _set['zone'] < 'A' THEN _set['wall'] - to_minutes(trino_offset_minutes(_set['zone']))
-        ELSE list_transform([_set['wall'] - (trino_region_clock(_set['hint'], _set['zone']) - _set['hint'])], lambda _guess: if(
-            trino_region_clock(_guess, _set['zone']) = _set['wall'], _guess, trino_region_instant(_set['wall'], _set['zone'])))[1]
+        ELSE list_transform([_set['wall'] - (trino_region_clock(_set['hint'], _set['zone']) - _set['hint'])],
+            lambda _guess: if(trino_region_clock(_guess, _set['zone']) = _set['wall'],
+                _guess, trino_region_instant(_set['wall'], _set['zone'])))[1]
         END, _set['zone']))[1];
 -- A clock time that comes twice is the first.
 MACRO trino_from_clock(clock, name) AS list_transform([{'wall': clock, 'zone': name}],
