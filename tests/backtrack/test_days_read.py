@@ -38,6 +38,7 @@ PART = '"$part_date"'
         ("""WHERE date_trunc('month', "#event_time") < current_date""", None, 31),
         ("""WHERE "#event_time" <= cast('2024-03-04 23:59:59.999' as timestamp(0))""", None, 5),
         ("""WHERE "#event_time" >= timestamp '2024-03-04 23:59:59.9999'""", 4, None),
+        (f"e CROSS JOIN UNNEST(tags) t(tag) WHERE {PART} = {DAY}", 10, 10),
         (f"WHERE {PART} IN ({DAY}, x)", None, None),
         (f"""WHERE cast(date_trunc('day', "#event_time") as varchar) > {DAY}""", None, None),
         (f"WHERE {PART} NOT IN ({DAY})", None, None),

@@ -48,10 +48,11 @@ def test_a_time_with_a_zone_comes_out_as_its_instant(ask):
     [
         ("SELECT d = '2024-03-01', ts > '2024-03-01 22:00:00', d IN ('2024-03-01'), now() > '2018-01-01'", (True,) * 4),
         ("SELECT \"$part_date\" = DATE '2024-03-01', digits = 12, n = '7'", (True,) * 3),
+        ('SELECT "$part_date" BETWEEN current_date AND d, "$part_date" < ts', (True, True)),
         ("SELECT CASE WHEN n > 1 THEN d ELSE '2020-01-01' END", (date(2024, 3, 1),)),
         ("SELECT n / 2 AS half, half + 1, small / 2", (3, 4, 1)),
         ("SELECT n::varchar, ta.t.n, t.n", ("7", 7, 7)),
-        ("SELECT split(tags, chr(0009)), json_extract_scalar(object, '$.a.b'), object.a.b", (["x", "y"], "1", "1")),
+        ("SELECT split(tags, chr(0009)), json_extract_scalar(object, '$.a.b'), object.a.b", (["x", "y"], "1", 1)),
     ],
 )
 def test_what_trino_refuses_and_can_mean_only_one_thing_runs(ask, query, row):
@@ -78,6 +79,10 @@ def test_clauses_that_trino_lacks_run(ask, query):
     [
         ("ascii(s) / 2", 48, "ascii"),
         ("ifnull(NULL, n)", 7, "ifnull"),
+        ("hash(s) % 1", 0, "hash"),
+        ("quantile_cont(n, 0.5) OVER ()", 7, "quantile_cont"),
+        ("tags[n - 5:2]", ["y"], "bracket"),
+        ("struct_pack(half := n / 2).half", 3, "struct_pack"),
         ("strftime(ts, '%H')", "23", "strftime"),
         ("try(median(DISTINCT n) FILTER (WHERE n > 1) / 2)", 3.5, "median"),
         ("string_agg(s, '$a' ORDER BY n) OVER ()", "a,b", "string_agg"),

@@ -87,7 +87,8 @@ def limits_on(table: exp.Table, columns: Mapping[str, str], macros: Macros) -> t
     select = table.parent.parent if isinstance(table.parent, exp.From | exp.Join) else None
     if not isinstance(select, exp.Select) or not select.args.get("where") or table.alias_column_names:
         return ()
-    qualifiers = {table.alias_or_name.lower(), *(() if select.args.get("joins") else ("",))}
+    # A bare name is this table's even in a join: if another table had it too, the query would be refused.
+    qualifiers = {table.alias_or_name.lower(), ""}
     forms = {(qualifier, name): form for qualifier in qualifiers for name, form in columns.items()}
 
     def limits(condition: exp.Expr) -> Iterator[Limit | Either]:

@@ -168,6 +168,8 @@ def run_command(connection: duck.Connection, command: Command) -> Any:
     except duckdb.Error as error:
         # Drop the text after the blank line: it quotes the translated query, which the user never wrote.
         cause = " ".join(str(error).partition("\n\n")[0].split())
+        # And advice on DuckDB's settings, which a task cannot change.
+        cause = re.sub(r",? or SET .*", "", cause)
         own = OWN_MESSAGE.search(cause)
         raise TaskError(f"the query failed: {(own[1] if own else cause)[:500].rstrip('.')}") from None
 

@@ -4,7 +4,7 @@
 -- functions: parse_duration human_readable_seconds date_format date_parse format_datetime parse_datetime
 -- functions: day day_of_month day_of_week day_of_year dow doy hour millisecond minute month quarter second
 -- functions: timezone_hour timezone_minute week week_of_year year year_of_week yow
--- functions: to_char to_date to_timestamp
+-- functions: extract
 
 -- Literals
 date '2024-2-9'

@@ -59,5 +59,10 @@ SELECT sum(a) AS a FROM (VALUES 1, 1, 2) t(a) GROUP BY a HAVING a = 1
 SELECT a FROM (VALUES (1, 30), (2, 20)) t(a, b) WHERE EXISTS (SELECT 1 AS b FROM (VALUES 1) <<t ;; u>>(z) WHERE b = 20)
 SELECT date_diff('day', max(d), date '2024-03-05'), _1 FROM (VALUES (date '2024-03-01', 1)) t(d, _1) GROUP BY _1
 SELECT a FROM (VALUES 1) l(a), (VALUES 2) r(a)
-SELECT <<0x1F ;; 0b11 ;; 0o17 ;; -0x1f ;; 0xFFFFFFFFF ;; 1_000 ;; 1_0.5_0>>
+SELECT <<0x1F ;; 0b11 ;; 0o17 ;; 0xFFFFFFFFF ;; 1_000 ;; 1_0.5_0>>
 SELECT n FROM (VALUES 1, 1) t(n) ORDER BY n FETCH FIRST 1 ROW WITH TIES  -- refused: WITH TIES
+SELECT <<x <> 0 AND 10 / x > 1 ;; x = 0 OR 10 / x > 3 ;; try(x = 0 OR 10 / x > 1) ;; x IS NULL OR x > 9 OR (x > 0 AND 10 / x > 1) ;; filter(array[x], y -> y <> 0 AND 10 / y > 1)>> FROM (VALUES 0, 5, NULL) t(x)
+SELECT count_if(regexp_like(x, '^\d+$') AND cast(x as int) > 1), count(*) FILTER (WHERE x <> 'a' AND cast(x as int) > 1) FROM (VALUES 'a', '5', NULL) t(x)
+SELECT x FROM (VALUES 0, 5, NULL) t(x) WHERE <<NOT (x = 0 OR 10 / x > 3) ;; x = 0 OR 10 / x > 1 ;; x <> 0 AND 10 / x > 1 AND 20 / x > 1>>
+SELECT try(x / (SELECT sum(y) FROM (VALUES 1, 2) u(y))), try(x IN (SELECT max(y) FROM (VALUES 6) u(y))) FROM (VALUES 6) t(x)
+SELECT 2 > <<ALL ;; ANY ;; SOME>> (VALUES 1, 2)

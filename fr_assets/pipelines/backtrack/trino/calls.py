@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 
 from fr_assets.pipelines.backtrack.errors import TaskError
+from fr_assets.pipelines.backtrack.sandbox import Execute
 from fr_assets.pipelines.backtrack.trino import templates, uncovered
 from fr_assets.pipelines.backtrack.trino.definitions import CAST, TRY_CAST, Signature, alternatives, definitions
 from fr_assets.pipelines.backtrack.trino.matching import Argument, Match, match
+from fr_assets.pipelines.backtrack.trino.objects import ITEM, Objects
 from fr_assets.pipelines.backtrack.trino.support import RowFunction, python_function
-from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, VARCHAR, Type, array_of, common_type
+from fr_assets.pipelines.backtrack.trino.types import JSON, UNKNOWN, VARCHAR, Type, array_of, common_type
 from fr_assets.pipelines.backtrack.trino.values import (
     NO_CLAUSES,
     Clauses,
@@ -24,8 +27,6 @@ from fr_assets.pipelines.backtrack.trino.values import (
     with_variables,
 )
 
-# The names and DuckDB's types of a query's columns.
-Describe = Callable[[str], Sequence[tuple[str, str]]]
 # A longer argument that is needed twice is computed once, or nested calls would double the SQL at each level.
 MAX_REPEATED_CHARACTERS = 300
 # Where an argument may stand in a lambda or in TRY, or be repeated out of sight.
@@ -36,9 +37,11 @@ RANDOM = re.compile(r"\b(random|uuid)\(")
 class Calls:
     """One query's calls. It notes what they need, and which of them the record of Trino's answers does not cover."""
 
-    def __init__(self, reference: datetime, describe: Describe) -> None:
+    def __init__(self, reference: datetime, execute: Execute) -> None:
         self.now = f"TIMESTAMP '{reference.isoformat(' ', 'milliseconds')}'"
-        self.describe = describe
+        self.objects = Objects(execute)
+        # The names and DuckDB's types of a query's columns.
+        self.describe = cache(lambda query: [row[:2] for row in execute(f"DESCRIBE {query}")])
         self.row_functions: set[RowFunction] = set()
         self.signatures_used: set[Signature] = set()
         self.uncovered: set[str] = set()
@@ -56,10 +59,27 @@ class Calls:
     def __call__(self, name: str, *arguments: Value | UntypedLambda, clauses: Clauses = NO_CLAUSES) -> Value:
         if reason := definitions().refused.get(name):
             raise TaskError(f"the function {name} is not supported: {reason}")
+        match name, arguments:
+            case "field" | "subscript" | "element_at", [Value() as whole, Value() as step] if whole.type.origin:
+                return self._part_of_object(name, whole, step)
+        if value := self._first_fitting(name, arguments, clauses):
+            return value
+        arrays = [self.objects.as_array(each) if isinstance(each, Value) else each for each in arguments]
+        return self._first_fitting(name, arrays, clauses) or uncovered.call(self, name, arguments, clauses)
+
+    def _first_fitting(self, name: str, arguments: Sequence[Value | UntypedLambda], clauses: Clauses) -> Value | None:
         for signature in definitions().signatures.get(name, ()):
             if (found := match(signature, arguments)) and (value := self._apply(signature, found, clauses)):
                 return value
-        return uncovered.call(self, name, arguments, clauses)
+        return None
+
+    def _part_of_object(self, name: str, whole: Value, step: Value) -> Value:
+        plain = replace(whole, type=JSON)
+        if isinstance(step.constant, str):
+            key = self.objects.key(whole.type, step.constant)
+            return self.objects.typed(self(name, plain, literal(key)), whole.type, key)
+        part = self(name, plain, step)
+        return part if step.type == VARCHAR else self.objects.typed(part, whole.type, ITEM)
 
     def cast(self, value: Value, target: Type, tried: bool = False) -> Value:
         if value.type == target:
@@ -93,6 +113,10 @@ class Calls:
         # A plain timestamp is in UTC already. Left as it is, a filter on it can skip row groups.
         values = [self.for_duckdb(each) if each.type.name == "timestamptz" else each for each in values]
         common = common_type(each.type for each in values)
+        moment = common_type(each.type for each in values if each.type != VARCHAR)
+        if not common and moment and moment.name in ("date", "timestamp"):
+            # Such as "$part_date" >= current_date, which DuckDB would refuse as Trino does.
+            return [composed(f"CAST({each} AS {moment.in_duckdb})", moment, [each]) for each in values]
         if common and common.name == "timetz":
             return [self("at_timezone", each, literal("UTC")) for each in values]
         if common and common.name == "map":

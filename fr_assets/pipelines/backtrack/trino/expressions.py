@@ -1,6 +1,7 @@
-"""Translates an expression, from its leaves up. Calls and operators go to `calls.py`; the other forms are here."""
+"""Translates an expression, from its leaves up. Calls go to `calls.py`, and tests to `predicates.py`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
 
@@ -11,9 +12,10 @@ from fr_assets.pipelines.backtrack.trino import literals, uncovered
 from fr_assets.pipelines.backtrack.trino.calls import Calls
 from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.pipelines.backtrack.trino.parsing import TYPED_LITERAL, as_duckdb, raw
+from fr_assets.pipelines.backtrack.trino.predicates import Predicates
 from fr_assets.pipelines.backtrack.trino.scope import Column, Scope
 from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS, as_call, tried
-from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, Type, parse_type, row_of, with_defaults
+from fr_assets.pipelines.backtrack.trino.types import BOOLEAN, UNKNOWN, Type, parse_type, row_of, with_defaults
 from fr_assets.pipelines.backtrack.trino.values import (
     Clauses,
     Lambda,
@@ -26,16 +28,6 @@ from fr_assets.pipelines.backtrack.trino.values import (
     with_variables,
 )
 
-COMPARISONS: dict[type[exp.Expr], str] = {
-    exp.EQ: "=",
-    exp.NEQ: "<>",
-    exp.LT: "<",
-    exp.LTE: "<=",
-    exp.GT: ">",
-    exp.GTE: ">=",
-    exp.NullSafeEQ: "IS NOT DISTINCT FROM",
-    exp.NullSafeNEQ: "IS DISTINCT FROM",
-}
 AROUND_CALL = (exp.Window, exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 # Parts of a clause that only group the expressions in them.
 GROUPING = (
@@ -56,6 +48,7 @@ TranslateQuery = Callable[[exp.Expr, Scope], tuple[exp.Expr, Sequence[Column]]]
 class Expressions:
     def __init__(self, calls: Calls, translate_query: TranslateQuery) -> None:
         self._calls, self._translate_query = calls, translate_query
+        self._predicates = Predicates(calls, self)
         # For each TRY that is open, the values that must be computed outside it.
         self._outside_try: list[list[Value]] = []
 
@@ -111,64 +104,30 @@ class Expressions:
                 return self._calls("array", *(self.value(each, scope) for each in node.expressions))
             case exp.Case():
                 return self._case(node, scope)
-        return self._condition(node, scope) or self._call(node, scope)
+        return self._predicates.translate(node, scope) or self._call(node, scope)
 
-    def _condition(self, node: exp.Expr, scope: Scope) -> Value | None:
-        match node:
-            case exp.And() | exp.Or():
-                parts = [self.value(each, scope) for each in node.flatten(unnest=False)]
-                sql = f" {node.key.upper()} ".join(map(str, parts))
-            case exp.Not():
-                parts = [self.value(node.this, scope)]
-                sql = f"NOT {parts[0]}"
-            case exp.Is():
-                parts = [self.value(node.this, scope)]
-                sql = f"{parts[0]} IS {'NOT ' * bool(node.args.get('negate'))}{as_duckdb(node.expression)}"
-            case exp.In() if query := node.args.get("query"):
-                return self._against_query(node.this, "= ANY", query, scope)
-            case exp.In() if node.expressions and isinstance(rows := node.expressions[0].unnest(), exp.Values):
-                return self._against_query(node.this, "= ANY", rows, scope)
-            case exp.In() if node.expressions:
-                parts = self._comparable([node.this, *node.expressions], scope)
-                sql = f"{parts[0]} IN ({', '.join(map(str, parts[1:]))})"
-            case exp.Between() if not node.args.get("symmetric"):
-                parts = self._comparable([node.this, node.args["low"], node.args["high"]], scope)
-                sql = "{} BETWEEN {} AND {}".format(*parts)
-            case exp.Binary() if (symbol := COMPARISONS.get(type(node))) and isinstance(node.right, exp.Any | exp.All):
-                return self._against_query(node.this, f"{symbol} {node.right.key.upper()}", node.right.this, scope)
-            case exp.Binary() if symbol := COMPARISONS.get(type(node)):
-                parts = self._comparable([node.left, node.right], scope)
-                sql = f"{parts[0]} {symbol} {parts[1]}"
-            case _:
-                return None
-        return composed(f"({sql})", BOOLEAN, parts)
+    def inner_query(self, query: exp.Expr, scope: Scope) -> tuple[exp.Expr, Sequence[Column]]:
+        with self._apart_from_try():
+            return self._translate_query(query, Scope(clauses=scope.clauses, outer=scope))
 
-    def _comparable(self, nodes: Sequence[exp.Expr], scope: Scope) -> list[Value]:
-        return self._calls.comparable([self.value(each, scope) for each in nodes])
-
-    def _against_query(self, left: exp.Expr, operator: str, query: exp.Expr, scope: Scope) -> Value:
-        translated, columns = self._translate_query(query.unnest(), Scope(clauses=scope.clauses, outer=scope))
-        names = [f"_column{position}" for position in range(len(columns))]
-        given = [Value(name, column.type) for name, column in zip(names, columns, strict=True)]
-        value = self.value(left, scope)
-        # A row is compared field by field, so that a NULL in it is unknown.
-        sought = [field_of(value, n) for n in range(len(value.type.items))] if len(given) > 1 else [value]
-        if len(sought) != len(given):
-            raise TaskError(f"a subquery of {len(given)} columns is compared with {value.type}")
-        pairs = [self._calls.comparable(pair) for pair in zip(sought, given, strict=True)]
-        one, other = (", ".join(map(str, side)) for side in zip(*pairs, strict=True))
-        rows = f"SELECT {other} FROM ({as_duckdb(translated)}) AS _rows({', '.join(names)})"
-        return self._lifted(Value(f"(({one}) {operator} ({rows}))", BOOLEAN, opaque=True))
+    @contextmanager
+    def _apart_from_try(self) -> Iterator[None]:
+        """For a subquery or an aggregate, which is computed as a whole outside any TRY around it."""
+        open_tries, self._outside_try = self._outside_try, []
+        try:
+            yield
+        finally:
+            self._outside_try = open_tries
 
     def _subquery(self, node: exp.Expr, scope: Scope) -> Value:
         inner = node.this if isinstance(node, exp.Exists) else node
-        query, columns = self._translate_query(inner, Scope(clauses=scope.clauses, outer=scope))
+        query, columns = self.inner_query(inner, scope)
         if isinstance(node, exp.Exists):
-            return self._lifted(Value(f"(EXISTS ({as_duckdb(query)}))", BOOLEAN, opaque=True))
+            return self.lifted(Value(f"(EXISTS ({as_duckdb(query)}))", BOOLEAN, opaque=True))
         if len(columns) == 1:
-            return self._lifted(Value(f"({as_duckdb(query)})", columns[0].type, opaque=True))
+            return self.lifted(Value(f"({as_duckdb(query)})", columns[0].type, opaque=True))
         row = f"(SELECT row(*COLUMNS(*)) FROM ({as_duckdb(query)}))"
-        return self._lifted(Value(row, row_of(each.type for each in columns), opaque=True))
+        return self.lifted(Value(row, row_of(each.type for each in columns), opaque=True))
 
     def _named(self, node: exp.Expr, scope: Scope) -> Value:
         """A column or a lambda's parameter, with the fields of rows that follow it."""
@@ -182,9 +141,11 @@ class Expressions:
             place, found = next(((n, each) for n, each in candidates if each), (0, None))
             if not found:
                 raise TaskError(f'the column "{names[-1]}" is in none of the tables that the query reads there')
-            value, fields = self._lifted(found), names[place + 1 :]
+            value, fields = self.lifted(found), names[place + 1 :]
         for name in fields:
             known = [each.lower() for each in value.type.fields]
+            if value.type == UNKNOWN:
+                break
             if name.lower() in known:
                 value = field_of(value, known.index(name.lower()))
             else:
@@ -215,9 +176,9 @@ class Expressions:
         variable, value = f"_try{len(self._outside_try)}", translate()
         outside = self._outside_try.pop()
         sql = with_variables(variable, outside, f"TRY({value})")
-        return self._lifted(composed(sql, value.type, outside))
+        return self.lifted(composed(sql, value.type, outside))
 
-    def _lifted(self, value: Value) -> Value:
+    def lifted(self, value: Value) -> Value:
         """Within TRY, a variable in place of a value that DuckDB does not allow there."""
         if not value.opaque or not self._outside_try:
             return value
@@ -226,7 +187,9 @@ class Expressions:
     def _case(self, node: exp.Case, scope: Scope) -> Value:
         whens = [each.this for each in node.args["ifs"]]
         tests = (
-            self._comparable([node.this, *whens], scope) if node.this else [self.value(each, scope) for each in whens]
+            self._predicates.comparable([node.this, *whens], scope)
+            if node.this
+            else [self.value(each, scope) for each in whens]
         )
         outcomes = [*(each.args["true"] for each in node.args["ifs"]), node.args.get("default") or exp.Null()]
         *results, default = self._calls.unified([self.value(each, scope) for each in outcomes])
@@ -238,17 +201,16 @@ class Expressions:
         call = node
         while isinstance(call, AROUND_CALL):
             call = call.this
-        if not (found := as_call(call)):
-            return self._lifted(self._other_syntax(node, scope))
+        if not (found := as_call(call)) or any(isinstance(each, uncovered.HOLDERS) for each in found[1]):
+            return self.lifted(uncovered.other_syntax(self._calls, node, lambda each: self.value(each, scope)))
         name, nodes = found
         aggregate = call is not node or definitions().is_aggregate(name)
-        # An aggregate's arguments are computed before the result's columns, and outside any TRY around it.
+        # An aggregate's arguments are computed before the result's columns.
         inner = replace(scope, first={}, last={**scope.first, **scope.last}) if aggregate else scope
-        open_tries, self._outside_try = self._outside_try, [] if aggregate else self._outside_try
-        clauses, nodes = self._clauses(node, nodes, inner)
-        arguments = [self._argument(each, inner) for each in nodes if not isinstance(each, exp.Star)]
-        self._outside_try = open_tries
-        value = self._lifted(self._calls(name, *arguments, clauses=clauses))
+        with self._apart_from_try() if aggregate else nullcontext():
+            clauses, nodes = self._clauses(node, nodes, inner)
+            arguments = [self._argument(each, inner) for each in nodes if not isinstance(each, exp.Star)]
+        value = self.lifted(self._calls(name, *arguments, clauses=clauses))
         like = call.this if isinstance(call, exp.Escape) else call
         return replace(value, sql=f"(NOT {value})") if like.args.get("negate") else value
 
@@ -293,18 +255,3 @@ class Expressions:
                 return Lambda(placeholders, self.value(node.this, inner))
 
         return UntypedLambda(len(node.expressions), translate)
-
-    def _other_syntax(self, node: exp.Expr, scope: Scope) -> Value:
-        """What Trino lacks and SQLGlot reads all the same, such as ILIKE."""
-        real, probe, values = node.copy(), node.copy(), []
-        for child, twin in list(zip(real.iter_expressions(), probe.iter_expressions(), strict=True)):
-            if isinstance(child, exp.Unnest):
-                raise TaskError("UNNEST may stand only in a FROM clause: use contains(), or a subquery")
-            if isinstance(child, exp.Condition | exp.Subquery) and not isinstance(child, exp.Literal):
-                values.append(self._calls.for_duckdb(self.value(child, scope)))
-                child.replace(raw(values[-1].sql))
-                twin.replace(raw(uncovered.stand_in(values[-1])))
-        name = node.sql_name().lower() if isinstance(node, exp.Func) else node.key
-        result = uncovered.type_of(self._calls, as_duckdb(probe), name)
-        self._calls.uncovered.add(name)
-        return composed(f"CAST({as_duckdb(real)} AS {result.in_duckdb})", result, values)

@@ -12,8 +12,8 @@ from fr_assets.pipelines.backtrack.trino.expressions import Expressions, Transla
 from fr_assets.pipelines.backtrack.trino.parsing import as_duckdb, raw
 from fr_assets.pipelines.backtrack.trino.scope import Column, Scope
 from fr_assets.pipelines.backtrack.trino.syntax import as_call
-from fr_assets.pipelines.backtrack.trino.types import BIGINT, UNKNOWN, common_type, from_duckdb
-from fr_assets.pipelines.backtrack.trino.values import Value, field_of
+from fr_assets.pipelines.backtrack.trino.types import BIGINT, JSON, UNKNOWN, common_type, from_duckdb
+from fr_assets.pipelines.backtrack.trino.values import Value, field_of, literal
 from fr_assets.resources.sql import quote_name
 
 
@@ -80,7 +80,10 @@ class Sources:
         table.set("catalog", None)
         table.set("db", exp.to_identifier("ta"))
         described = self._calls.describe(f"FROM ta.{quote_name(table.name)}")
-        return [Column(name, from_duckdb(held)) for name, held in described]
+        return [
+            Column(name, replace(JSON, origin=(table.name, name)) if held == "JSON" else from_duckdb(held))
+            for name, held in described
+        ]
 
     def values(self, node: exp.Values, scope: Scope) -> list[Column]:
         rows = [[self._expressions.value(cell, scope) for cell in _cells(row)] for row in node.expressions]
@@ -98,7 +101,7 @@ class Sources:
         """DuckDB's UNNEST in FROM takes one list. In a SELECT list it takes several, and pads them as Trino does."""
         ordinality = node.args.get("offset")
         names = [*node.alias_column_names, *([ordinality.name] if isinstance(ordinality, exp.Expr) else ())]
-        given = [self._expressions.value(each, scope) for each in node.expressions]
+        given = [self._calls.objects.as_array(self._expressions.value(each, scope)) for each in node.expressions]
         lists = [self._calls("map_entries", each) if each.type.name == "map" else each for each in given]
         if wrong := [each.type for each in lists if each.type.name != "array"]:
             raise TaskError(f"UNNEST takes arrays and maps, not {wrong[0]}")
@@ -109,6 +112,8 @@ class Sources:
             item = Value(f"unnest({each})", each.type.items[0])
             if item.type.name == "row" and not (whole and len(item.type.items) > 1):
                 values += [(name, field_of(item, n)) for n, name in enumerate(item.type.fields)]
+            elif item.type.origin and len(lists) == 1 and not whole:
+                values += self._fields_of_object(item, names[: len(names) - bool(ordinality)])
             else:
                 values.append(("", item))
         if ordinality:
@@ -122,6 +127,13 @@ class Sources:
         alias = f"{as_duckdb(node.args['alias'].this)}({', '.join(quote_name(each.name) for each in columns)})"
         node.replace(raw(f"LATERAL (SELECT {selected}) AS {alias}"))
         return columns
+
+    def _fields_of_object(self, item: Value, names: Sequence[str]) -> list[tuple[str, Value]]:
+        """By name, since JSON keeps no order of fields."""
+        keys = sorted(shape) if isinstance(shape := self._calls.objects.shape(item.type), dict) else []
+        if keys and names and not any(self._calls.objects.key(item.type, name) in keys for name in names):
+            raise TaskError(f"name the columns of UNNEST as the objects' fields are named: {', '.join(keys)}")
+        return [(name, self._calls("field", item, literal(name))) for name in names or keys] or [("", item)]
 
 
 def unnamed(position: int) -> str:

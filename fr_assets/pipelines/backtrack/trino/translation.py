@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.sandbox import Execute, run_command
@@ -29,12 +29,7 @@ def translate(sql: str, reference: datetime, execute: Execute, keep_zones: bool 
 
     A time with a zone comes out as that instant in UTC, unless `keep_zones` is given.
     """
-
-    @cache
-    def describe(query: str) -> list[tuple[str, str]]:
-        return [(name, held) for name, held, *_ in execute(f"DESCRIBE {query}")]
-
-    calls = Calls(reference, describe)
+    calls = Calls(reference, execute)
     try:
         query, columns = Queries(calls).translate(parse(sql), Scope())
         if not keep_zones and any(part.name == "timestamptz" for each in columns for part in each.type.walk()):

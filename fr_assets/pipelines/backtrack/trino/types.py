@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from fr_assets.pipelines.backtrack.errors import TaskError
@@ -37,7 +37,7 @@ IN_DUCKDB = {
 }
 FROM_DUCKDB = {
     **{held.lower(): name for name, held in IN_DUCKDB.items()},
-    **dict.fromkeys(("hugeint", "uhugeint", "ubigint", "uinteger"), "bigint"),
+    **dict.fromkeys(("hugeint", "uhugeint", "uinteger"), "bigint"),
     **dict.fromkeys(("usmallint", "utinyint"), "integer"),
     **dict.fromkeys(("timestamp_s", "timestamp_ms", "timestamp_ns", "timestamptz"), "timestamp"),
     **dict.fromkeys(("struct", "tuple"), "row"),
@@ -57,12 +57,14 @@ class Type:
     # A decimal's digits, a time's digits after the second, or the length in a cast to varchar(n).
     precision: int | None = None
     scale: int = 0
+    # For JSON from a table: the table, the column and the path within it, from which `objects.py` learns its shape.
+    origin: tuple[str, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         """As Trino writes it."""
         if self.items:
             named = zip(self.fields or [""] * len(self.items), self.items, strict=True)
-            return f"{self.name}({', '.join(f'{field} {item}'.lstrip() for field, item in named)})"
+            return f"{self.name}({', '.join(f'{name} {item}'.lstrip() for name, item in named)})"
         first, *rest = LONG_NAMES.get(self.name, self.name).split()
         numbers = f"{self.precision},{self.scale}" if self.name == "decimal" else self.precision
         return " ".join([first if self.precision is None else f"{first}({numbers})", *rest])
@@ -126,7 +128,8 @@ def _read(tokens: list[str]) -> Type:
             fields.append(tokens.pop().removeprefix('"').removesuffix('"').replace('""', '"') if named else "")
             items.append(_read(tokens))
     name = name if len(name) == 1 else name.lower()
-    found = Type(name, tuple(items), tuple(fields) if name in ("row", "struct", "tuple") else (), *numbers)
+    precision, scale = numbers[0] if numbers else None, numbers[1] if numbers[1:] else 0
+    found = Type(name, tuple(items), tuple(fields) if name in ("row", "struct", "tuple") else (), precision, scale)
     while tokens and tokens[-1].startswith("["):
         tokens.pop()
         found = array_of(found)
@@ -134,6 +137,9 @@ def _read(tokens: list[str]) -> Type:
 
 
 def from_duckdb(text: str) -> Type:
+    if text == "UBIGINT":
+        return Type("decimal", precision=20)
+
     def renamed(held: Type) -> Type:
         items = () if held.name == "enum" else tuple(map(renamed, held.items))
         return replace(held, name=FROM_DUCKDB.get(held.name, held.name), items=items)
@@ -170,8 +176,10 @@ def common_type(types: Iterable[Type]) -> Type | None:
 
 
 def _common(one: Type, other: Type) -> Type | None:
-    if UNKNOWN in (one, other) or one == other:
+    if UNKNOWN in (one, other):
         return other if one == UNKNOWN else one
+    if one == other:
+        return one if one.origin == other.origin else replace(one, origin=())
     one, other = widened(one, other.name) or one, widened(other, one.name) or other
     if one.name != other.name or len(one.items) != len(other.items):
         return None

@@ -1,7 +1,7 @@
-"""A call that no signature fits. It runs as SQLGlot translates it, and DuckDB tells its type."""
+"""A call that no signature fits, or syntax that Trino lacks. SQLGlot translates it, and DuckDB tells its type."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,18 +13,25 @@ from fr_assets.pipelines.backtrack.trino.definitions import definitions
 from fr_assets.pipelines.backtrack.trino.parsing import as_duckdb, native_call, raw
 from fr_assets.pipelines.backtrack.trino.syntax import OPERATORS
 from fr_assets.pipelines.backtrack.trino.types import UNKNOWN, Type, from_duckdb
-from fr_assets.pipelines.backtrack.trino.values import NO_CLAUSES, Clauses, UntypedLambda, Value
+from fr_assets.pipelines.backtrack.trino.values import NO_CLAUSES, Clauses, UntypedLambda, Value, composed
 
 if TYPE_CHECKING:
     from fr_assets.pipelines.backtrack.trino.calls import Calls
 
 # Stands for an argument while SQLGlot writes the call. No text in a query can hold a NUL.
 SLOT = re.compile(r"\0(\d+)\0")
+LITERAL = re.compile(r"TRUE|FALSE|CAST\('[^']*' AS [\w(,)]+\)")
+# DuckDB's own syntax around operands: `a[1:2]`, `{'x': 1}` and `f(x := 1)`.
+HOLDERS = (exp.Slice, exp.PropertyEQ)
 
 
 def stand_in(value: Value) -> str:
     """SQL of the value's type that needs no table."""
-    return value.sql if value.constant is not None else f"CAST(NULL AS {value.type.in_duckdb})"
+    return (
+        value.sql
+        if value.constant is not None or LITERAL.fullmatch(value.sql)
+        else f"CAST(NULL AS {value.type.in_duckdb})"
+    )
 
 
 def type_of(calls: "Calls", sql: str, what: str) -> Type:
@@ -57,6 +64,29 @@ def call(calls: "Calls", name: str, arguments: Sequence[Value | UntypedLambda], 
     calls.uncovered.add(what)
     sql = f"CAST({filled([value.sql for value, _ in pairs], clauses)} AS {result.in_duckdb})"
     return Value(sql, result, opaque=any(value.opaque for value, _ in pairs) or not _is_allowed_in_try(calls, probe))
+
+
+def other_syntax(calls: "Calls", node: exp.Expr, translate: Callable[[exp.Expr], Value]) -> Value:
+    """What Trino lacks and SQLGlot reads all the same, such as ILIKE."""
+    if isinstance(node, exp.Anonymous) and not isinstance(node.this, str):
+        raise TaskError(f"{node.name[:100]} is not supported")
+    real, probe, values = node.copy(), node.copy(), []
+    for child, twin in list(zip(_operands(real), _operands(probe), strict=True)):
+        if isinstance(child, exp.Unnest):
+            raise TaskError("UNNEST may stand only in a FROM clause: use contains(), or a subquery")
+        if isinstance(child, exp.Condition | exp.Subquery) and not isinstance(child, exp.Literal):
+            values.append(calls.for_duckdb(translate(child)))
+            child.replace(raw(values[-1].sql))
+            twin.replace(raw(stand_in(values[-1])))
+    name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
+    result = type_of(calls, as_duckdb(probe), name)
+    calls.uncovered.add(name)
+    return composed(f"CAST({as_duckdb(real)} AS {result.in_duckdb})", result, values)
+
+
+def _operands(node: exp.Expr) -> Iterator[exp.Expr]:
+    for child in node.iter_expressions():
+        yield from _operands(child) if isinstance(child, HOLDERS) else [child]
 
 
 def _node(name: str, slots: list[exp.Expr]) -> exp.Expr:

@@ -49,7 +49,7 @@ FUNCTION "respell json"(item json, escape_emoji boolean) RETURNS json CALLS json
 FUNCTION json_format(item json) RETURNS varchar AS $item;
 
 -- ThinkingData's objects and arrays of objects are rows and arrays in Trino, and JSON here.
-FUNCTION subscript|element_at(object json, name varchar) RETURNS json
+FUNCTION field|subscript|element_at(object json, name varchar) RETURNS json
     AS nullif(json_extract($object, '/' || replace(replace($name, '~', '~0'), '/', '~1')), 'null');
 FUNCTION subscript|element_at(items json, n bigint) RETURNS json
     AS CASE WHEN $n = 0 THEN trino_fail('SQL array indices start at 1')

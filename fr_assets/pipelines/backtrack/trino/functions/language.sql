@@ -19,8 +19,6 @@ FUNCTION array() RETURNS array(unknown) AS [];
 FUNCTION array(items T...) RETURNS array(T) AS [$items];
 FUNCTION row(fields any...) BUILT BY language.row;
 FUNCTION subscript(fields row, position bigint constant) BUILT BY language.field_at;
--- ThinkingData's objects are rows in Trino, and JSON here.
-FUNCTION field(object json, name varchar) RETURNS json AS json_extract($object, '/' || $name);
 
 CAST(items array) RETURNS array BUILT BY language.cast_array;
 CAST(entries map) RETURNS map BUILT BY language.cast_map;

@@ -37,7 +37,9 @@ def _for_all_matches(pattern: Value, group: Value = WHOLE_MATCH) -> Pattern | No
     return read if read and not read.can_be_empty[0] else None
 
 
-def _either(calls: Calls, name: str, read: Pattern | None, quick: str | None, text: Value, *others: Value) -> str:
+def _quick_or_python(
+    calls: Calls, name: str, read: Pattern | None, quick: str | None, text: Value, *others: Value
+) -> str:
     """The quick SQL if there is one, but Python for the rows on which RE2 would differ."""
     tests = [test.format(text) for case, test in TESTS_OF_TEXT.items() if read and case in read.differs]
     if quick and not tests:
@@ -49,7 +51,7 @@ def _either(calls: Calls, name: str, read: Pattern | None, quick: str | None, te
 def like(calls: Calls, text: Value, pattern: Value) -> str:
     read = _for_re2(pattern)
     quick = f"regexp_matches({text}, {literal(read.re2)})" if read else None
-    return _either(calls, "regexp_like", read, quick, text, pattern)
+    return _quick_or_python(calls, "regexp_like", read, quick, text, pattern)
 
 
 def extract(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATCH) -> str:
@@ -59,13 +61,13 @@ def extract(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATC
         # DuckDB's regexp_extract does not tell an empty group from none.
         ambiguous = read.can_be_empty[int(str(group.constant))]
         quick = f"regexp_extract_all({arguments})[1]" if ambiguous else f"nullif(regexp_extract({arguments}), '')"
-    return _either(calls, "regexp_extract", read, quick, text, pattern, group)
+    return _quick_or_python(calls, "regexp_extract", read, quick, text, pattern, group)
 
 
 def extract_all(calls: Calls, text: Value, pattern: Value, group: Value = WHOLE_MATCH) -> str:
     read = _for_all_matches(pattern, group)
     quick = f"regexp_extract_all({text}, {literal(read.re2)}, {group.constant})" if read else None
-    return _either(calls, "regexp_extract_all", read, quick, text, pattern, group)
+    return _quick_or_python(calls, "regexp_extract_all", read, quick, text, pattern, group)
 
 
 def count(calls: Calls, text: Value, pattern: Value) -> str:
@@ -76,14 +78,14 @@ def split(calls: Calls, text: Value, pattern: Value) -> str:
     read = _for_all_matches(pattern)
     # DuckDB searches each remainder as if the text began there.
     quick = f"regexp_split_to_array({text}, {literal(read.re2)})" if read and not read.has_anchor else None
-    return _either(calls, "regexp_split", read, quick, text, pattern)
+    return _quick_or_python(calls, "regexp_split", read, quick, text, pattern)
 
 
 def replace(calls: Calls, text: Value, pattern: Value, replacement: Value = NOTHING) -> str:
     read = _for_re2(pattern)
     written = read and _replacement_for_re2(read, str(pattern.constant), replacement)
     quick = f"regexp_replace({text}, {literal(read.re2)}, {written}, 'g')" if read and written else None
-    return _either(calls, "regexp_replace", read, quick, text, pattern, replacement)
+    return _quick_or_python(calls, "regexp_replace", read, quick, text, pattern, replacement)
 
 
 def _replacement_for_re2(read: Pattern, pattern: str, replacement: Value) -> Value | None:

@@ -107,9 +107,13 @@ def object_of(members: list[str | None], nulls: str) -> str:
             kept[key] = text or "null"
     # Trino writes the members in the order of Java's HashMap, which doubles in size when it is three quarters full.
     size = max(16, 1 << ((len(kept) * 4 - 1) // 3).bit_length())
-    return "{" + ",".join(f"{write(key)}:{kept[key]}" for key in sorted(kept, key=lambda key: _hash(key) % size)) + "}"
+    return (
+        "{"
+        + ",".join(f"{write(key)}:{kept[key]}" for key in sorted(kept, key=lambda key: _java_hash(key) % size))
+        + "}"
+    )
 
 
-def _hash(key: str) -> int:
+def _java_hash(key: str) -> int:
     code: int = reduce(lambda code, unit: (31 * code + unit[0]) % 2**32, struct.iter_unpack(">H", utf16(key)), 0)
     return code ^ (code >> 16)

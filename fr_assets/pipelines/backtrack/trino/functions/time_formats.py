@@ -114,7 +114,7 @@ def _parse(dialect: str, result: Type, calls: Calls, text: Value, pattern: Value
     quick = f"date_trunc('millisecond', try_strptime({clock}, {literal(specifiers)}))"
     if result == ZONED:
         quick = f"trino_from_clock({quick}, {_offset_in(text)})" if has_offset else f"trino_in_utc({quick})"
-    return _either(text, shape + OFFSET * has_offset, quick, slow)
+    return _by_shape(text, shape + OFFSET * has_offset, quick, slow)
 
 
 def _for_strptime(pieces: Sequence[Piece]) -> tuple[str, str] | None:
@@ -156,13 +156,13 @@ def _offset_in(text: Value) -> str:
     return f"trino_zone(coalesce(nullif(regexp_extract({text}, '{OFFSET}$'), ''), 'UTC'))"
 
 
-def _either(text: Value, shape: str, quick: str, slow: Value) -> Value:
+def _by_shape(text: Value, shape: str, quick: str, slow: Value) -> Value:
     tried = f"CASE WHEN regexp_full_match({text}, {quote_text(shape)}) THEN CAST({quick} AS {slow.type.in_duckdb}) END"
     return Value(f"coalesce({tried}, CASE WHEN {text} IS NOT NULL THEN {slow} END)", slow.type)
 
 
 def from_iso8601_date(calls: Calls, text: Value) -> Value:
-    return _either(text, ISO_DATE, f"TRY_CAST({text} AS DATE)", calls("parse ISO date", text))
+    return _by_shape(text, ISO_DATE, f"TRY_CAST({text} AS DATE)", calls("parse ISO date", text))
 
 
 def from_iso8601_timestamp(calls: Calls, text: Value) -> Value:
@@ -170,7 +170,7 @@ def from_iso8601_timestamp(calls: Calls, text: Value) -> Value:
     slow = calls("parsed time", calls("parse ISO time", text))
     # An offset needs a time before it.
     shape = f"{ISO_DATE}|{ISO_CLOCK.removesuffix('?')}{OFFSET}?"
-    return _either(text, shape, f"trino_from_clock({clock}, {_offset_in(text)})", slow)
+    return _by_shape(text, shape, f"trino_from_clock({clock}, {_offset_in(text)})", slow)
 
 
 date_format = partial(_format, "mysql")

@@ -75,12 +75,12 @@ def _interval_length(text: str, units: dict[str, tuple[int, str]], start: str, e
 
 
 def cast(calls: Calls, time: Value, target: Type) -> str:
-    if _digits(target) > MAX_PRECISION:
+    if _precision(target) > MAX_PRECISION:
         raise TaskError(f"the precision of {target} must be at most {MAX_PRECISION}")
     if time.type.name != target.name:
         time = calls(f"as {target.name}", time)
-    if _digits(time.type) > _digits(target):
-        time = calls("rounded time", time, literal(_digits(target)))
+    if _precision(time.type) > _precision(target):
+        time = calls("rounded time", time, literal(_precision(target)))
     return time.sql
 
 
@@ -89,17 +89,17 @@ def as_date(calls: Calls, value: Value) -> Value:
 
 
 def as_text(calls: Calls, time: Value, _target: Type = VARCHAR) -> Value:
-    return calls("time as text", time, literal(_digits(time.type)))
+    return calls("time as text", time, literal(_precision(time.type)))
 
 
 def as_iso_text(calls: Calls, time: Value) -> Value:
-    return calls("time as ISO text", time, literal(_digits(time.type)))
+    return calls("time as ISO text", time, literal(_precision(time.type)))
 
 
 def plus(calls: Calls, time: Value, span: Value) -> Value:
     if span.type.name == "interval_day" and time.type.name != "date":
         # The interval has milliseconds.
-        time = replace(time, type=replace(time.type, precision=max(_digits(time.type), 3)))
+        time = replace(time, type=replace(time.type, precision=max(_precision(time.type), 3)))
     return calls("plus interval", time, span)
 
 
@@ -135,5 +135,5 @@ def _now_as(calls: Calls, name: str, digits: Value) -> Value:
     return calls.cast(calls("localtimestamp"), Type(name, precision=int(digits.constant or 0)))
 
 
-def _digits(kind: Type) -> int:
+def _precision(kind: Type) -> int:
     return kind.precision or 0
