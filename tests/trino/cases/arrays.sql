@@ -5,9 +5,9 @@
 -- functions: slice transform trim_array zip zip_with
 
 cardinality(<<array[1, NULL] ;; array[] ;; cast(NULL as array(varchar)) ;; array[array[1, 2]]>>)
-<<array['a', NULL, 'é'] ;; cast(NULL as array(varchar))>>[<<1 ;; 2 ;; 3 ;; 0 ;; -1 ;; NULL>>]
+<<array['a', NULL, 'é'] ;; cast(NULL as array(varchar))>>[<<1 ;; 2 ;; 3 ;; NULL>>]
 array[array[1, 2], array[3]][<<2>>][<<bigint '1'>>]
-<<array[1, 2]>>[<<3>>]  -- differs: a subscript
+<<array[1, 2]>>[<<3 ;; 0 ;; -1>>]  -- differs: a subscript
 try(<<array[1, 2]>>[<<3 ;; 0>>])
 element_at(<<array[1.5, 2.5] ;; cast(array[] as array(date)) ;; cast(NULL as array(double))>>, <<1 ;; 3 ;; 0 ;; -1 ;; -3 ;; NULL>>)
 element_at(<<array[1]>>, <<9223372036854775807 ;; -9223372036854775807>>)

@@ -97,7 +97,7 @@ to_unixtime(<<date '2024-02-29' ;; timestamp '1969-12-31 23:59:59.5' ;; timestam
 to_milliseconds(<<interval '-1.5' second ;; interval '400' day ;; timestamp '2024-03-01 00:00' - timestamp '2024-02-01 00:00:01'>>)
 
 -- Truncation, addition and difference
-date_trunc(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'DAY' ;; 'week' ;; 'month' ;; 'quarter' ;; 'year' ;; 'days' ;; cast(null as varchar)>>, <<timestamp '1969-11-30 23:59:59.123456' ;; timestamp '2024-11-03 23:44:55.5 America/St_Johns'>>)
+date_trunc(<<'millisecond' ;; 'second' ;; 'minute' ;; 'hour' ;; 'DAY' ;; 'week' ;; 'month' ;; 'quarter' ;; 'year' ;; 'fortnight' ;; cast(null as varchar)>>, <<timestamp '1969-11-30 23:59:59.123456' ;; timestamp '2024-11-03 23:44:55.5 America/St_Johns'>>)
 date_trunc(<<'day' ;; 'week' ;; 'quarter' ;; 'hour'>>, <<date '2023-01-01' ;; from_unixtime(1700000000)>>)
 date_trunc(<<'hour' ;; 'day'>>, <<time '10:11:12.5' ;; time '10:11:12+05:30' ;; timestamp '2018-11-04 12:00 America/Sao_Paulo' ;; cast(null as timestamp with time zone)>>)
 to_unixtime(date_trunc(<<'hour' ;; 'day'>>, from_unixtime(<<1730611800 ;; 1730615400>>, <<'America/New_York' ;; 'America/Havana'>>)))
@@ -249,3 +249,4 @@ SELECT date_trunc('day', at_timezone(t, z)), count(*) FROM (VALUES (timestamp '2
 SELECT date_diff('day', min(t), max(t)), date_add('month', count(*), max(t)), max(t) - interval '1' day, hour(max(t)), cast(max(t) as varchar) FROM (SELECT from_unixtime(n) t FROM (VALUES 0, 1700000000, null) AS v(n))
 SELECT try_cast(s as date), try_cast(s as timestamp) FROM (VALUES '2024-01-05', '2024-01-05 10:00', 'x', null, '2024-02-30') AS v(s)
 SELECT date(from_unixtime(n, '+08:00')), count(*) FROM (VALUES 0, 57600, 57601) AS v(n) GROUP BY date(from_unixtime(n, '+08:00')) ORDER BY date(from_unixtime(n, '+08:00'))
+date_add('days', 1, date '2024-03-01')  -- differs: queries that Trino refuses

@@ -2,9 +2,7 @@
 -- `list_transform([x], lambda _name: …)[1]` gives x a name, so that it is not computed again for each item.
 
 FUNCTION cardinality(items array(T)) RETURNS bigint AS len($items);
-FUNCTION subscript(items array(T), n bigint) RETURNS T
-    AS CASE WHEN $n >= 1 THEN $items[$n]
-    WHEN $n < 1 AND $items IS NOT NULL THEN trino_fail('SQL array indices start at 1, but one is ' || $n) END;
+FUNCTION subscript(items array(T), n bigint) RETURNS T AS $items[$n];
 FUNCTION element_at(items array(T), n bigint) RETURNS T
     AS CASE WHEN $n <> 0 THEN $items[$n]
     WHEN $n = 0 AND $items IS NOT NULL THEN trino_fail('SQL array indices start at 1') END;

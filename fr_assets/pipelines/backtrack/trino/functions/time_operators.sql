@@ -43,7 +43,8 @@ FUNCTION "-"(a timetz, b timetz) RETURNS interval_day AS trino_elapsed(trino_tim
 -- DuckDB works out a literal unit before it reads any row.
 MACRO trino_date_units() AS ['day', 'week', 'month', 'quarter', 'year'];
 MACRO trino_time_units() AS ['millisecond', 'second', 'minute', 'hour'];
-MACRO trino_unit_among(unit, units) AS CASE WHEN list_contains(units, lower(unit)) THEN lower(unit)
+MACRO trino_unit_among(unit, units)
+    AS CASE WHEN list_contains(units, rtrim(lower(unit), 's')) THEN rtrim(lower(unit), 's')
     WHEN unit IS NOT NULL THEN trino_fail('the unit ''' || unit || ''' is none of ' || CAST(units AS VARCHAR)) END;
 MACRO trino_date_unit(unit) AS trino_unit_among(unit, trino_date_units());
 MACRO trino_time_unit(unit) AS trino_unit_among(unit, trino_time_units());
