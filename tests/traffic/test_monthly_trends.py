@@ -25,6 +25,8 @@ CODES = {
     "wikitech.m.m": ("wikimedia", "wikitech", "mobile"),
     "wikimania.m": ("wikimedia", "wikimania", "desktop"),
     "wikimania2015.m": ("wikimedia", "wikimania2015", "desktop"),
+    "15": ("wikipedia", "15", "desktop"),
+    "api.m": ("wikimedia", "api", "desktop"),
     "advisory.m": ("wikimedia", "advisory", "desktop"),
     "quality.m": ("wikimedia", "quality", "desktop"),
     "nyc.m": ("wikimedia", "nyc", "desktop"),

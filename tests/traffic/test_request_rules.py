@@ -1,6 +1,6 @@
 """One line in, and what `requests` or `rejected_lines` says of it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -41,6 +41,11 @@ READ = {
         {"agent": "Bot/1.9.0.1 (rv:1.9.0.1; ip:..; http://../a; via ..)"},
     ),
     "agent that holds the address": (line(agent="Proxy for 203.0.113.7"), {"agent": "Proxy for .."}),
+    "agent with IPv6 addresses": (
+        line(agent="Bot (2001:db8::7,ip:2001:DB8:0:0:0:0:0:1; http://[2001:db8::]:80/ ::ffff:192.0.2.1 ::1)"),
+        {"agent": "Bot (..,ip:..; http://[..]:80/ .. ..)"},
+    ),
+    "agent with other colons": (line(agent="LWP::Simple :: 12:30:59"), {"agent": "LWP::Simple :: 12:30:59"}),
     # Page views
     "not modified": (line(status="hit/304"), VIEW),
     "not found": (line(status="TCP_MISS/404"), NO_VIEW),
@@ -65,6 +70,8 @@ READ = {
         line(url=f"{EN}/w/api.php?page=A", mime="application/json", agent=APP, analytics="a=b;pageview=1"),
         VIEW | {"access": "mobile", "device": "app"},
     ),
+    "app as a browser": (line(agent=APP), {"browser": "Wikipedia app", "browser_version": "2.7", "os": "Android"}),
+    "app on an iPad": (line(agent="WikipediaApp/7.4.3 (iPadOS 17.1; Tablet)"), {"browser": "Wikipedia app"}),
     "app without the tag": (line(url=f"{EN}/w/api.php?page=A", mime="application/json", agent=APP), NO_VIEW),
     "app that fetches an article": (line(agent=APP, analytics="ns=0"), NO_VIEW | {"wiki": "%wp:en"}),
     "app on a special page": (line(agent=APP, analytics="pageview=1;special=Log"), NO_VIEW),
@@ -111,7 +118,7 @@ READ = {
     "library": (line(agent="curl/8.5.0"), {"crawler": "curl"}),
     "library in a browser's agent": (line(agent="Mozilla/4.0 (compatible; MSIE 8.0; .NET CLR 2)"), {"crawler": None}),
     "e-mail as agent": (line(agent="ann@example.org Lister/1.0"), {"crawler": "Other", "agent": ".. Lister/1.0"}),
-    "user page as agent": (line(agent="User:Plover"), {"crawler": "User:Plover"}),
+    "user page as agent": (line(agent="User:Plover"), {"crawler": "Other"}),
     "spider by ua-parser alone": (line(agent="Mozilla/5.0 (compatible; heritrix/3.4)"), {"crawler": "heritrix"}),
     "phone named bot": (line(agent="Mozilla/5.0 (Linux; U; Android 8.1; en-us; ID Bot 53) Mobile"), {"crawler": None}),
     "bot on a phone": (line(agent="Mozilla/5.0 (Linux; Android 9; K) (compatible; HeronBot)"), {"crawler": "HeronBot"}),
@@ -152,6 +159,13 @@ READ = {
         {"arguments": "..&..&action=raw&empty=&gen=..&redlink=1&title=.."},
     ),
 }  # fmt: skip
+PROGRAMS = {
+    "axios/1.6.0": "axios", "node-fetch": "node-fetch", "node": "node", "Dart/3.2 (dart:io)": "Dart",
+    "PostmanRuntime/7.36.0": "PostmanRuntime", "Go-http-client/1.1": "Go-http-client", "Deno/2.1": "Deno",
+    "Mozilla/5.0 (X11; Linux x86_64) HeadlessChrome/120.0.0.0 Safari/537.36": "HeadlessChrome",
+    "MyTool/1.0 (jane@example.org)": "MyTool",
+}  # fmt: skip
+READ |= {agent: (line(agent=agent), {"crawler": name}) for agent, name in PROGRAMS.items()}
 CODES = {
     "en.m.wikipedia.org": "%wp:en", "en.wap.wikipedia.org": "*wp:en", "en.zero.wikipedia.org": "%wp:en",
     "commons.wikimedia.org": "wx:commons", "commons.m.wikimedia.org": "%wm:commons", "bits.wikimedia.org": "wm:bits",
@@ -163,12 +177,12 @@ READ |= {host: (line(url=f"https://{host}/wiki/A"), {"wiki": code}) for host, co
 COUNTED = """
     simple.wikipedia.org be-tarask.wikipedia.org tok.m.wikiquote.org en.zero.m.wikipedia.org test2.wikipedia.org
     wikisource.org beta.wikiversity.org m.wikifunctions.org wikimania.wikimedia.org nyc.wikimedia.org pl.m.wikimedia.org
-    fr.wikipedia.org.
+    fr.wikipedia.org. foo.wikipedia.org
 """
 NOT_COUNTED = """
     25.wikipedia.org arbcom-de.wikipedia.org sysop-it.wikipedia.org donate.wikipedia.org m.wikipedia.org
     test.wikidata.org query.wikidata.org doc.wikimedia.org api.wikimedia.org office.wikimedia.org www.wikimedia.org
-    wikimania2018.wikimedia.org login.wikimedia.org en.wikipedia.com
+    wikimania2018.wikimedia.org login.wikimedia.org en.wikipedia.com foobar.wikipedia.org
 """
 for hosts, verdict in ((COUNTED, VIEW), (NOT_COUNTED, NO_VIEW)):
     READ |= {f"view of {host}": (line(url=f"https://{host}/wiki/A"), verdict) for host in hosts.split()}
@@ -194,6 +208,11 @@ CLASSES = {
     "google.com": ("other", "invalid origin"),
     "android-app://com.google.android.googlequicksearchbox/https/www.google.com": ("search", "google.com"),
     "android-app://com.google.android.gm/": ("other", "google.com"),
+    "android-app://com.google.android.apps.messaging/": ("other", "google.com"),
+    "android-app://com.google.android.apps.searchlite/": ("search", "google.com"),
+    "android-app://ru.yandex.taxi/": ("other", "yandex.ru"),
+    "android-app://com.duckduckgo.mobile.android/": ("search", "duckduckgo.com"),
+    "https://www.rakuten.co.jp/": ("search", "rakuten.co.jp"),
     "android-app://org.telegram.messenger/": ("social media", "telegram.org"),
     "android-app://m.facebook.com": ("social media", "facebook.com"),
     "android-app://com.openai.chatgpt/": ("AI assistant", "chatgpt.com"),
@@ -243,7 +262,8 @@ def test_bad_lines_are_rejected_with_their_reasons(loaded):
 
 def test_referers_have_a_class_and_a_site(site):
     # A day for each, so that the daily table keeps them apart.
-    site.put(LOG, [line(referer=each, time=f"2012-10-{day:02}T12:00:00") for day, each in enumerate(CLASSES, 1)])
+    times = (datetime(2012, 8, 1, 12) + timedelta(days=n) for n in range(len(CLASSES)))
+    site.put(LOG, [line(referer=each, time=time.isoformat()) for time, each in zip(times, CLASSES, strict=True)])
     site.run(selection=frozenset({"requests", "traffic_origins_daily"}))
     found = site.rows("SELECT referer_class, origin_site FROM traffic_origins_daily ORDER BY day")
     assert dict(zip(CLASSES, found, strict=True)) == CLASSES

@@ -11,32 +11,41 @@ if TYPE_CHECKING:
 MAX_LENGTH = 1000
 
 APP = re.compile(r"WikipediaApp|WikipediaMobile|WiktionaryMobile|CFNetwork|Dalvik")
+WIKIPEDIA_APP = re.compile(r"WikipediaApp(?:/(\d{1,4})(?:\.(\d{1,4}))?)?")
 TABLET = re.compile(r"iPad|Tablet(?! PC)|Kindle|Silk/|PlayBook|TouchPad")
 PHONE = re.compile(r"Mobi|Opera Mini|iPhone|iPod|MIDP|J2ME|Symbian|BlackBerry|Windows (Phone|CE)|DoCoMo|UP\.Browser")
 ENGINE = re.compile(r"\b(AppleWebKit|Gecko|Trident|Presto|KHTML)/(\d{1,4})")
 # "wv" in that place marks Android's web view.
 LOCALE = re.compile(r"[;(] ?(?!wv)([a-z]{2})(?:[-_][A-Za-z]{2})?[;)]")
 BOT_NAME = re.compile(r"(?i)(?<![\w./@-])[\w-]*(?:bot|crawler|parser|spider)[\w-]*")
+# Names are published however rare they are, so one stops short of a user's page.
+NAME_ENDS = re.compile(r"(?i)[/ (]|user(?:_talk)?:")
 
-# Wikimedia's rule for spiders, in lower case: words anywhere in the agent, and the names of programs at its start.
-# "crawler" and "parser" come from Wikistats.
-SPIDER_WORDS = """
-    bot spider crawler parser http facebook yahoo wordpress appengine phantomjs python-requests python-urllib
-    appledictionaryservice rockpeaks
-""".split()
-LIBRARIES = "curl wget pycurl python scrapy twisted java/ jakarta apache php/ zend ruby faraday libwww lwp .net nodemw"
+# In lower case. The lists hold the facts of Wikimedia's spider rule (Webrequest.java in analytics-refinery-source), and
+# more HTTP libraries and tools, which docs/traffic.md names. These words may be anywhere in the agent.
+SPIDER_WORDS = (
+    *("bot", "crawler", "parser", "spider"),
+    *("headlesschrome", "phantomjs"),
+    *("http", "powershell", "python-requests", "python-urllib"),
+    *("appengine", "appledictionaryservice", "facebook", "rockpeaks", "wordpress", "yahoo"),
+)
+# These only at its start, since browsers name some of them too.
+LIBRARIES = """
+    .net apache axios bun/ curl dart/ deno/ faraday go-resty got/ insomnia jakarta java/ ktor libcurl libwww lwp node
+    php/ postman pycurl python reqwest rest-client restsharp ruby scrapy twisted undici wget zend
+"""
 SERVICES = """
-    mediawiki wikidemo find-link magnus inaturalist livedoor admantx lagotto peggo recuweb mld com.eusoft projectplan9
-    fsresearchit meetingroomapp
+    admantx com.eusoft find-link fsresearchit inaturalist lagotto livedoor magnus mediawiki meetingroomapp mld peggo
+    projectplan9 recuweb wikidemo
 """
 SPIDER_STARTS = (
     *LIBRARIES.split(),
     *SERVICES.split(),
-    *("goo wikipedia", "j. river", "microsoft monitoring", "blackboard safeassign", "damn small xss"),
+    *("blackboard safeassign", "damn small xss", "goo wikipedia", "j. river", "microsoft monitoring"),
     # Wikimedia asks the authors of bots to say where they can be reached.
-    *("user:", "user_talk:", "github", "tools.wmflabs.org"),
+    *("github", "tools.wmflabs.org", "user:", "user_talk:"),
 )
-STARTS_WITH_EMAIL = re.compile(r"[^\s@]+@\S+\.[a-z]{2}")
+EMAIL = re.compile(r"[^\s@]@[\w.-]+\.[a-z]{2}")
 # People's software that the rule would catch: an embedded browser, and phones such as CUBOT and "M bot 51".
 HARMLESS = re.compile(r"(?i)cubot|https?://(?:www\.)?bsalsa\.com")
 PHONE_MODEL = re.compile(r"(?<=; )Android[ \d.]*;[^()]*")
@@ -65,7 +74,7 @@ def is_spider(agent: str) -> bool:
         text == "-"
         or any(word in text for word in SPIDER_WORDS)
         or text.startswith(SPIDER_STARTS)
-        or bool(STARTS_WITH_EMAIL.match(text))
+        or bool(EMAIL.search(text))
         or (_resolver()(agent, Domain.DEVICE).device or Device()).family == "Spider"
     )
 
@@ -76,10 +85,12 @@ def describe_agent(agent: str) -> Client:
     agent = agent[:MAX_LENGTH]
     result = _resolver()(agent, Domain.USER_AGENT | Domain.OS)
     browser, system = result.user_agent or UserAgent(), result.os or OS()
+    if app := WIKIPEDIA_APP.search(agent):
+        browser = UserAgent("Wikipedia app", *app.groups())
     engine, locale, named = ENGINE.search(agent), LOCALE.search(agent), BOT_NAME.search(agent)
     bot_name = browser.family
     if bot_name == "Other" or (named and (_resolver()(agent, Domain.DEVICE).device or Device()).family != "Spider"):
-        bot_name = named[0] if named else re.split(r"[/ (]", agent)[0].strip(".") or "Other"
+        bot_name = named[0] if named else NAME_ENDS.split(agent)[0].strip(".") or "Other"
     return Client(
         device=_device(agent, system.family),
         browser=browser.family,

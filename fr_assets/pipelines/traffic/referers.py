@@ -14,7 +14,7 @@ SITES = {
     "search": """
         google.* bing.com duckduckgo.com search.yahoo.* yandex.* ya.ru baidu.com ecosia.* qwant.* startpage.*
         ixquick.* kagi.com ask.com lilo.* seznam.* coccoc.com sogou.com so.com sm.cn mojeek.com go.mail.ru
-        docomo.ne.jp presearch.*
+        docomo.ne.jp presearch.* rakuten.*
     """,
     "social media": """
         facebook.com fb.com fb.me messenger.com instagram.com cdninstagram.com ig.me threads.com threads.net
@@ -39,6 +39,9 @@ SITES = {
 CLASS_OF = {site: kind for kind, sites in SITES.items() for site in sites.split()}
 # Most of the smaller search engines say so in their host's name.
 SEARCH_IN_NAME = re.compile(r"(?<!re)search|securesearch|suche")
+# These make apps of every kind, so that only an app's id tells whether it is for searching.
+PORTALS = ("baidu", "docomo", "google", "rakuten", "seznam", "sogou", "yandex")
+SEARCH_APP = re.compile(r"search|browser|googlemobile")
 
 # The apps whose id is not their site's name backwards. Those of iOS are numbers.
 APP_SITES = {
@@ -110,7 +113,12 @@ def describe_app(app: str) -> Origin:
         return _labelled("unknown app")
     # Some apps give their site's name as it is.
     is_backwards = _suffixes().is_public(labels[0], accept_unknown=False) and labels[-1] not in ("com", "org", "net")
-    return describe_origin(".".join(reversed(labels)) if is_backwards else app)
+    if not is_backwards:
+        return describe_origin(app)
+    origin = describe_origin(".".join(reversed(labels)))
+    if origin.referer_class == "search" and origin.origin in PORTALS and not SEARCH_APP.search(app):
+        return origin._replace(referer_class="other")
+    return origin
 
 
 def _labelled(label: str) -> Origin:

@@ -50,10 +50,20 @@ CREATE TEMP MACRO in_networks(address, networks) AS
 CREATE TEMP MACRO percent_decoded(text) AS
     coalesce(try(url_decode(replace(text, '+', '%2B'))), replace(text, '%20', ' '));
 
+-- An address has seven or eight groups, or "::". Perl's LWP::Simple is none.
+CREATE TEMP MACRO without_ipv6(text) AS
+    regexp_replace(
+        text,
+        replace(
+            '(?:\b(?:#:){6,}#|(?:\b#(?::#)*|\B)::#(?::#)*)(?:\.\d{1,3}){0,3}\b|\b#(?::#)*::\B', '#', '[0-9a-fA-F]{1,4}'
+        ),
+        '..', 'g'
+    );
+
 -- Masks the e-mail and IP addresses that bots include. Four numbers after a product's slash or "rv:" are a version.
 CREATE TEMP MACRO without_contacts(text) AS
     regexp_replace(
-        regexp_replace(text, '[\w.+-]+@[\w-]+(?:\.[\w-]+)+', '..', 'g'),
+        without_ipv6(regexp_replace(text, '[\w.+-]+@[\w-]+(?:\.[\w-]+)+', '..', 'g')),
         '(^|//|[^\w./:]|(?i:ip|for|host):)\d{1,3}(?:\.\d{1,3}){3}\b', '\1..', 'g'
     );
 
