@@ -10,7 +10,7 @@ from tests.traffic import logs
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&</script>{{7*7}}"
 BOLD, FORMULA = "<b>März</b>", "=1+1"
-MARKUP_AGENT = "<script>alert(1)</script>bot"
+MARKUP_AGENT = "<b>Heron<img> (http)"
 FIREFOX = "Mozilla/5.0 (Windows NT 6.1; rv:15.0) Gecko/20100101 Firefox/15.0"
 ADDRESS, SECRET = "203.0.113.7", "hunter2"
 MONDAY, TUESDAY = "2025-12-01T10:05:00Z", "2025-12-02T12:05:00Z"

@@ -261,7 +261,7 @@ def test_markup_in_names_shows_as_text(browser, client):
         expect(tab.locator("#vg-tooltip-element")).to_contain_text(BOLD)
         assert tab.locator("b, main img").count() == 0
         tab.goto("traffic-clients")
-        assert MARKUP_AGENT in tab.locator("#agents td").all_inner_texts()
+        assert MARKUP_AGENT.split()[0] in tab.locator("#crawlers td").all_inner_texts()
 
 
 def test_the_static_site_works_from_a_sub_path(browser, filled, tmp_path):

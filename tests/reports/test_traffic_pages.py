@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.reports.conftest import serving
 from tests.reports.reading import downloaded, table, words
+from tests.traffic.logs import LOG, line
 
 DAY = {"from": "2025-12-28", "to": "2025-12-28"}
 
@@ -13,6 +15,7 @@ def test_a_chosen_servers_loss_is_not_that_of_all(sparse_client):
     assert "7.5% of log messages were lost by cp2 on 2025-12-28." in text
     assert "Lost by this server 7.5% cp2 Lost by all servers together 1.9% 3 servers" in text
     assert "lost by all servers" not in text
+    assert text.count("of log messages were lost") == 1
     text = words(sparse_client, "traffic-loss", server="cp1", **DAY)
     assert "cp1 did not clearly lose more than 2.0%" in text
     assert "Lost by this server 0.0% cp1 Lost by all servers together 1.9% 2 servers" in text
@@ -82,3 +85,20 @@ def test_requests_without_an_agent_are_counted_and_named(sparse_client):
     assert "Requests without a user agent: 5,000, or 9.8% of all. They count as bots' requests" in text
     assert "Requests by people 46,000 and 5,000 by bots" in text
     assert downloaded(sparse_client, "traffic-clients/crawlers") == [["no agent", "5000", "1.0"]]
+
+
+def test_rare_agents_are_not_named_and_wikis_have_their_proper_names(site):
+    common, rare = "<script>alert(1)</script>bot", "JaneBot/1.0 (User:Jane_Doe; jane at example.org)"
+    lines = [line(agent=agent) for agent in (*[common] * 5, *[rare] * 4, "User:Jane_Doe")]
+    site.put(LOG, [*lines, line(), *[line(url="https://www.mediawiki.org/wiki/A")] * 2])
+    site.put("projectviews-20121001-010000", ["www.w - 2 0", "www.f - 1 0"])
+    site.run()
+    with serving(site) as client:
+        assert table(client, "traffic-clients", "agents") == [
+            [each, "5,000", "50.0%"] for each in (common, "rare agents")
+        ]
+        assert [row[0] for row in downloaded(client, "traffic-clients/agents")] == [common, "rare agents"]
+        assert "Jane_Doe" not in words(client, "traffic-clients")
+        wikis = [row[:2] for row in table(client, "traffic", "wikis")]
+        assert wikis == [["MediaWiki", "Multilingual"], ["Wikimedia Foundation", "Multilingual"]]
+        assert "Top language English (en) 33.3%" in words(client, "traffic-countries")

@@ -241,7 +241,8 @@ def test_days_without_logs_are_an_error(loaded, tmp_path):
 def test_folder_of_a_day_without_logs_is_kept_and_named(loaded, tmp_path):
     (tmp_path / "2012-09/2012-09-29").mkdir(parents=True)
     said = run_export(loaded, tmp_path, date(2012, 9, 28), date(2012, 9, 30))
-    assert "Left the folders of 2012-09-29 as they are, though no loaded log covers them." in said
+    [left] = [each for each in said if each.startswith("Left the folders of 2012-09-29 as they are")]
+    assert "If you retracted their logs, delete those folders" in left
     assert (tmp_path / "2012-09/2012-09-29").exists()
 
 

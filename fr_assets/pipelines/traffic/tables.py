@@ -124,6 +124,9 @@ CLIENTS = Table(
     (DAY, WIKI, PROJECT, LANGUAGE, *CLIENT, MIME_CLASS, *COUNTS),
 )
 
+# A rare user agent can identify a person, so lists of agents have only those of this many log lines.
+LEAST_AGENT_COUNT = 5
+
 CRAWLERS = Table(
     "traffic_crawlers_daily",
     "Bots' requests by agent and hour.",

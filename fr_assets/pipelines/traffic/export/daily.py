@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fr_assets.pipelines.traffic.export.writing import Export, Rows, Verbatim, fetch, sql
+from fr_assets.pipelines.traffic.tables import LEAST_AGENT_COUNT
 from fr_assets.resources import duck
 
 BOT = "CASE WHEN is_bot THEN 'bot=Y' ELSE 'bot=N' END"
@@ -13,8 +14,6 @@ LINES = "(SELECT *, crawler IS NOT NULL AS is_bot, 1 AS sampled_count FROM reque
 QUARTER_HOUR = "hour(event_time) * 60 + minute(event_time) // 15 * 15"
 GOOGLE_HOUR = "strftime(day + to_hours(hour), '%Y/%m/%d %H:%M:%S')"
 TARGET = "CASE WHEN extension = 'php' THEN 'php(' || script || ')' ELSE extension END"
-# A rare user agent can identify a person.
-LEAST_AGENT_COUNT = 5
 REFERER_SECTIONS = ("internal", "external", "unsimplified", "simplified", "look-alikes")
 
 

@@ -70,7 +70,10 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
             yield f"No request log covers {f'{len(without):,} of the days' if logged else _named(days)}."
         # The old scripts may have written these folders, and there is no log to recreate them from.
         if orphans := sorted(day for day in without if _folder(out, day).exists()):
-            yield f"Left the folders of {listed(orphans)} as they are, though no loaded log covers them."
+            yield (
+                f"Left the folders of {listed(orphans)} as they are, though no loaded log covers them. "
+                "If you retracted their logs, delete those folders, or load the right logs and export with -f."
+            )
 
         for month in dict.fromkeys(map(Grain.MONTH.partition_of, logged)):
             with _reading(home, cursor, Days(month, month).widened_to(Grain.MONTH)):

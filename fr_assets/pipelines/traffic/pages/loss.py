@@ -37,10 +37,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
 def verdict(view: View) -> Notice:
     """Reuses the pipeline's hourly check, since an average over many days would hide a short outage."""
     chosen, limit = view.values["server"], view.reader.home.settings.section(TrafficSettings).max_loss
-    losses = [str(*row.values()) for row in view.reader.rows(FEW_MESSAGES_LOST.text, {"max_loss": limit})]
-    if chosen:
-        # The check has seen only this server's rows.
-        losses = [each.replace("all servers together", chosen) for each in losses]
+    losses = [row["problem"] for row in view.reader.rows(FEW_MESSAGES_LOST.text, {"max_loss": limit})]
     if losses:
         return Notice(f"{losses[0]}.", detail=f"Also: {listed(losses[1:], 3)}." if losses[1:] else "", leading=True)
     if all(row["loss"] is None for row in view.rows(SERVERS)):

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from fr_assets.pipelines.traffic import tables
+from fr_assets.pipelines.traffic.pages import labels
+from fr_assets.pipelines.traffic.pages.earlier_rules import earlier_rules
 from fr_assets.pipelines.traffic.pages.loss import LOSS
-from fr_assets.pipelines.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, METHODS, ORIGINS
+from fr_assets.pipelines.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, LEAST_AGENT_COUNT, METHODS, ORIGINS
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Table
 from fr_assets.text import formats
@@ -42,14 +45,18 @@ def breakdown(
 
 
 def leader(view: View, label: str, section: Section, of: str) -> Figure:
-    rows = [row for row in view.rows(section.rows) if row[section.fields[0].name] not in UNKNOWN]
+    rows = [row for row in view.rows(section.rows) if row[section.fields[0].name] not in (*UNKNOWN, labels.NO_LANGUAGE)]
     if not rows:
         return Figure(label, MISSING, "none is known")
     return Figure(label, section.fields[0].text(rows[0]), f"{percent(rows[0]['share'])} of {of}")
 
 
-PROJECT = Field("project", "Project", formats.words)
-COUNTRY, LANGUAGE = Field("country", "Country", formats.country), Field("language", "Language", formats.language)
+def of_earlier_rules(view: View) -> list[Notice]:
+    return earlier_rules(view, tables.REQUESTS, "bots and mobile views")
+
+
+PROJECT = Field("project", "Project", labels.project)
+COUNTRY, LANGUAGE = Field("country", "Country", formats.country), Field("language", "Language", labels.language)
 VIEWS: dict[str, Any] = {"where": "kind = 'view' AND NOT is_bot", "unit": "views"}
 SAVES: dict[str, Any] = {"where": "kind = 'save' AND NOT is_bot", "unit": "saves"}
 VIEWS_BY_COUNTRY = breakdown("views-by-country", "Views by country", COUNTRIES, [COUNTRY], **VIEWS)
@@ -74,7 +81,7 @@ def readers_headline(view: View) -> Sequence[Figure | Notice]:
     if not view.values["country"] and [row["country"] for row in view.rows(VIEWS_BY_COUNTRY.rows)] == ["--"]:
         advice = "" if view.reader.home.settings.geoip_db else "Set FR_GEOIP_DB to a MaxMind-format database."
         figures.append(Notice("No country is known for these views.", advice=advice))
-    return figures
+    return [*figures, *of_earlier_rules(view)]
 
 
 READERS = Page(
@@ -83,9 +90,9 @@ READERS = Page(
     "Where people read and edit, and in which language. Scaled up from the sampled request logs.",
     tables=(COUNTRIES,),
     filters=(
-        Choice("project", "Project", values_of(COUNTRIES, "project", formats.words)),
+        Choice("project", "Project", values_of(COUNTRIES, "project", labels.project)),
         Choice("country", "Country", values_of(COUNTRIES, "country", formats.country)),
-        Choice("language", "Language", values_of(COUNTRIES, "language", formats.language)),
+        Choice("language", "Language", values_of(COUNTRIES, "language", labels.language)),
     ),
     headline=readers_headline,
     sections=(
@@ -125,6 +132,14 @@ DEVICES = breakdown(
     "devices", "Devices", CLIENTS, [Field("device", "Device", formats.words)], note="People's requests."
 )
 BOTS = breakdown("crawlers", "Crawlers", CRAWLERS, [Field("crawler", "Crawler")])
+AGENTS = breakdown(
+    "agents",
+    "Crawlers' agents",
+    f"SELECT if(agent = '-' OR sum(sampled_count) >= {LEAST_AGENT_COUNT}, agent, 'rare agents') AS agent, "
+    f"sum(scaled_count) AS scaled_count FROM {CRAWLERS.name} GROUP BY {CRAWLERS.name}.agent",
+    [Field("agent", "Agent")],
+    note=f"An agent of fewer than {LEAST_AGENT_COUNT} log lines may identify a person, and is among the “rare agents”.",
+)
 
 
 def clients_headline(view: View) -> Sequence[Figure | Notice]:
@@ -139,7 +154,7 @@ def clients_headline(view: View) -> Sequence[Figure | Notice]:
         text = f"Requests without a user agent: {count(unnamed)}, or {percent(unnamed / (people + bots))} of all."
         detail = f"They count as bots' requests, under “{NO_AGENT}”, and are left out of browsers, systems and devices."
         figures.append(Notice(text, "plain", detail))
-    return figures
+    return [*figures, *of_earlier_rules(view)]
 
 
 SOFTWARE = Page(
@@ -155,7 +170,7 @@ SOFTWARE = Page(
         breakdown("system-versions", "System versions", CLIENTS, [SYSTEM, Field("os_version", "Version")]),
         DEVICES,
         BOTS,
-        replace(breakdown("agents", "Crawlers' agents", CRAWLERS, [Field("agent", "Agent")]), half=False),
+        replace(AGENTS, half=False),
     ),
     **SHARED,
 )
@@ -185,12 +200,13 @@ BY_METHOD = breakdown("methods", "Methods and results", METHODS, [Field("method"
 SCRIPTS = breakdown("scripts", "Scripts and style sheets", FILES, [Field("script", "File")], "script IS NOT NULL")
 
 
-def requests_headline(view: View) -> Sequence[Figure]:
+def requests_headline(view: View) -> Sequence[Figure | Notice]:
     return [
         Figure("Requests", compact(total(view.rows(BY_METHOD.rows), "requests")), "scaled up from the sample"),
         leader(view, "Top outside origin", EXTERNAL, "those not from Wikimedia"),
         leader(view, "Top file type", FILE_TYPES, "requests"),
         leader(view, "Top script", SCRIPTS, "those for scripts"),
+        *of_earlier_rules(view),
     ]
 
 

@@ -4,7 +4,9 @@ from calendar import monthrange
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fr_assets.pipelines.traffic.tables import PROJECT_VIEW_COVERAGE, PROJECT_VIEWS_MONTHLY
+from fr_assets.pipelines.traffic.pages import labels
+from fr_assets.pipelines.traffic.pages.earlier_rules import earlier_rules
+from fr_assets.pipelines.traffic.tables import PROJECT_VIEW_COVERAGE, PROJECT_VIEWS_HOURLY, PROJECT_VIEWS_MONTHLY
 from fr_assets.resources.sql import sql_beside
 from fr_assets.text import formats
 from fr_assets.text.formats import MISSING, change, compact, count, percent, plural
@@ -19,7 +21,7 @@ COUNTS = {"normalised": "Normalised to 30 days", "corrected": "Corrected for mis
 BASES = {"normalised": "normalised to 30 days", "corrected": "corrected for those missing", "raw": "as counted"}
 ACCESS = {"combined": "Combined", "desktop": "Desktop", "mobile": "Mobile"}
 BY_ACCESS = [Field(name, label, count) for name, label in ACCESS.items()]
-MONTH, PROJECT = Field("month", "Month", formats.month), Field("project", "Project", formats.words)
+MONTH, PROJECT = Field("month", "Month", formats.month), Field("project", "Project", labels.project)
 STATE = Field("state", "State", lambda state: state.replace("Running", "Unfinished"), tones={"Unfinished": "warning"})
 
 
@@ -54,7 +56,7 @@ def headline(view: View) -> Sequence[Figure | Notice]:
             figures.append(Notice(text, detail="Until it ends, it is shown as counted, whichever count is chosen."))
         else:
             figures.append(Notice(text, "plain", detail="It joins the trend when it has ended."))
-    return figures
+    return [*figures, *earlier_rules(view, PROJECT_VIEWS_HOURLY, "mobile views and the codes of wikis")]
 
 
 def is_running(row: Row) -> bool:
@@ -76,7 +78,7 @@ def layout(view: View) -> Sequence[Section]:
             bars = charts.ranking("project", "views", "Views")
             months = replace(months, charts=[replace(months.charts[0], title=month)], note="", folded=False)
             projects = replace(projects, charts=[replace(bars, title=month)], note="Desktop and mobile together.")
-        of = f"all of {formats.words(view.values['project'])}" if view.values["project"] else "all projects"
+        of = f"all of {labels.project(view.values['project'])}" if view.values["project"] else "all projects"
         wikis = replace(wikis, title=f"{wikis.title} in {month}", note=f"Shares are of {of}.")
     return months, projects, wikis, coverage
 
@@ -89,7 +91,7 @@ TRENDS = Page(
     public=True,
     tables=(PROJECT_VIEWS_MONTHLY, PROJECT_VIEW_COVERAGE),
     filters=(
-        Choice("project", "Project", values_of(PROJECT_VIEWS_MONTHLY, "project", formats.words), links=True),
+        Choice("project", "Project", values_of(PROJECT_VIEWS_MONTHLY, "project", labels.project), links=True),
         Choice("count", "Count", lambda _: COUNTS, everything=None, links=True, closed=True),
     ),
     headline=headline,
@@ -123,7 +125,7 @@ TRENDS = Page(
             of_chosen_views("views_by_wiki"),
             (
                 PROJECT,
-                Field("language", "Language", formats.language, names_row=True),
+                Field("language", "Language", labels.language, names_row=True),
                 *BY_ACCESS,
                 Field("share", "Share", percent, bar=True),
                 STATE,
