@@ -2,6 +2,9 @@
 -- rule as it was when the column was added, since a migration must not change.
 CASE
     WHEN source = 'internal' THEN 'internal'
+    WHEN regexp_matches({site}, '(^|[.])('
+        || 'wiki(pedia|books|news|quote|source|versity|voyage|data|functions|media|mediafoundation)|'
+        || 'wiktionary|mediawiki)[.]org$') THEN 'internal'
     WHEN {site} IN ('-', 'no referer', 'google (by ip)', 'google (by agent)') THEN 'none'
     WHEN regexp_matches({site}, '(^|[.])('
         || 'mail[.]google[.](com?[.])?[a-z]+|docs[.]google[.](com?[.])?[a-z]+|drive[.]google[.](com?[.])?[a-z]+|'
@@ -32,7 +35,8 @@ CASE
         || 'yandex[.](com?[.])?[a-z]+|ya[.]ru|baidu[.]com|ecosia[.](com?[.])?[a-z]+|qwant[.](com?[.])?[a-z]+|'
         || 'startpage[.](com?[.])?[a-z]+|ixquick[.](com?[.])?[a-z]+|kagi[.]com|ask[.]com|lilo[.](com?[.])?[a-z]+|'
         || 'seznam[.](com?[.])?[a-z]+|coccoc[.]com|sogou[.]com|so[.]com|sm[.]cn|mojeek[.]com|go[.]mail[.]ru|'
-        || 'docomo[.]ne[.]jp|presearch[.](com?[.])?[a-z]+|com[.]google[.]android[.]googlequicksearchbox|'
+        || 'docomo[.]ne[.]jp|presearch[.](com?[.])?[a-z]+|rakuten[.](com?[.])?[a-z]+|'
+        || 'com[.]google[.]android[.]googlequicksearchbox|'
         || 'com[.]duckduckgo[.]mobile[.]android|com[.]ecosia[.]android|com[.]yandex[.]browser)$') THEN 'search'
     WHEN regexp_matches(replace({site}, 'research', ''), 'search|suche') OR regexp_matches({site}, '(p|secu)research') THEN 'search'
     ELSE 'other'

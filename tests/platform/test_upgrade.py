@@ -20,6 +20,7 @@ from fr_assets.resources import lake
 from fr_assets.resources.formats import Format
 from fr_assets.resources.serving import store
 from tests.analysis.files import LINKED_HEADER, log
+from tests.backtrack.tasks import track, user_set
 from tests.editors.files import edit
 from tests.events import banner, banner_file
 from tests.examples import write_examples
@@ -27,11 +28,18 @@ from tests.platform.busy import as_if_busy
 from tests.platform.dagster_view import open_instance, rows_shown, unsynced
 from tests.platform.forked import KILLED, command
 from tests.platform.snapshot import snapshot
+from tests.reports.conftest import serving
+from tests.reports.reading import words
 from tests.servers import unavailable
 from tests.site import ROOT, Site
+from tests.traffic.logs import LOG, line
 
 FIRST_RELEASE = "7955207"
 BEHIND = (NOT_BEHIND, FROZEN)
+ORIGIN_TOTALS = """
+SELECT day, source, origin, suffix, mime_class, sum(sampled_count), sum(scaled_count)
+FROM traffic_origins_daily GROUP BY ALL ORDER BY ALL
+"""
 SNAPSHOT = """
 import json, pathlib, sys
 from tests.platform.snapshot import snapshot
@@ -62,6 +70,15 @@ def python_in(checkout, site, *arguments):
     return subprocess.check_output([sys.executable, *arguments], cwd=checkout, env=environment, text=True)
 
 
+def differences(before, after):
+    """For each table that differs, a few rows that only one side has."""
+    return {
+        name: [sorted(set(one) - set(other))[:8] for one, other in ((rows, after[name]), (after[name], rows))]
+        for name, rows in before.items()
+        if rows != after[name]
+    }
+
+
 def schema_of(ledger):
     with contextlib.closing(sqlite3.connect(ledger)) as database:
         names = database.execute("SELECT type, name FROM sqlite_master ORDER BY 1, 2").fetchall()
@@ -88,7 +105,8 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     # And of the lake's.
     assert command(site, "status", killed_at="INSERT OR REPLACE INTO moves")[0] == KILLED
     opened = json.loads(python_in(ROOT, site, *printing, widths))
-    assert opened == before
+    assert not differences(before, opened)
+    origin_totals = site.rows(ORIGIN_TOTALS)
     site.cli("migrate")
     done = site.cli("run")
     assert not re.search("pgehres|cassandra", done.stdout + done.stderr)
@@ -102,9 +120,54 @@ def test_a_home_of_the_first_release(tmp_path, first_release, mariadb_url, cassa
     with Home(tmp_path / "new") as new:
         assert schema_of(site.folder / "ledger.sqlite") == schema_of(new.ledger.path)
     after = json.loads(python_in(ROOT, site, *printing, widths))
-    assert {name: after[name] for name in before} == before
+    # Made again, it has a row for each referer class of an origin such as "google (by ip)", with the same totals.
+    del before["traffic_origins_daily"]
+    assert site.rows(ORIGIN_TOTALS) == origin_totals
+    assert not differences(before, after)
     assert site.rows("SELECT count(*) FROM v_event_0") == [(6,)]
     assert (site.folder / "views.duckdb").exists()
+
+
+def test_purged_days_whose_files_are_gone_get_their_new_columns_and_a_note(site, first_release):
+    referers = {
+        "-": ("none", "no referer"),
+        "https://de.wikipedia.org/": ("internal", "wp:de"),
+        "https://www.wikifunctions.org/": ("internal", "wikifunctions.org"),
+        "https://a.b.wikimedia.org/": ("internal", "wikimedia.org"),
+        "https://www.google.de/": ("search", "google.de"),
+        "https://www.rakuten.co.jp/": ("search", "rakuten.co.jp"),
+        "https://t.co/a": ("social media", "t.co"),
+        "https://chatgpt.com/": ("AI assistant", "chatgpt.com"),
+        "https://notwikipedia.org/": ("other", "notwikipedia.org"),
+    }
+    gone = [
+        site.put(LOG, [line(referer=each) for each in referers]),
+        site.put("projectviews-20121001-010000", ["en - 1 0"]),
+        site.put("ta-events-1.jsonl", [track("a", "2024-03-01 10:00:00"), user_set("2024-03-01 11:00:00", a=1)]),
+    ]
+    python_in(first_release, site, "-m", "fr_assets", "run")
+    site.settings["retention_days"] = 0
+    python_in(first_release, site, "-m", "fr_assets", "purge")
+    for file in gone:
+        file.unlink()
+    site.put("sampled-1000.tsv.log-20121003", [line(time="2012-10-02T12:00:00")])
+
+    # As the migration leaves them, and as the next run does.
+    for _ in range(2):
+        assert site.rows("SELECT referer_class FROM requests WHERE day = '2012-10-01' ORDER BY line_number") == [
+            (kind,) for kind, _ in referers.values()
+        ]
+        origins = site.rows("SELECT referer_class, origin_site FROM traffic_origins_daily WHERE day = '2012-10-01'")
+        assert sorted(origins) == sorted(referers.values())
+        assert site.rows("SELECT record_type FROM ta_records ORDER BY event_time") == [("track",), ("user_set",)]
+        assert site.rows("FROM private_requests WHERE day = '2012-10-01'") == []
+        site.run()
+    assert not site.problems(NOT_BEHIND)
+    with serving(site) as client:
+        for page in ("traffic-countries", "traffic-clients", "traffic-requests"):
+            assert "2012-10-01 was counted by earlier rules for bots and mobile views." in words(client, page)
+            assert "earlier rules" not in words(client, page, **{"from": "2012-10-02"})
+        assert "Oct 2012 was counted by earlier rules" in words(client, "traffic")
 
 
 def test_a_log_that_the_first_release_counted_twice_counts_once(site, first_release):
