@@ -106,8 +106,8 @@ class CassandraStore(ServingStore):
         key = f"PRIMARY KEY (({quoted(table.partition_key)}), {quoted(table.clustering_key)})"
         self._connection.define(f"CREATE TABLE IF NOT EXISTS {self._name(table.name)} ({columns}, {key})")
 
-    def _is_empty(self, table: ServingTable) -> bool:
-        return not any(self._across_partitions(table, "LIMIT 1"))
+    def _first_rows(self, table: ServingTable) -> list[Row]:
+        return with_dates(table, next(filter(None, self._across_partitions(table, "LIMIT 1")), []), datetime.date)
 
     def _stored_marks(self, table: ServingTable) -> list[Mark]:
         cql = f"SELECT period, state, has_rows FROM {self._name(MARKS_TABLE)} WHERE table_name = ?"

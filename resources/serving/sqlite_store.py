@@ -100,8 +100,9 @@ class SQLiteStore(ServingStore):
         key = f"PRIMARY KEY ({quoted(table.primary_key)})"
         self._execute(f"CREATE TABLE IF NOT EXISTS {quoted([table.name])} ({columns}, {key}) WITHOUT ROWID")
 
-    def _is_empty(self, table: ServingTable) -> bool:
-        return not self._execute(f"SELECT 1 FROM {quoted([table.name])} LIMIT 1")
+    def _first_rows(self, table: ServingTable) -> list[Row]:
+        rows = self._execute(f"SELECT {quoted(table.columns)} FROM {quoted([table.name])} LIMIT 1")
+        return with_dates(table, rows, date.fromisoformat)
 
     def _stored_marks(self, table: ServingTable) -> list[Mark]:
         rows = self._execute(f"SELECT period, state, has_rows FROM {MARKS_TABLE} WHERE table_name = ?", table.name)

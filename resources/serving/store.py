@@ -75,6 +75,13 @@ class ServingStore(ABC):
             self._check_format()
         return [dict(zip(table.columns, row, strict=True)) for row in self._read(table, partition, first, last)]
 
+    def first_row(self, table: ServingTable) -> dict[str, Any] | None:
+        """The row that is cheapest to find, if there is any."""
+        if not self._format_accepted:
+            self._check_format()
+        rows = self._first_rows(table) if self._exists(table.name) else []
+        return dict(zip(table.columns, rows[0], strict=True)) if rows else None
+
     def scan(
         self, table: ServingTable, equal: Mapping[str, object], first: date, last: date
     ) -> Iterator[pa.RecordBatch]:
@@ -100,7 +107,7 @@ class ServingStore(ABC):
         self._format_accepted = SERVING_FORMAT.is_current(self.description, self._format_version())
 
     def _lost_its_rows(self, table: ServingTable, marks: Sequence[Mark]) -> bool:
-        return not self._exists(table.name) or (any(mark.has_rows for mark in marks) and self._is_empty(table))
+        return not self._exists(table.name) or (any(mark.has_rows for mark in marks) and not self._first_rows(table))
 
     def _write_and_verify_count(
         self,
@@ -140,7 +147,8 @@ class ServingStore(ABC):
     def _create(self, table: ServingTable) -> None: ...
 
     @abstractmethod
-    def _is_empty(self, table: ServingTable) -> bool: ...
+    def _first_rows(self, table: ServingTable) -> list[Row]:
+        """One row, or none of an empty table."""
 
     @abstractmethod
     def _stored_marks(self, table: ServingTable) -> list[Mark]: ...

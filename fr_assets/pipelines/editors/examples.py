@@ -2,18 +2,14 @@
 
 from datetime import timedelta
 
-from fr_assets.connectors.cassandra import EARLIEST, LATEST
 from fr_assets.resources.serving import ServingStore, ServingTable
 from fr_assets.resources.table import Grain
 
 
 def example_from(store: ServingStore, table: ServingTable) -> dict[str, str] | None:
     """The editor of the table's first row, and a range that holds that row under either rule for `end`."""
-    # The scan is lazy, so this reads one page of rows.
-    batch = next(store.scan(table, {}, EARLIEST, LATEST), None)
-    if batch is None:
+    if (row := store.first_row(table)) is None:
         return None
-    (row,) = batch.slice(0, 1).to_pylist()
     day = row[table.time_column]
     start, end = Grain.MONTH.partition_of(day), Grain.MONTH.last_day(day) + timedelta(days=1)
     return {"id": str(row["user_central_id"]), "start": f"{start:%Y%m%d}", "end": f"{end:%Y%m%d}"}
