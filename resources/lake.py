@@ -91,16 +91,18 @@ class Lake:
             found += holding(table, self.ledger.pieces(table, Days(day, day)), minutes)
         return found
 
-    def paths(self, pieces: Iterable[Piece]) -> list[Path]:
+    def paths(self, pieces: Iterable[Piece], pinned_in: Path | None = None) -> list[Path]:
         """The pieces' files, of which a merged one holds other pieces too.
 
         Raises if one is known to be damaged, so that nothing is ever made from it.
+        With `pinned_in`, they are links in that folder, which no commit changes.
         """
+        pinned_in = pinned_in or self._pinned_in
         paths = []
         for path, damage in {piece.path: piece.damage for piece in pieces}.items():
             if damage:
                 raise _damaged(path, damage)
-            paths.append(self._pin(path, self._pinned_in) if self._pinned_in else self.root / path)
+            paths.append(self._pin(path, pinned_in) if pinned_in else self.root / path)
         return paths
 
     def _pin(self, path: str, folder: Path) -> Path:

@@ -9,12 +9,11 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import ByteSize, TypeAdapter
 
-from fr_assets.graph.derived import Derived
-from fr_assets.graph.staleness import Input
+from fr_assets.graph.by_key import ByKey
 from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.engine import DuckDbEngine
-from fr_assets.resources.sql import Sql, parameters_used, quote_name
+from fr_assets.resources.sql import parameters_used, quote_name
 from fr_assets.resources.table import Table
 
 # A narrow row takes up to 90 bytes in a hash table. The rest is room for uneven ranges, and for reading.
@@ -24,7 +23,7 @@ SAMPLE_ROWS = 100_000
 ROWS_PER_BATCH = 122_880
 
 
-class SlicedJoin(Derived):
+class SlicedJoin(ByKey):
     """DuckDB holds the smaller side of a join in memory. If that does not fit, it writes both sides to disk.
 
     This runs the query once for each range of `key`, with ranges that fit. Only the result is filtered, so the rows
@@ -33,10 +32,6 @@ class SlicedJoin(Derived):
 
     - `key`: an integer column of the result, never NULL there, on which the inputs that have it are joined.
     """
-
-    def __init__(self, table: Table, sql: Sql, inputs: Sequence[Table | Input], key: str) -> None:
-        super().__init__(table, sql, inputs)
-        self.key = key
 
     def write(
         self,

@@ -6,6 +6,7 @@ input that is rewritten with the same rows makes nothing stale.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate
 from typing import TypeVar
@@ -74,6 +75,7 @@ class Content:
         digests = [item for each in ledger.partitions(table, within).values() for item in each.digests.items()]
         # A purge changes the digest too, so that the tables made from these rows learn of it.
         digests = sorted(digests + [(day.isoformat(), -1) for day in ledger.purged_partitions(table, within)])
+        self._digests = digests
         self.days = [date.fromisoformat(day) for day, _ in digests]
         self._sums = [0, *accumulate(int(fingerprint(item), 16) for item in digests)]
 
@@ -81,13 +83,35 @@ class Content:
         days = days.widened_to(self._resolution)
         return self._sums[bisect_right(self.days, days.last)] - self._sums[bisect_left(self.days, days.first)]
 
+    def days_unlike(self, other: "Content") -> list[date]:
+        return sorted({date.fromisoformat(day) for day, _ in set(self._digests) ^ set(other._digests)})
+
+
+@dataclass(frozen=True)
+class ChangedKeys:
+    """What a step has just changed in its table, as `by_key.py` explains."""
+
+    before: Content
+    keys: set[int]
+    # Other keys may have changed on this day and later.
+    unknown_from: date
+
 
 def wanted_fingerprints(
-    ledger: Ledger, table: Table, inputs: tuple[Input, ...], rules: str, within: Days | None = None
+    ledger: Ledger,
+    table: Table,
+    inputs: tuple[Input, ...],
+    rules: str,
+    within: Days | None = None,
+    supposing: Mapping[Table, Content] | None = None,
 ) -> dict[date, str]:
-    """The fingerprint that each partition of a derived table should have, in order of time."""
+    """The fingerprint that each partition of a derived table should have, in order of time.
+
+    `supposing` gives inputs another content than the ledger's.
+    """
     within = (within or Days()).widened_to(table.grain)
-    contents = [(each, Content(ledger, each.table, each.window(within))) for each in inputs]
+    supposed = supposing or {}
+    contents = [(each, supposed.get(each.table) or Content(ledger, each.table, each.window(within))) for each in inputs]
     driven = {table.grain.partition_of(day) for each, content in contents if each.drives for day in content.days}
     wanted = dict.fromkeys(ledger.partitions(table, within), EMPTY)
     for partition in filter(within.__contains__, driven):

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Self
 
+from fr_assets.graph.staleness import ChangedKeys
 from fr_assets.home import Home
 from fr_assets.resources.ledger import FileRecord
 from fr_assets.resources.minutes import Span
@@ -119,6 +120,8 @@ class Run:
     progress: Callable[[str], None] = lambda _: None
     # Called by a step that has committed a large part of its work, so that publishing can begin.
     publish_ahead: Callable[[], None] = lambda: None
+    # By table and key column.
+    changed_keys: dict[tuple[Table, str], ChangedKeys] = field(default_factory=dict)
 
 
 class Step(ABC):

@@ -48,7 +48,7 @@ def must_parse(file: InboxFile, content: str | None) -> bool:
     if record is None or file.source is None or content != record.content:
         return True
     if record.state == FileState.LOADED:
-        return file.redo or record.rules != file.source.rules
+        return file.redo or record.rules != file.source.rules_to_record
     if record.state == FileState.DUPLICATE:
         return file.redo
     return record.state == FileState.RETRACTED and file.named

@@ -62,7 +62,8 @@ def may_grow(source: Source, path: Path) -> bool:
 
 def loaded_prefix(home: Home, source: Source, record: FileRecord) -> LoadedPrefix | None:
     """None if the file is to be read whole: also if rows of it are damaged, purged, or yet to be read again."""
-    if record.rules != source.rules or record.read_again_at or not (note := _read_note(home, record, with_ids=True)):
+    is_current = record.rules == source.rules_to_record and not record.read_again_at
+    if not is_current or not (note := _read_note(home, record, with_ids=True)):
         return None
     tables = [*source.outputs, REJECTED_LINES]
     pieces = [piece for table in tables for piece in home.ledger.pieces(table, owners=[record.filename])]

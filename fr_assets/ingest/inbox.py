@@ -144,7 +144,7 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing:
             unmarked = (each for each in seen if each.outcome == Outcome.ACCEPTED and each.path in listing.unmarked)
             result.marks |= {each: listing.mark_of(file.copies[each.path]) for each in unmarked}
         # A file that was refused as it is now would only be refused again.
-        if filename in incomplete or (filename in outdated and outdated[filename].read_again_at):
+        if filename in incomplete or (filename in outdated and (unchanged or outdated[filename].read_again_at)):
             file.redo |= not unchanged or any(each.outcome == Outcome.ACCEPTED for each in seen)
         if request.paths or request.redo or file.redo or not unchanged:
             to_check.append((file, seen))

@@ -53,7 +53,7 @@ def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, cl
         stamp=None if is_from_feed(parsed.filename) else parsed.facts.stamp,
         sample_rate=parsed.facts.sample_rate,
         content=parsed.content,
-        rules=source.rules,
+        rules=source.rules_to_record,
         version=fingerprint(parsed.facts, parsed.consumed, parsed.ignored, parsed.invalid, parsed.digests),
         lines=parsed.lines,
         consumed=parsed.consumed,

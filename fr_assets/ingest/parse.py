@@ -229,7 +229,7 @@ def _batches(
                 parsed.content, parsed.last_line = raw.content(), raw.lines
                 # Without a line end, the last line may yet become another.
                 if parsed.may_grow and raw.ends_in_line_feed:
-                    parsed.note = GrowthNote(parsed.content, source.rules, raw.size, raw.lines)
+                    parsed.note = GrowthNote(parsed.content, source.rules_to_record, raw.size, raw.lines)
         except Refused as refusal:
             parsed.refusal = str(refusal)
         except BaseException as error:

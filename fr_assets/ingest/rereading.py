@@ -17,16 +17,9 @@ from fr_assets.resources.ledger import FileRecord, FileState, file_totals, files
 LOST = "lost under "
 # The same for a file that only an upgrade would have read again, and whose rows are right as they are.
 KEPT = "kept under "
-# The same for a file that was missing when an output of its source was switched on or off.
-UNSWITCHED = "unswitched under "
 
 
-def rules_if_lost(record: FileRecord, source: Source) -> str:
-    rules = source.rules
-    if source.rules_if_switched and record.rules.endswith(source.rules_if_switched):
-        return (record.rules.removesuffix(source.rules_if_switched) or UNSWITCHED) + rules
-    if record.rules == UNSWITCHED + rules:
-        return record.rules
+def rules_if_lost(record: FileRecord, rules: str) -> str:
     is_right = record.rules.startswith(OF_EARLIER_RELEASE) or record.rules == KEPT + rules
     return (KEPT if is_right else LOST) + rules
 
@@ -52,12 +45,10 @@ def _covered(home: Home, sources: Sequence[Source], request: Request, to_redo: s
 
 
 def _outdated(home: Home, sources: Sequence[Source]) -> Iterator[FileRecord]:
-    current = {source.name: source.rules for source in sources}
+    # A file that is only to lose the rows of a switched-off output need not be read.
+    current = {each.name: (each.rules_to_record, each.rules, LOST + each.rules, KEPT + each.rules) for each in sources}
     for source, rules in home.ledger.select(sa.select(*file_totals.c["source", "rules"]).distinct()):
-        if (
-            source in current
-            and rules.removeprefix(LOST).removeprefix(KEPT).removeprefix(UNSWITCHED) != current[source]
-        ):
+        if source in current and rules not in current[source]:
             yield from home.ledger.files([source], files.c.state == FileState.LOADED, files.c.rules == rules).values()
     yield from home.ledger.files(None, files.c.read_again_at <= datetime.now(UTC).replace(tzinfo=None)).values()
 

@@ -15,6 +15,8 @@ from fr_assets.resources.table import INTERNAL, Column, Grain, Table
 
 MACROS = sql_beside(__file__)("macros")
 MAX_NAME_LENGTH = 128
+# Prefix on the rules fingerprint of a file whose rows are stored for all outputs but one that was switched off.
+PARTLY = "partly under "
 
 # The columns by which an event leads back to its line.
 FILENAME = Column("filename", "VARCHAR", "The raw file, without its compression suffix.")
@@ -49,6 +51,15 @@ class Identifier:
     def last_expired_day(self) -> date:
         days = self.retention_days
         return date.min if days is None else datetime.now(UTC).date() - timedelta(days=days)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A parameter that leaves one output empty while it is off, and changes no other. It is no part of the rules."""
+
+    parameter: str
+    output: Table
+    is_on: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +113,7 @@ class Source:
     allows_overlap: bool = field(default=False, metadata=INTERNAL)
     # The kind of id that its raw files may hold.
     identifier: Identifier | None = field(default=None, metadata=INTERNAL)
-    # Outputs that a setting leaves empty. They lose their stored rows, also those of files that are gone.
-    switched_off: tuple[Table, ...] = field(default=(), metadata=INTERNAL)
-    # Its `rules` under that setting's other value, which gives the same rows in the other outputs.
-    rules_if_switched: str | None = field(default=None, metadata=INTERNAL)
+    switch: Switch | None = field(default=None, metadata=INTERNAL)
 
     @property
     def rule_files(self) -> list[Path]:
@@ -133,10 +141,21 @@ class Source:
     def rules(self) -> str:
         logic = [each.logic for each in (MACROS, *self.sql, *self.outputs.values()) if each]
         parameters = parameters_used(" ".join(logic), self.parameters)
+        if self.switch:
+            parameters.pop(self.switch.parameter)
         layouts = [table.layout for table in self.outputs]
         rules = (logic, parameters, layouts, self.pattern, self.reader, self.kept_reasons, self.other_rules)
         # Taking back a wrong `line_by_line` must have the files read again.
         return fingerprint(*rules, *(["line by line"] if self.line_by_line and not self.is_proven_by_line else []))
+
+    @property
+    def switched_off(self) -> Table | None:
+        return self.switch.output if self.switch and not self.switch.is_on else None
+
+    @property
+    def rules_to_record(self) -> str:
+        """What the record of a file says once it is up to date."""
+        return PARTLY + self.rules if self.switched_off else self.rules
 
     @cached_property
     def has_dated_lines(self) -> bool:

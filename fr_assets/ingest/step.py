@@ -27,6 +27,7 @@ from fr_assets.ingest.rereading import rules_if_lost
 from fr_assets.ingest.retention import expired, keep_purged, note_frozen_counts, purge
 from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.ingest.source import Source
+from fr_assets.ingest.switches import switch_off, unwanted_pieces
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck, ledger
 from fr_assets.resources.batching import in_batches
@@ -108,14 +109,10 @@ class Ingest(Step):
             work |= {f"{each.source}/{each.filename}": "purge" for each in due.values()}
         for pseudonyms in self.pseudonyms(home):
             work |= dict.fromkeys(self._ids_to_replace(pseudonyms, request), str(pseudonyms.demand()))
-        work |= {f"{name}/{piece.owner}": "switched off" for name, piece in self._switched_off(home, request)}
+        for source in self._selected(request):
+            work |= {f"{source.name}/{piece.owner}": "switched off" for piece in unwanted_pieces(home, [source])}
         # A run forgets a refused file that was removed.
         return work | {f"/{each.path}": "gone" for each in found.departed if each.outcome != Outcome.ACCEPTED}
-
-    def _switched_off(self, home: Home, request: Request) -> list[tuple[str, ledger.Piece]]:
-        """The pieces of outputs that are to be empty, each with the name of a source of its table."""
-        names = {table: source.name for source in self._selected(request) for table in source.switched_off}
-        return [(name, piece) for table, name in names.items() for piece in home.ledger.pieces(table)]
 
     def _ids_to_replace(self, pseudonyms: Pseudonyms, request: Request) -> Iterator[str]:
         tables = [each for each in self.outputs if request.selects(each) and may_hold(pseudonyms, each.column_names)]
@@ -167,12 +164,12 @@ class Ingest(Step):
                 listing.unmarked.pop(each.path, None)
 
     def _run(self, run: Run) -> Iterator[Written]:
+        if unwanted := unwanted_pieces(run.home, self._selected(run.request)):
+            yield from self._written(run.home, switch_off(run.home, list(self.sources.values()), unwanted))
         found = self.scan_inbox(run.home, run.request)
         # Now too, since a source that keeps failing keeps the run from its end.
         self._save_shortcuts(run.home, found)
         remove_old_notes(run.home)
-        if unwanted := [piece for _, piece in self._switched_off(run.home, run.request)]:
-            yield from self._written(run.home, run.home.lake.commit(Change(removed=unwanted)))
         if run.request.retract:
             yield from self._retract(run)
         if run.request.purge:
@@ -250,9 +247,10 @@ class Ingest(Step):
         to_read, seen_paths = [], []
         # A backfill that finds a file gone leaves nothing undone, unless the file had to be read anyway.
         records = [
-            replace(each, rules=rules_if_lost(each, self.sources[each.source]), read_again_at=None)
+            replace(each, rules=rules_if_lost(each, source.rules), read_again_at=None)
             for each in found.lost
-            if self.sources[each.source].rules != each.rules or not run.request.redo
+            for source in [self.sources[each.source]]
+            if each.rules not in (source.rules, source.rules_to_record) or not run.request.redo
         ]
         if found.lost:
             names = listed([each.filename for each in found.lost])

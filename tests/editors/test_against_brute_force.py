@@ -34,9 +34,9 @@ class World:
                 self.add_to_snapshot(month, revision, is_hidden=rng.random() < 0.15)
         for revision in rng.sample(sorted(self.edits), 25) * 2:
             self.add_change(rng, rng.choice(["hide", "hide", "show"]), revision)
-        latest = {(wiki, page): revision for revision, (_, _, wiki, page) in self.edits.items()}
-        for revision in rng.sample(sorted(latest.values()), 4) * 2:
-            self.add_change(rng, rng.choice(["suppress", "suppress", "restore"]), revision)
+        for page in rng.sample(sorted({tuple(page) for _, _, *page in self.edits.values()}), 4) * 4:
+            revisions = [each for each, (_, _, *other) in self.edits.items() if tuple(other) == page]
+            self.add_change(rng, rng.choice(["suppress", "restore"]), rng.choice(revisions[-2:]))
         for (day, wiki, page), count in self.views.items():
             self.files[dump_file(str(day))] += [viewed(page, 1, PROJECTS[wiki])] * count
 
@@ -73,13 +73,17 @@ class World:
         def since(one, other):
             return one is not None and (other is None or one >= other)
 
+        def stands(suppressed_at, last_revision, of_page):
+            return since(suppressed_at, last(("restore",), {each for each in of_page if each <= last_revision}))
+
         for revision, (_, _, *page) in self.edits.items():
             of_page = {each for each, (_, _, *other) in self.edits.items() if other == page}
             shown = last(("show", "restore"), {revision})
-            suppressed, hidden_row = last(("suppress",), of_page), last(("hidden row",), {revision})
+            suppressions = {each: last(("suppress",), {each}) for each in of_page if each >= revision}
+            hidden_row = last(("hidden row",), {revision})
             is_hidden = (
                 since(last(("hide", "suppress"), {revision}), shown)
-                or (since(suppressed, last(("restore",), of_page)) and since(suppressed, shown))
+                or any(stands(time, each, of_page) and since(time, shown) for each, time in suppressions.items())
                 or (since(hidden_row, last(("row",), {revision})) and since(hidden_row, shown))
             )
             if last(("edit", "row"), {revision}) and not is_hidden:

@@ -27,19 +27,22 @@ WIKIS = {
     "dewiki": ({"aa.example.org": 1, "de.wikipedia.org": 9}, "de.wikipedia", None),
     "frwiki": ({"fr.m.wikipedia.org": 3, "fr.wikipedia.org": 1}, "fr.wikipedia", "fr.m.wikipedia.org"),
     "eswiki": ({"other.example.org": 1, None: 3}, "es.wikipedia", "other.example.org"),
-    "itwiki": ({"de.wikipedia.org": 20}, "it.wikipedia", None),
-    "zh_yuewiki": ({"yue.wikipedia.org": 2}, "yue.wikipedia", "zh-yue.wikipedia.org"),
+    "itwiki": ({"de.wikipedia.org": 20}, "it.wikipedia", "de.wikipedia.org"),
+    "zh_yuewiki": ({"yue.wikipedia.org": 2}, "zh-yue.wikipedia", "yue.wikipedia.org"),
+    "svwiki": ({"sv.example.org": 2}, "sv.example", "sv.wikipedia.org"),
+    "incubatorwiki": ({None: 49, "pt.wikipedia.org": 1}, None, "pt.wikipedia.org"),
+    "outreachwiki": ({None: 3, "www.wikidata.org": 1}, None, "www.wikidata.org"),
     "be_x_oldwiki": ({None: 1, "be-x-old.wikipedia.org": 1}, "be-tarask.wikipedia", None),
     "fdcwiki": ({None: 1}, "fdc.wikimedia", None),
     "commonswiki": ({"a.example.org": 1, "commons.wikimedia.org": 3}, "commons.wikimedia", None),
-    "metawiki": ({"commons.wikimedia.org": 2, "meta.wikimedia.org": 1}, "meta.wikimedia", None),
+    "metawiki": ({"commons.wikimedia.org": 2, "meta.wikimedia.org": 1}, "meta.wikimedia", "commons.wikimedia.org"),
     "specieswiki": ({"b.example.org": 1, "species.wikimedia.org": 2}, "species.wikimedia", "b.example.org"),
     "loginwiki": ({"auth.wikimedia.org": 2, '"><b>': 1}, None, None),
-    "nlwiki": ({"nl.wikipedia.org": 2}, "listed.example", None),
+    "afwiki": ({"af.wikipedia.org": 2}, "listed.example", None),
     "twinwiki": ({None: 1}, "listed.example", None),
     "twicewiki": ({None: 1}, "one.example", "two.example.org"),
 }
-LISTED = [("nlwiki", "listed"), ("twinwiki", "listed"), ("twicewiki", "one")]
+LISTED = [("afwiki", "listed"), ("twinwiki", "listed"), ("twicewiki", "one")]
 
 
 def test_the_evidence_of_all_months_is_weighed_and_doubt_is_a_warning(site):
@@ -58,10 +61,10 @@ def test_the_evidence_of_all_months_is_weighed_and_doubt_is_a_warning(site):
     site.run()
     found = site.rows("SELECT wiki_id, project, rival_domain FROM wiki_projects JOIN wiki_domains USING (wiki_id)")
     assert {wiki: rest for wiki, *rest in found} == {wiki: rest for wiki, (_, *rest) in WIKIS.items()}
-    assert site.problems("no_domain_in_doubt")["wiki_domains"].startswith(
-        "eswiki gets the views of es.wikipedia.org, but may be other.example.org"
-    )
-    assert "nlwiki and twinwiki each get" in site.problems("no_domain_in_doubt")["wiki_domains"]
+    warning = site.problems("no_domain_in_doubt")["wiki_domains"]
+    assert "eswiki gets the views of es.wikipedia.org, but may be other.example.org" in warning
+    assert "incubatorwiki gets no views, but may be pt.wikipedia.org" in warning
+    assert "afwiki and twinwiki each get" in warning
 
 
 def test_each_of_wikimedias_wikis_gets_its_true_project_from_its_name_or_a_warning(site):
@@ -73,3 +76,6 @@ def test_each_of_wikimedias_wikis_gets_its_true_project_from_its_name_or_a_warni
     assert known == {wiki: re.sub(r"^www\.|\.org$", "", domains[wiki]) for wiki in known}
     assert len(known) > 900
     assert site.problems("every_wiki_matched")
+    site.put("page_change-2.jsonl", [edit(DAY, wiki=wiki, domain=domain) for wiki, domain in domains.items()])
+    site.run()
+    assert dict(site.rows("SELECT wiki_id, domain FROM wiki_domains WHERE rival_domain IS NULL")) == domains

@@ -5,10 +5,11 @@ from datetime import date
 
 import pytest
 
-from fr_assets.pipelines.editors import by_page, tables
+from fr_assets.graph import by_key
+from fr_assets.pipelines.editors import tables
 from fr_assets.resources import ledger
 from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
-from tests.editors.files import dump_file, edit, history, suppression, viewed, visibility
+from tests.editors.files import dump_file, edit, history, suppression, titled, viewed, visibility
 from tests.editors.test_corrections import stored, written
 from tests.site import Site
 
@@ -56,6 +57,17 @@ CASES = {
         0,
     ),
     "edited after that": (lambda old, new: [suppression(old, LATER), visibility(old, LATEST, False, "undelete")], 1),
+    "edited, deleted and restored after that": (
+        lambda old, new: [suppression(old, LATER), visibility(new, LATEST, True, "undelete")],
+        1,
+    ),
+    "suppressed twice, and the second lifted": (
+        lambda old, new: [
+            *(suppression(each, LATER) for each in (old, new)),
+            visibility(new, LATEST, True, "undelete"),
+        ],
+        1,
+    ),
     "suppressed, and one shown": (lambda old, new: [suppression(new, LATER), visibility(new, LATEST, True)], 1),
 }
 
@@ -111,12 +123,26 @@ def test_a_hiding_years_later_rewrites_only_the_partitions_that_it_changes(years
     assert stored(years, 2)[1] == {"12-01": 1, "12-02": 6, "12-03": 1}
 
 
+def test_a_suppression_is_one_row_and_writes_no_month_without_the_page(site):
+    site.settings["editors"] = {"names": True}
+    edits = [titled(edit(f"{year}-01-10", page=page), "Title") for year in range(2020, 2026) for page in (1, year)]
+    site.put("page_change-1.jsonl", edits)
+    site.run()
+    for n, (page, months) in enumerate({900: set(), 2021: {date(2021, 1, 1)}}.items(), 1):
+        site.put(f"page_change-2{n}.jsonl", [suppression(edit(DAY, page=page), LATER)])
+        report = site.run()
+        for table in (tables.HIDDEN_REVISIONS, tables.PAGE_TITLES, tables.EDITS_PER_PAGE):
+            assert set(written(report, table)) - {date(2025, 12, 1)} == months
+        assert len(site.rows("FROM suppressed_pages")) == n
+    assert site.rows("SELECT page_id FROM page_titles WHERE year(dt) = 2021") == [(1,)]
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("obstacle", ["too many pages", "a run in between"])
 def test_without_a_note_of_the_changed_pages_all_later_days_are_made_whole(years, monkeypatch, obstacle):
     years.put("page_change-2.jsonl", [suppression(REPEATED, LATER)])
     if obstacle == "too many pages":
-        monkeypatch.setattr(by_page, "MOST_PAGES", 0)
+        monkeypatch.setattr(by_key, "MOST_KEYS", 0)
     else:
         with years.open() as (_, catalog):
             years.run(

@@ -106,12 +106,49 @@ def test_the_api_has_no_names_even_while_they_are_on(client):
     assert not re.search("|".join(NAMES_AND_TITLES), answer.text)
 
 
+def test_a_suppression_takes_every_title_of_the_page_whoever_gave_it(site):
+    site.settings["editors"] = {"names": True}
+    moved = titled(edit("2025-12-01", 99, 10, kind="move", is_temp=True), "Secret 1")
+    created = titled(edit("2025-10-01", 98, 500, kind="create", is_temp=True), "Secret 2")
+    site.put("page_change-1.jsonl", [titled(edit("2025-11-01", 7, 10), "Earlier"), moved, created])
+    site.put("2025-08.enwiki.2020.tsv", [history("2020-01-01", page=n, title=f"Page {n}") for n in (1, 2, 3, 4)])
+    site.run()
+    assert len(site.rows("FROM page_titles")) == 7
+    site.put("page_change-2.jsonl", [suppression(moved, LATER), suppression(created, LATER)])
+    gone = {"page_deleted": "true", "suppressed": "true", "title": "Secret 3"}
+    rows = [
+        history("2021-01-01", page=1, editor="", hidden_parts="text,comment,user", **gone),
+        history("2021-01-01", page=2, editor=5, temporary="true", hidden_parts="text", **gone),
+        history("2021-01-01", page=3, editor=6, hidden_parts="text", **gone),
+    ]
+    site.put("2025-09.enwiki.2021.tsv", rows)
+    site.put("2025-10.enwiki.2022.tsv", [history("2022-01-01", page=3, title="Restored")])
+    site.run()
+    assert site.rows("SELECT page_id, page_title FROM page_titles ORDER BY 1") == [(3, "Restored"), (4, "Page 4")]
+    counts = dict(site.rows("SELECT user_central_id, sum(edit_count) FROM edits_per_editor GROUP BY 1"))
+    assert counts == {1: 5, 6: 1}
+
+
+def switched(site, on, **request):
+    site.settings["editors"] = {"names": on}
+    return [each.filename for each in site.run(**request).loaded]
+
+
+def test_switching_off_reads_no_file_and_switching_on_reads_all_that_lack_names(site):
+    site.put("page_change-1.jsonl", [edit("2025-12-01", 7, user_text="Alice")])
+    switched(site, True)
+    new = site.put("page_change-2.jsonl", [edit("2025-12-02", 8, user_text="Bob")])
+    assert switched(site, False, paths=(new,)) == [new.name]
+    assert switched(site, True) == ["page_change-1.jsonl", new.name]
+    assert site.rows("SELECT user_name FROM editor_names ORDER BY 1") == [("Alice",), ("Bob",)]
+    assert switched(site, False) == []
+    assert site.rows("FROM name_reports") == []
+
+
 @pytest.mark.thorough
 def test_names_are_stored_only_while_the_setting_is_on_even_if_their_files_are_gone(site, tmp_path):
     def stored_names(on):
-        site.settings["editors"] = {"names": on}
-        site.run()
-        assert site.problems().keys() == {"wiki_projects"}
+        switched(site, on)
         return {file.parts[-3] for file in (site.folder / "lake").glob("*/*/*.parquet")} & tables
 
     tables = {"name_reports", "editor_names", "page_titles"}
@@ -120,7 +157,10 @@ def test_names_are_stored_only_while_the_setting_is_on_even_if_their_files_are_g
     assert stored_names(True) == tables
     gone = shutil.move(site.inbox / "2025-10.enwiki.2011.tsv", tmp_path)
     assert stored_names(False) == set()
+    assert site.problems().keys() == {"wiki_projects"}
     assert stored_names(True) == tables
+    assert site.problems().keys() == {"wiki_projects", "lost files of edit_history"}
     shutil.move(gone, site.inbox)
     site.run()
+    assert site.problems().keys() == {"wiki_projects"}
     assert site.rows("SELECT user_name FROM editor_names WHERE user_central_id = 6") == [("ßeta",)]

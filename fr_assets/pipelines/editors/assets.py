@@ -2,12 +2,13 @@
 
 from fr_assets.connectors.cassandra import ToCassandra
 from fr_assets.connectors.druid.publish import ToDruid
+from fr_assets.graph.by_key import ByKey
 from fr_assets.graph.checks import sql_check, watching
 from fr_assets.graph.derived import deriving
+from fr_assets.graph.sliced import SlicedJoin
 from fr_assets.graph.staleness import Input
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.editors import serving, tables
-from fr_assets.pipelines.editors.by_page import NotingChanges, SlicedByPage
 from fr_assets.pipelines.editors.gone_files import read_without_hidings
 from fr_assets.pipelines.editors.hooks import EditorsHooks
 from fr_assets.pipelines.editors.new_pairs import NewPairs
@@ -23,30 +24,50 @@ sql = sql_beside(__file__)
 REGULAR_WIKI_NAME = (
     "^([a-z]{2,3}(?:_[a-z]+)*?|simple)(wiki|wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage)$"
 )
+# The wikis that all languages share. Each is named by this group and `wiki`.
+SHARED_WIKI_DOMAIN = (
+    "^(?:www[.])?(commons|meta|species|incubator|wikidata|wikifunctions|mediawiki)(?:[.]wikimedia)?[.]org$"
+)
 
 
 def pipeline(settings: Settings) -> Pipeline:
     own = settings.section(EditorsSettings)
-    patterns = {"regular_name": REGULAR_WIKI_NAME, "history_file": EDIT_HISTORY.pattern}
+    patterns = {"regular_name": REGULAR_WIKI_NAME, "shared_wiki_domain": SHARED_WIKI_DOMAIN}
     derived = deriving(sql, {"top_k": own.top_k, **patterns})
-    hidden = Input(tables.HIDDEN_REVISIONS, drives=False)
+    hidden, suppressed = Input(tables.HIDDEN_REVISIONS, drives=False), Input(tables.SUPPRESSED_PAGES, drives=False)
     lake = [
         derived(tables.EDITED_WIKIS, tables.EDIT_EVENTS),
         derived(tables.WIKI_DOMAINS, tables.EDITED_WIKIS, Input(tables.WIKIS, drives=False)),
         derived(tables.WIKI_PROJECTS, tables.WIKI_DOMAINS),
-        derived(tables.SUPPRESSED_PAGES, tables.PAGE_SUPPRESSIONS, Input(tables.EDITED_WIKIS, drives=False)),
-        derived(
+        ByKey(
+            tables.SUPPRESSED_PAGES, sql("suppressed_pages"), [tables.PAGE_SUPPRESSIONS], "page_id", notes_changes=True
+        ),
+        ByKey(
             tables.HIDDEN_REVISIONS,
-            tables.VISIBILITY_CHANGES,
-            tables.SUPPRESSED_PAGES,
-            Input(tables.EDIT_EVENTS, drives=False),
+            sql("hidden_revisions"),
+            [tables.EDIT_EVENTS, Input(tables.VISIBILITY_CHANGES, drives=False), suppressed],
+            "page_id",
+            {"history_file": EDIT_HISTORY.pattern},
         ),
         derived(tables.EDITOR_NAMES, tables.NAME_REPORTS, hidden),
-        derived(tables.PAGE_TITLES, tables.NAME_REPORTS, Input(tables.SUPPRESSED_PAGES, drives=False)),
-        NotingChanges(tables.EDITS_PER_PAGE, sql("edit_per_editor_per_page_daily"), [tables.EDIT_EVENTS, hidden]),
+        ByKey(tables.PAGE_TITLES, sql("page_titles"), [tables.NAME_REPORTS, suppressed], "page_id", is_sorted=True),
+        ByKey(
+            tables.EDITS_PER_PAGE,
+            sql("edit_per_editor_per_page_daily"),
+            [tables.EDIT_EVENTS, hidden],
+            "page_id",
+            notes_changes=True,
+        ),
         derived(tables.EDITS_PER_EDITOR, tables.EDITS_PER_PAGE),
-        NewPairs(tables.USER_EDITED_PAGES, sql("user_edited_pages"), [Input(tables.EDITS_PER_PAGE, before=None)]),
-        SlicedByPage(
+        NewPairs(
+            tables.USER_EDITED_PAGES,
+            sql("user_edited_pages"),
+            [Input(tables.EDITS_PER_PAGE, before=None)],
+            "page_id",
+            notes_changes=True,
+            is_sorted=True,
+        ),
+        SlicedJoin(
             tables.VIEWS_PER_PAGE,
             sql("pageviews_per_editor_per_page"),
             [
@@ -90,7 +111,7 @@ def pipeline(settings: Settings) -> Pipeline:
         ),
         watching(
             tables.VISIBILITY_CHANGES,
-            "every_file_read",
+            "every_file_read_for_hidings",
             "Every loaded file of edits has been read for hidden editors.",
             read_without_hidings,
         ),

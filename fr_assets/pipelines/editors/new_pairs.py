@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from fr_assets.graph.by_key import ByKey
 from fr_assets.home import Home
-from fr_assets.pipelines.editors.by_page import NotingChanges, PatchedByPage
 from fr_assets.pipelines.editors.pair_index import seen_before
 from fr_assets.pipelines.editors.tables import EDITS_PER_PAGE
 from fr_assets.resources.piece_files import partition_folder
@@ -19,12 +19,8 @@ INDEX_PAYS_FROM = 10
 LONG_AGO = date(2000, 1, 1)
 
 
-class NewPairs(NotingChanges, PatchedByPage):
+class NewPairs(ByKey):
     """For the latest month, the query is given only those earlier pairs that the month repeats."""
-
-    def in_order(self, query: str) -> str:
-        """By page, so that each slice of the join with a day's views reads only its part of a file."""
-        return f"SELECT * FROM (\n{query}\n) AS pairs ORDER BY page_id"
 
     def write(
         self,
@@ -40,7 +36,9 @@ class NewPairs(NotingChanges, PatchedByPage):
         with home.lake.staging() as staging:
             if pays and (seen := seen_before(home, latest, earlier)) is not None:
                 inputs = {EDITS_PER_PAGE: [*home.lake.paths([latest]), _as_earliest_edits(seen, staging)]}
-            home.engine.write(self.table, self.in_order(self.sql.text), parameters, inputs, folder, only)
+            # So that each slice of the join with a day's views reads only its part of a file.
+            by_page = f"SELECT * FROM (\n{self.sql.text}\n) AS pairs ORDER BY page_id"
+            home.engine.write(self.table, by_page, parameters, inputs, folder, only)
 
 
 def _as_earliest_edits(pairs: pa.Table, folder: Path) -> Path:

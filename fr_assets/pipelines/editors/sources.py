@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from fr_assets.ingest.columns import DelimitedColumns, ParquetColumns
-from fr_assets.ingest.source import Source
+from fr_assets.ingest.source import Source, Switch
 from fr_assets.pipelines.editors.readers import GET_DAILY_DUMP, GET_HISTORY, DumpLines, EventLines, HistoryLines
 from fr_assets.pipelines.editors.tables import (
     EDIT_EVENTS,
@@ -64,7 +64,7 @@ EDIT_HISTORY = Source(
     reader=HistoryLines(),
     sql=(sql("history_rows"),),
     parameters={"first_day": FIRST_DAY, "wiki_id": WIKI_ID, "namespaces": NAMESPACES},
-    outputs=OF_EDITS,
+    outputs={**OF_EDITS, PAGE_SUPPRESSIONS: sql("snapshot_suppressions")},
 )
 
 PAGEVIEW_DUMPS = Source(
@@ -120,10 +120,9 @@ WIKI_LIST = Source(
 
 def sources(names: bool) -> list[Source]:
     """`names`: whether user names and page titles are taken from the files of edits."""
-    of_edits = [_with_names(each, names) for each in (PAGE_CHANGES, EDIT_HISTORY)]
+    switch = Switch("names", NAME_REPORTS, is_on=names)
+    of_edits = [
+        replace(each, parameters={**each.parameters, "names": names}, switch=switch)
+        for each in (PAGE_CHANGES, EDIT_HISTORY)
+    ]
     return [*of_edits, PAGEVIEW_DUMPS, HOURLY_CSV, HOURLY_PARQUET, WIKI_LIST]
-
-
-def _with_names(source: Source, names: bool) -> Source:
-    chosen, other = (replace(source, parameters={**source.parameters, "names": each}) for each in (names, not names))
-    return replace(chosen, switched_off=() if names else (NAME_REPORTS,), rules_if_switched=other.rules)

@@ -29,6 +29,10 @@ FIRST_EDIT_DAY = Column("first_edit_day", "DATE", "Its first edit. A wiki first 
 USER_NAME = Column("user_name", "VARCHAR", "The editor's name, with spaces.", personal=True)
 TITLE = Column("page_title", "VARCHAR", "The page's title, with its namespace and with spaces.", personal=True)
 NAMED_AT = Column("named_at", "TIMESTAMP", "When it was so called: the time of the event or of the snapshot.")
+LAST_REVISION = Column(
+    "last_revision_id", "BIGINT", "The page's latest revision at that time. NULL from a snapshot: it hides only titles."
+)
+LAST_EDIT_DAY = Column("last_edit_day", "DATE", "The day of that revision.")
 
 DAYS_BY_MONTH: dict[str, Any] = {"grain": Grain.MONTH, "partition_column": "month", "day_column": "day"}
 
@@ -61,9 +65,9 @@ PAGE_SUPPRESSIONS = Table(
     (
         *(WIKI, PAGE),
         Column("is_suppressed", "BOOLEAN", "False if it was restored."),
-        Column("changed_at", "TIMESTAMP", "The time of the event."),
-        Column("last_revision_id", "BIGINT", "The page's latest revision at that time."),
-        Column("last_edit_day", "DATE", "The day of that revision."),
+        Column("changed_at", "TIMESTAMP", "The time of the event, or the end of the snapshot's month."),
+        LAST_REVISION,
+        LAST_EDIT_DAY,
         *(FILENAME, LINE_NUMBER),
     ),
     grain=Grain.WHOLE,
@@ -78,21 +82,15 @@ NAME_REPORTS = Table(
 
 SUPPRESSED_PAGES = Table(
     "suppressed_pages",
-    "Each page that is suppressed now, once for each month that may have edits of it.",
-    (
-        *(MONTH, WIKI, PAGE),
-        Column("changed_at", "TIMESTAMP", "When it was last suppressed."),
-        Column("last_revision_id", "BIGINT", "The page's latest revision at that time."),
-        Column("last_edit_day", "DATE", "The day of that revision."),
-    ),
+    "The suppressions of pages that no restoration has lifted.",
+    (WIKI, PAGE, Column("changed_at", "TIMESTAMP", "When it was suppressed."), LAST_REVISION, LAST_EDIT_DAY),
     grain=Grain.WHOLE,
-    day_column="dt",
 )
 
 HIDDEN_REVISIONS = Table(
     "hidden_revisions",
     "The revisions in `edit_events` whose editor is hidden now. They count for nobody.",
-    (EDIT_DAY, WIKI, REVISION),
+    (EDIT_DAY, WIKI, REVISION, Column("page_id", "BIGINT", "Its page, if that is suppressed. NULL for other causes.")),
     **DAYS_BY_MONTH,
 )
 
@@ -154,8 +152,6 @@ EDITED_WIKIS = Table(
         *(MONTH, WIKI, DOMAIN),
         Column("first_edit_day", "DATE", "The first day of the month with such an edit."),
         Column("edit_count", "BIGINT", "Such edits, each counted once, whether or not their editor is hidden."),
-        Column("lowest_page_id", "BIGINT", "The lowest id among their pages."),
-        Column("highest_page_id", "BIGINT", "The highest id among their pages."),
     ),
     grain=Grain.MONTH,
     partition_column="dt",

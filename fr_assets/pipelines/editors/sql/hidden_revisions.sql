@@ -1,9 +1,5 @@
 -- Each month is judged by itself, whichever others share the query.
-WITH edits AS (
-    SELECT CAST(date_trunc('month', day) AS DATE) AS dt, day, wiki_id, page_id, revision_id, filename FROM edit_events
-),
-
-changes AS (
+WITH changes AS (
     SELECT
         CAST(date_trunc('month', day) AS DATE) AS dt, wiki_id, revision_id, changed_at, received_at, filename,
         visibility = 'hidden in snapshot' AS in_snapshot,
@@ -21,40 +17,38 @@ latest_events AS (
     ) = 1
 ),
 
--- All revisions that a page had when it was suppressed. Later ones follow a restoration that left those hidden.
-of_suppressed_pages AS (
-    SELECT dt, wiki_id, revision_id, changed_at
-    FROM edits
-    JOIN suppressed_pages USING (dt, wiki_id, page_id)
-    WHERE revision_id <= last_revision_id OR day < last_edit_day
-),
-
 -- A later snapshot that names the editor lifts an earlier snapshot's hiding. It never lifts the stream's, since the
 -- exact time of a snapshot is not known. A file's name starts with its snapshot's month.
 of_snapshots AS (
     SELECT dt, wiki_id, revision_id, max(changed_at) AS changed_at
     FROM changes
-    JOIN edits USING (dt, wiki_id, revision_id)
-    WHERE in_snapshot
+    JOIN edit_events AS edits USING (wiki_id, revision_id)
+    WHERE in_snapshot AND dt = CAST(date_trunc('month', day) AS DATE)
     GROUP BY dt, wiki_id, revision_id
     HAVING max(left(changes.filename, 7))
         >= max(CASE WHEN regexp_full_match(edits.filename, $history_file) THEN left(edits.filename, 7) ELSE '' END)
 ),
 
-hidings AS (
+of_revisions AS (
     SELECT dt, wiki_id, revision_id, changed_at FROM latest_events WHERE NOT is_shown
-    UNION ALL SELECT dt, wiki_id, revision_id, changed_at FROM of_suppressed_pages
     UNION ALL SELECT dt, wiki_id, revision_id, changed_at FROM of_snapshots
 ),
 
--- An event that shows the editor lifts whatever hid them before it.
-hidden AS (
-    SELECT dt, wiki_id, revision_id
-    FROM hidings
-    LEFT JOIN latest_events USING (dt, wiki_id, revision_id)
-    WHERE NOT coalesce(is_shown AND latest_events.changed_at > hidings.changed_at, false)
+hidings AS (
+    SELECT dt, day, wiki_id, revision_id, CAST(NULL AS BIGINT) AS page_id, changed_at
+    FROM of_revisions
+    JOIN edit_events USING (wiki_id, revision_id)
+    WHERE dt = CAST(date_trunc('month', day) AS DATE)
+    UNION ALL
+    -- All revisions that a page had when it was suppressed. Later ones follow a restoration that left those hidden.
+    SELECT CAST(date_trunc('month', day) AS DATE) AS dt, day, wiki_id, revision_id, page_id, changed_at
+    FROM edit_events
+    JOIN suppressed_pages USING (wiki_id, page_id)
+    WHERE revision_id <= last_revision_id OR day < last_edit_day
 )
 
-SELECT DISTINCT day, wiki_id, revision_id
-FROM edits
-SEMI JOIN hidden USING (dt, wiki_id, revision_id)
+-- An event that shows the editor lifts whatever hid them before it.
+SELECT DISTINCT day, wiki_id, revision_id, page_id
+FROM hidings
+LEFT JOIN latest_events USING (dt, wiki_id, revision_id)
+WHERE NOT coalesce(is_shown AND latest_events.changed_at > hidings.changed_at, false)

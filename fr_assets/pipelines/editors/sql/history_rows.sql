@@ -29,7 +29,7 @@ named AS (
         fields[9 + shift] AS name_now,
         fields[29 + 2 * shift] AS title_now,
         -- A snapshot is taken when its month has ended. A topic's files name no snapshot.
-        CASE WHEN is_hidden OR $names THEN
+        CASE WHEN is_hidden OR may_be_suppressed_page OR $names THEN
             coalesce(try_cast(left(filename, 7) || '-01' AS DATE) + INTERVAL 1 MONTH, edit_time)
         END AS snapshot_time
     FROM split
@@ -52,13 +52,15 @@ SELECT
         )
     END AS invalid,
     CASE
-        WHEN NOT is_edit THEN 'not an edit'
-        WHEN is_hidden THEN NULL
         WHEN is_temporary = 'true' THEN 'temporary account'
         WHEN is_permanent = 'false' OR coalesce(user_central_id, 0) = 0 THEN 'editor has no central id'
+    END AS uncredited,
+    CASE
+        WHEN NOT is_edit THEN 'not an edit'
+        WHEN NOT is_hidden AND NOT may_be_suppressed_page THEN uncredited
     END AS ignored,
-    NOT is_hidden AS is_credited,
-    CASE WHEN ignored IS NULL AND NOT is_hidden THEN struct_pack(wiki_id, revision_id) END AS event_id,
+    NOT is_hidden AND uncredited IS NULL AS is_credited,
+    CASE WHEN ignored IS NULL AND is_credited THEN struct_pack(wiki_id, revision_id) END AS event_id,
     CAST(edit_time AS DATE) AS day,
     user_central_id, wiki_id, nullif(page_id, 0) AS page_id, revision_id,
     -- Prefer the values at the time of the edit, to match page change events.
@@ -69,10 +71,10 @@ SELECT
     bot_by_then <> '' AS is_bot,
     NULL::VARCHAR AS domain,
     CASE WHEN is_hidden THEN 'hidden in snapshot' END AS visibility,
-    NULL::BIGINT AS former_page_id,
+    may_be_suppressed_page,
     NULL::TIMESTAMP AS received_at,
-    CASE WHEN is_hidden THEN snapshot_time END AS changed_at,
-    CASE WHEN $names AND NOT is_hidden THEN name_now END AS user_name,
+    CASE WHEN is_hidden OR may_be_suppressed_page THEN snapshot_time END AS changed_at,
+    CASE WHEN $names AND is_credited THEN name_now END AS user_name,
     -- The dump leaves out a title's namespace. Every wiki understands the English names of the standard ones.
     CASE WHEN $names AND NOT may_be_suppressed_page AND title_now <> '' THEN
         CASE

@@ -1,4 +1,7 @@
-SELECT format('{} gets the views of {}, but may be {} (give it one row in wikis.tsv)', wiki_id, domain, rival_domain)
+SELECT format(
+    '{} gets {}, but may be {} (give it one row in wikis.tsv)',
+    wiki_id, coalesce('the views of ' || domain, 'no views'), rival_domain
+)
 FROM wiki_domains
 WHERE rival_domain IS NOT NULL
 UNION ALL

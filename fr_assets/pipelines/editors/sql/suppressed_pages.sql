@@ -1,14 +1,13 @@
--- The latest report about a page holds. Of two in one second, the suppression does.
-WITH latest AS (
-    SELECT wiki_id, page_id, is_suppressed, changed_at, last_revision_id, last_edit_day
-    FROM page_suppressions
-    QUALIFY row_number() OVER (
-        PARTITION BY wiki_id, page_id ORDER BY changed_at DESC, is_suppressed DESC, last_revision_id DESC, last_edit_day
-    ) = 1
+-- A later restoration lifts a suppression, unless it names a revision that was made since: the page was then back
+-- already, with the suppressed revisions still hidden. Of two reports in one second, the suppression holds.
+SELECT wiki_id, page_id, max(changed_at) AS changed_at, last_revision_id, last_edit_day
+FROM page_suppressions AS suppression
+WHERE is_suppressed AND NOT EXISTS (
+    SELECT 1
+    FROM page_suppressions AS restoration
+    WHERE NOT restoration.is_suppressed
+        AND restoration.wiki_id = suppression.wiki_id AND restoration.page_id = suppression.page_id
+        AND restoration.changed_at > suppression.changed_at
+        AND restoration.last_revision_id <= suppression.last_revision_id
 )
-
--- Page ids rise with time, so this leaves out the months before the page was made, and they do not become stale.
-SELECT DISTINCT months.dt, latest.wiki_id, page_id, changed_at, last_revision_id, last_edit_day
-FROM latest
-JOIN edited_wikis AS months ON months.wiki_id = latest.wiki_id
-WHERE is_suppressed AND months.dt <= last_edit_day AND page_id BETWEEN lowest_page_id AND highest_page_id
+GROUP BY wiki_id, page_id, last_revision_id, last_edit_day

@@ -34,12 +34,30 @@ named AS (
 ),
 
 -- The host for logging in serves all wikis, and is none's own.
-reported AS (
-    SELECT wiki_id, domain, sum(edit_count) AS events
+hosts AS (
+    SELECT
+        wiki_id, domain, sum(edit_count) AS events,
+        -- The name that a wiki at this domain would regularly have.
+        replace(replace(regexp_replace(domain, '^([a-z-]+)[.]([a-z]+)[.]org$', '\1\2'), '-', '_'), 'wikipedia', 'wiki')
+            AS name,
+        regexp_extract(domain, $shared_wiki_domain, 1) AS shared_wiki
     FROM edited_wikis
     WHERE domain <> 'auth.wikimedia.org' AND regexp_full_match(domain, '[a-z0-9._-]+(:[0-9]+)?')
     GROUP BY wiki_id, domain
 ),
+
+-- Another wiki's domain is a stray, whether or not that wiki is loaded.
+judged AS (
+    SELECT
+        wiki_id, domain, events,
+        (regexp_full_match(name, $regular_name) AND name <> wiki_id)
+            OR (shared_wiki <> '' AND shared_wiki || 'wiki' <> wiki_id) AS is_foreign
+    FROM hosts
+),
+
+reported AS (SELECT wiki_id, domain, events FROM judged WHERE NOT is_foreign),
+
+strays AS (SELECT wiki_id, min(domain) AS domain FROM judged WHERE is_foreign GROUP BY wiki_id),
 
 -- An edit without a domain, as the history has them, is a vote for the name.
 claims AS (
@@ -83,8 +101,10 @@ voted AS (
 SELECT
     edited.wiki_id,
     coalesce(settled.domain, voted.domain) AS domain,
-    CASE WHEN settled.domain IS NULL THEN voted.rival_domain ELSE settled.rival_domain END AS rival_domain,
+    CASE WHEN settled.domain IS NULL THEN coalesce(voted.rival_domain, strays.domain) ELSE settled.rival_domain END
+        AS rival_domain,
     first_edit_day
 FROM edited
 LEFT JOIN settled ON settled.wiki_id = edited.wiki_id
 LEFT JOIN voted ON voted.wiki_id = edited.wiki_id
+LEFT JOIN strays ON strays.wiki_id = edited.wiki_id
