@@ -162,6 +162,7 @@ def test_a_file_that_an_earlier_release_read_is_a_warning_until_it_is_back(tmp_p
         (record,) = home.ledger.files().values()
         with home.ledger.transaction() as connection:
             ledger.put_files(connection, [replace(record, rules=OF_EARLIER_RELEASE + "other rules")])
+    assert "hidden editors in page_changes" in site.problems()
     site.run()
     assert "read page_change.jsonl without looking" in site.problems()["hidden editors in page_changes"]
     site.put("page_change.jsonl", [event])

@@ -71,6 +71,11 @@ def test_by_default_it_has_exact_totals_and_links_and_no_names(named, browser): 
         assert not re.search("|".join(NAMES_AND_TITLES), tab.content())
         assert "must be a whole number" in words(client, "editor", 400, id="Émile Z")
         assert "Find your id" in words(client, "editor", id=404)
+        assert "Find your id" in words(client, "editor", 400, id="Émile Z")
+        assert re.search(r"unfinished for Dec\w* 2025 \(1 of 31 days\)", words(client, "editor", id=1))
+        unread = words(client, "editor", id=5)
+        assert "No views of this editor" in unread
+        assert not re.search("over 0 days|dumps|unfinished", unread)
 
 
 def test_an_editor_enters_their_name_and_sees_their_titles(client, browser):  # noqa: F811
@@ -91,7 +96,7 @@ def test_names_match_as_in_mediawiki_and_only_the_latest_visible_one_does(client
     for name, editor in {"taken over": 5, "ßeta": 6, "user:1984": 8}.items():
         assert f"editor {editor} " in words(client, "editor", id=name)
     for name in ("Émile z", "Old name", "Secret name", "_", "' OR 1=1 --", "a\0"):
-        assert "No editor named" in words(client, "editor", 400, id=name)
+        assert re.search("(?s)No editor named.*Find your id", words(client, "editor", 400, id=name))
 
 
 def test_what_is_hidden_or_suppressed_has_no_name_or_title(named, client):

@@ -26,7 +26,7 @@ REGULAR_WIKI_NAME = (
 )
 # The wikis that all languages share. Each is named by this group and `wiki`.
 SHARED_WIKI_DOMAIN = (
-    "^(?:www[.])?(commons|meta|species|incubator|wikidata|wikifunctions|mediawiki)(?:[.]wikimedia)?[.]org$"
+    "^(?:www[.])?(commons|meta|species|incubator|login|wikidata|wikifunctions|mediawiki)(?:[.]wikimedia)?[.]org$"
 )
 
 

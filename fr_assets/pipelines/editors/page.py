@@ -1,15 +1,25 @@
 """Editor: one editor's metrics, from the store that the API reads."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import date, timedelta
 
 from fr_assets.pipelines.editors import metrics, names
 from fr_assets.pipelines.editors.settings import EditorsSettings
-from fr_assets.pipelines.editors.tables import EDITOR_NAMES, EDITS_PER_EDITOR, PAGE_TITLES, VIEWS_DAILY, WIKI_DOMAINS
+from fr_assets.pipelines.editors.tables import (
+    EDITOR_NAMES,
+    EDITS_PER_EDITOR,
+    PAGE_TITLES,
+    PAGEVIEWS,
+    VIEWS_DAILY,
+    WIKI_DOMAINS,
+)
 from fr_assets.resources.sql import sql_beside
+from fr_assets.resources.table import Grain
 from fr_assets.text import formats
 from fr_assets.text.formats import count, moment, plural
+from fr_assets.text.sentences import listed
 from fr_assets.web import charts
 from fr_assets.web.coverage import days_with_data
 from fr_assets.web.page import Field, Figure, Identifier, Notice, Page, Period, Section, View, total
@@ -60,7 +70,17 @@ def top_pages_with_titles(view: View) -> list[Row]:
     return [row | {"page_title": titles.get((row["wiki_id"], row["page_id"]))} for row in rows]
 
 
-def headline(view: View) -> Sequence[Figure]:
+def unfinished_months(view: View) -> list[Notice]:
+    loaded = Counter(map(Grain.MONTH.partition_of, days_with_data(view.reader.home, [PAGEVIEWS])))
+    unfinished = [
+        f"{formats.month(month)} ({loaded[month]} of {length} days)"
+        for month in dict.fromkeys(row["month"] for row in view.rows(top_pages))
+        if loaded[month] < (length := Grain.MONTH.last_day(month).day)
+    ]
+    return [Notice(f"Views and top pages are unfinished for {listed(unfinished)}.", "plain")] if unfinished else []
+
+
+def headline(view: View) -> Sequence[Figure | Notice]:
     editor = view.values["id"]
     name = names.name_of(view, editor) if view.reader.home.settings.section(EditorsSettings).names else None
     days = [row["day"] for row in view.rows(edits) if row["edit_count"]]
@@ -74,13 +94,15 @@ def headline(view: View) -> Sequence[Figure]:
         ),
         Figure("Days edited", count(len(days)), formats.span(days[0], days[-1]) if days else ""),
         Figure("Longest streak", plural(streak.days, "day"), when),
-        Figure("Views", count(total(viewed, "view_count")), f"over {plural(len(viewed), 'day')}"),
+        Figure("Views", count(total(viewed, "view_count")), f"over {plural(len(viewed), 'day')}" if viewed else ""),
+        *unfinished_months(view),
     ]
 
 
-NO_VIEWS = "No views. They come from daily dumps, such as pageviews-20251202-user.bz2."
+NO_VIEWS = "No views of this editor's pages are known for these days. Not every wiki or day may be covered here."
 HOW_TO_FIND_ID = Notice(
-    "To see your own figures, enter your central user id. It is not the id that a single wiki has for you.",
+    "To see your own figures, enter your central user id, which is a number. "
+    "It is neither your user name nor the id that a single wiki has for you.",
     "plain",
     "Find your id: log in to Wikipedia, follow this link, and take the number after “id”. "
     "For another editor, add &guiuser=NAME to its address.",
@@ -96,7 +118,7 @@ TOP_PAGES = Section(
     "Top pages",
     top_pages,
     (MONTH, WIKI, PAGE, RANK, VIEWS),
-    note="The most viewed in each whole month, the latest month first. Each links to the page on its wiki.",
+    note="The most viewed over all days of each month, the latest month first. Each links to the page on its wiki.",
     if_empty=NO_VIEWS,
     half=True,
     rows_shown=10,

@@ -46,27 +46,29 @@ hosts AS (
     GROUP BY wiki_id, domain
 ),
 
--- Another wiki's domain is a stray, whether or not that wiki is loaded.
+-- Another wiki's domain is a stray, whether or not that wiki is loaded. So is a mobile one, which is no project.
 judged AS (
     SELECT
         wiki_id, domain, events,
+        shared_wiki || 'wiki' = wiki_id AS is_own,
         (regexp_full_match(name, $regular_name) AND name <> wiki_id)
-            OR (shared_wiki <> '' AND shared_wiki || 'wiki' <> wiki_id) AS is_foreign
+            OR (shared_wiki <> '' AND shared_wiki || 'wiki' <> wiki_id)
+            OR domain LIKE '%.m.%' OR domain LIKE 'm.%' AS is_stray
     FROM hosts
 ),
 
-reported AS (SELECT wiki_id, domain, events FROM judged WHERE NOT is_foreign),
+reported AS (SELECT wiki_id, domain, events, is_own FROM judged WHERE NOT is_stray),
 
-strays AS (SELECT wiki_id, min(domain) AS domain FROM judged WHERE is_foreign GROUP BY wiki_id),
+strays AS (SELECT wiki_id, min(domain) AS domain FROM judged WHERE is_stray GROUP BY wiki_id),
 
--- An edit without a domain, as the history has them, is a vote for the name.
+-- An edit without a domain, as the history has them, is a vote for the name. It starts with 9, so that a few strays lose.
 claims AS (
     SELECT
         coalesce(reported.wiki_id, named.wiki_id) AS wiki_id,
         coalesce(reported.domain, named.domain) AS domain,
-        named.wiki_id IS NOT NULL AS fits_name,
+        named.wiki_id IS NOT NULL OR coalesce(is_own, false) AS fits_name,
         coalesce(events, 0) AS events,
-        coalesce(events, 0) + coalesce(edits_without_domain, 0) AS votes
+        coalesce(events, 0) + coalesce(edits_without_domain + 9, 0) AS votes
     FROM reported
     FULL JOIN named ON named.wiki_id = reported.wiki_id AND named.domain = reported.domain
 ),
