@@ -1,6 +1,7 @@
 """The logs that ThinkingData's SDKs write."""
 
 import re
+from datetime import date
 
 import pytest
 
@@ -107,3 +108,43 @@ def test_a_record_of_another_day_redoes_the_dates_whose_events_it_changes(site):
     assert {each.table.name for each in site.run().written} == {"ta_records", "ta_properties", "backtrack/totals"}
     site.run(retract=("log.2024-03-05",))
     assert site.rows(totals) == [(2, 2), (3, 3), (4, 100)]
+
+
+def test_a_property_costs_the_sql_of_amendments_only_from_its_first(site):
+    def amended():
+        (sql,) = site.rows("SELECT sql FROM duckdb_views() WHERE schema_name = 'ta' AND view_name = 'v_user_0'")[0]
+        return sorted(set(re.findall(r"\$later (\w+)", sql)))
+
+    site.put("log.2024-03-01", [user_set(NOON, coins=1, level=2)])
+    site.run()
+    assert amended() == []
+    site.put("log.2024-03-02", [user_record("user_add", NOON, coins=5)])
+    site.run()
+    assert (amended(), site.rows("SELECT coins, level FROM v_user_0")) == (["coins"], [(6, 2)])
+
+
+def test_only_the_days_whose_events_can_change_are_written_again(site):
+    def files():
+        return {file.name: file.stat().st_ino for file in (site.folder / "lake/ta_keyed_events").glob("*.parquet")}
+
+    def days_kept(before):
+        return sorted(date.fromordinal(int(name[5:-8])).day for name, _ in before.items() & files().items())
+
+    def first(day):
+        return track("install", f"2024-03-0{day} 10:00:00", paid=day) | {"#first_check_id": "phone"}
+
+    events = 'SELECT day("#event_time"), paid FROM v_event_0 ORDER BY ALL'
+    orders = [update("order", f"2024-03-0{day} 10:00:00", key, paid=key) for day, key in ((2, 20), (2, 21), (3, 30))]
+    site.put("log.2024-03-03", [first(1), *orders])
+    site.run()
+    before = files()
+    site.put("log.2024-03-05", [update("order", "2024-03-05 10:00:00", 20, state="sent"), first(5)])
+    site.run()
+    assert (days_kept(before), site.rows(events)) == ([1, 3], [(1, 1), (2, 21), (3, 30), (5, 20)])
+    (site.folder / "lake/ta_keyed_events" / min(before)).unlink()
+    site.run()
+    assert site.rows(events) == [(1, 1), (2, 21), (3, 30), (5, 20)]
+    site.run(retract=("log.2024-03-03",))
+    assert site.rows(events) == [(5, 5), (5, None)]
+    site.run(retract=("log.2024-03-05",))
+    assert (files(), site.rows(events)) == ({}, [])

@@ -1,8 +1,9 @@
 """The backtrack pipeline: the base data, and through its hooks a step for each task file."""
 
 from fr_assets.pipeline import Pipeline
-from fr_assets.pipelines.backtrack.base_data import RegisterProperties, SettleEvents, base_source
+from fr_assets.pipelines.backtrack.base_data import RegisterProperties, base_source
 from fr_assets.pipelines.backtrack.hooks import BacktrackHooks, Import
+from fr_assets.pipelines.backtrack.keyed_events import SettleEvents
 from fr_assets.pipelines.backtrack.samples import SHOWCASES, write_samples
 from fr_assets.pipelines.backtrack.uncovered_calls import TASKS_AGREE_WITH_TRINO
 from fr_assets.settings import Settings

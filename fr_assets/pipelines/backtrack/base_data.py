@@ -1,24 +1,19 @@
-"""The base data: ThinkingData's JSON lines, and the steps that settle events and register properties."""
+"""The base data: ThinkingData's JSON lines, and the step that registers their properties."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fr_assets.graph.derived import Derived
 from fr_assets.graph.step import Run, Written
-from fr_assets.home import Home
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.registry import BASE, MAX_PROPERTIES, Project, Registry
 from fr_assets.pipelines.backtrack.settings import BacktrackSettings
-from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_KEYED_RECORDS, TA_PROPERTIES, TA_RECORDS
+from fr_assets.pipelines.backtrack.tables import TA_KEYED_RECORDS, TA_PROPERTIES, TA_RECORDS
 from fr_assets.resources import duck
 from fr_assets.resources.change import Change
-from fr_assets.resources.engine import DuckDbEngine
 from fr_assets.resources.sql import sql_beside
-from fr_assets.resources.table import Table
 from fr_assets.settings import Settings
 from fr_assets.text.sentences import listed
 
@@ -47,23 +42,6 @@ def base_source(settings: Settings) -> Source:
         outputs={TA_RECORDS: None, TA_KEYED_RECORDS: sql("ta_keyed_records")},
         line_by_line=True,
     )
-
-
-class SettleEvents(Derived):
-    """Runs on DuckDB whatever the engine, like all of backtrack."""
-
-    def __init__(self) -> None:
-        super().__init__(TA_KEYED_EVENTS, sql("ta_keyed_events"), [TA_KEYED_RECORDS])
-
-    def write(
-        self,
-        home: Home,
-        parameters: Mapping[str, object],
-        inputs: Mapping[Table, Sequence[Path]],
-        folder: Path,
-        only: date | None,
-    ) -> None:
-        DuckDbEngine(home.duckdb).write(self.table, self.sql.text, parameters, inputs, folder, only)
 
 
 class RegisterProperties(Derived):
@@ -107,4 +85,5 @@ def _register(project: Project, found: Mapping[str, Any]) -> bool:
         known = project.add_property(found["kind"], found["name"] or "", found["type"], BASE)
     except TaskError:
         return False
+    known.is_amended |= found["amends"]
     return known.takes(found["type"]) or (found["is_empty_array"] and known.type == "object")

@@ -74,7 +74,14 @@ class Inputs:
     def folders(self) -> list[Path]:
         return [self._home.lake.root / table.folder for name in self._task.reads.names for table in self._tables(name)]
 
-    def views(self, reference: datetime) -> Iterator[str]:
+    def own_users(self) -> ProjectView | None:
+        """The table that the task both reads and writes to, if it is one of users."""
+        task = self._task
+        if task.kind != "user" or f"v_user_{self.registry.projects[task.appid].number}" not in task.reads.names:
+            return None
+        return ProjectView(self._home, self.registry, task.appid, "user", list(task.depends_on))
+
+    def views(self, reference: datetime, beneath: Path | None = None) -> Iterator[str]:
         """Statements that create a view for each table that the query reads, and no others."""
         reads = self._task.reads
         yield "CREATE SCHEMA ta"
@@ -86,9 +93,8 @@ class Inputs:
             elif appid := self._appid(name):
                 kind, tasks = name.split("_")[1], list(self._task.depends_on)
                 with_ids = kind == "user" or reads.needs_user_ids
-                # Later adds apply on top of what the task writes, and would count twice if it read them too.
-                until = self._task.stamp(reference) if appid == self._task.appid else None
-                view = ProjectView(self._home, self.registry, appid, kind, tasks, days, with_ids, sums_until=until)
+                written = beneath if (appid, kind) == (self._task.appid, "user") else None
+                view = ProjectView(self._home, self.registry, appid, kind, tasks, days, with_ids, beneath=written)
                 query = view.query()
             else:
                 known = ", ".join(f"{each.number} ({appid})" for appid, each in self.registry.projects.items())

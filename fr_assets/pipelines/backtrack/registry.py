@@ -46,6 +46,8 @@ class Property:
     # Table names of the tasks that wrote this property, and `BASE` if the base data did.
     writers: list[str] = field(default_factory=list)
     display_name: str | None = None
+    # True once a `user_setOnce`, a `user_add` or an append has named it.
+    is_amended: bool = False
 
     def takes(self, value_type: str) -> bool:
         """True if the property accepts this type. A text property also accepts text that looks like a time."""

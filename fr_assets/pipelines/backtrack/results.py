@@ -11,6 +11,7 @@ from pathlib import Path
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.registry import RESERVED, SQL_TYPES, Project
 from fr_assets.pipelines.backtrack.sandbox import Execute
+from fr_assets.pipelines.backtrack.task import END_OF_DAY
 from fr_assets.resources import duck
 from fr_assets.resources.minutes import DIGEST_RANGE
 from fr_assets.resources.piece_files import StagedPiece
@@ -47,10 +48,20 @@ class Result:
     rejected: Counter[str]
     # As in a receipt.
     uncovered: str = ""
+    # True if adds that the query has read may also apply on top of its rows.
+    may_count_twice: bool = False
 
     @property
     def rows(self) -> int:
         return self.piece.rows if self.piece else 0
+
+    def has_rows_beyond(self, connection: duck.Connection, other: Path) -> bool:
+        """True if it has an id and a time that another result's file lacks."""
+        if not self.piece:
+            return False
+        keys = 'SELECT "#account_id", "#distinct_id", "#event_time" FROM'
+        query = f"{keys} {duck.read_files([self.piece.file])} EXCEPT {keys} {duck.read_files([other])} LIMIT 1"
+        return bool(duck.execute(connection, query).fetchall())
 
 
 def stored_columns(
@@ -58,7 +69,8 @@ def stored_columns(
 ) -> dict[str, str]:
     """The expression for each column to store, given the result's names and types. Adds its properties to `project`.
 
-    A `stamp` takes the place of a `#time` at the start of its day.
+    A `stamp` takes the place of a `#time` at the start of its day. One at the end of the day also takes that of any
+    `#time` less than a day from there, as a clock gives in another time zone.
     """
     types = {name.lower(): sql_type for name, sql_type in described}
     for name, times in Counter(name.lower() for name, _ in described).items():
@@ -69,7 +81,9 @@ def stored_columns(
         raise TaskError(f"the result lacks the column {', and '.join(missing)}")
     moment = _time("#time", types["#time"])
     if stamp:
-        moment = f"if({moment} = DATE '{stamp.date()}', TIMESTAMP '{stamp}', {moment})"
+        start = f"TIMESTAMP '{stamp.date()}'"
+        near = f"abs(epoch({moment}) - epoch({start})) < 86400" if stamp.time() == END_OF_DAY else f"{moment} = {start}"
+        moment = f"if({near}, TIMESTAMP '{stamp}', {moment})"
     columns = {"#event_time": moment}
     for name in ("#event_name", *IDS):
         wanted = name in types and (kind == "event" or name in IDS)

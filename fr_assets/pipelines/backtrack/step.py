@@ -1,11 +1,12 @@
 """A task as a step: which of its dates are due or stale, and running it for one."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from shutil import copyfile
 from typing import Any
 
 from fr_assets.graph.staleness import in_days, stale
@@ -23,6 +24,7 @@ from fr_assets.pipelines.backtrack.task import Definition, Task
 from fr_assets.pipelines.backtrack.time_macros import expand
 from fr_assets.pipelines.backtrack.trino.rules import translation_rules
 from fr_assets.pipelines.backtrack.uncovered_calls import warning
+from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Grain, Table
@@ -158,9 +160,7 @@ class TaskStep(Step):
         inputs = Inputs(home, task, self._lake)
         replaced = [each for each in self._own_receipts(home, task) if each.day == day or not task.reads.dated]
         with home.lake.staging() as staging:
-            result = self._query(
-                home, task, inputs, reference, self._views(inputs, reference), [*inputs.folders, staging]
-            )
+            result = self._prepared(home, task, inputs, reference, [*inputs.folders, staging])()
             details = self._register(inputs.registry, task, reference)
             inputs.registry.save(home)
             change = replacing(home.ledger, self.table, replaced, [replace(receipt, uncovered=result.uncovered)])
@@ -193,13 +193,36 @@ class TaskStep(Step):
             with home.lake.reading():
                 task = self._definition(home)
                 inputs = Inputs(home, task, self._lake)
-                views = self._views(inputs, reference)
-            result = self._query(home, task, inputs, reference, views, [pins, folder])
+                query = self._prepared(home, task, inputs, reference, [pins, folder])
+            result = query()
         return result, [*inputs.news, *self._flaws(result, reference.date())]
 
-    def _views(self, inputs: Inputs, reference: datetime) -> list[str]:
+    def _prepared(
+        self, home: Home, task: Definition, inputs: Inputs, reference: datetime, folders: list[Path]
+    ) -> Callable[[], Result]:
+        """Lists the input files now, and returns what runs the query.
+
+        An add counts twice if a user task reads it and it also applies on top of the task's row. Only the result shows
+        which adds those are, so the query then runs again without them.
+        """
+        first = folders[-1] / "first.parquet"
         with self._errors_naming_task(reference):
-            return list(inputs.views(reference))
+            views = list(inputs.views(reference))
+        if not (users := inputs.own_users()):
+            return lambda: self._query(home, task, inputs, reference, views, folders)
+        later_add, views_beneath = users.later_add(first), list(inputs.views(reference, beneath=first))
+
+        def query() -> Result:
+            result = self._query(home, task, inputs, reference, views, folders)
+            if not result.piece:
+                return result
+            copyfile(result.piece.file, first)
+            if not duck.execute(home.duckdb, later_add).fetchall():
+                return result
+            result = self._query(home, task, inputs, reference, views_beneath, folders)
+            return replace(result, may_count_twice=result.has_rows_beyond(home.duckdb, first))
+
+        return query
 
     def _query(
         self, home: Home, task: Definition, inputs: Inputs, reference: datetime, views: list[str], folders: list[Path]
@@ -249,6 +272,11 @@ class TaskStep(Step):
     def _flaws(self, result: Result, day: date) -> Iterator[str]:
         if reasons := ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items())):
             yield f"{self.task.path.name} for {day} has rejected rows: {reasons}."
+        if result.may_count_twice:
+            yield (
+                f"{self.task.path.name} for {day} may count adds or appends twice: which users it writes, or their "
+                "#time, depends on adds that come after that #time. Give its rows a later #time."
+            )
         if result.uncovered:
             yield warning(self.task.path.name, result.uncovered)
 

@@ -9,6 +9,8 @@ from fr_assets.resources.table import Column, Grain, Table
 
 TASK_PREFIX = "backtrack/"
 PROJECT_TABLE = re.compile(r"v_(event|user)_(0|[1-9][0-9]{0,8})")
+# Records of one time apply in this order, then by line. The number of an SDK's file is padded, so that _10 follows _9.
+FILE_ORDER = r"regexp_replace(filename, '_\d+$', '') || lpad(regexp_extract(filename, '_(\d+)$', 1), 9, '0')"
 
 DAY = Column("day", "DATE", "The UTC day of `#time`.")
 APP_ID = Column("app_id", "VARCHAR", "The project's appid.")

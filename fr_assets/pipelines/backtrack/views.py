@@ -3,16 +3,18 @@
 import glob
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
+from pathlib import Path
 
 from fr_assets.home import Home
+from fr_assets.pipelines.backtrack.property_sql import RECORD_COLUMNS, users_query, value_in
 from fr_assets.pipelines.backtrack.receipts import part_for, receipts_of
 from fr_assets.pipelines.backtrack.registry import BASE, Property, Registry
 from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_RECORDS, task_table
-from fr_assets.pipelines.backtrack.values import ADDS_TO_VALUE, RECORD_COLUMNS, users_query, value_in
 from fr_assets.resources import duck
+from fr_assets.resources.ledger import Piece
 from fr_assets.resources.piece_files import piece_name
-from fr_assets.resources.sql import quote_name, quote_text, sql_beside
+from fr_assets.resources.sql import quote_any_text, quote_name, quote_text, sql_beside
 from fr_assets.resources.table import Days, Table
 
 IDENTITIES = sql_beside(__file__)("identities")
@@ -23,10 +25,30 @@ BASE_COLUMNS = (
     'event_time AS "#event_time"'
 )
 ID = """coalesce('a' || "#account_id", 'd' || "#distinct_id")"""
+USER_ID = f"CAST(md5_number_lower(coalesce(who.person, {ID})) >> 1 AS BIGINT)"
 WITH_PERSON = f"""
-SELECT rows.*, CAST(md5_number_lower(coalesce(who.person, {ID})) >> 1 AS BIGINT) AS "#user_id",
-    who.account AS "$account"
-FROM rows LEFT JOIN who ON who.id = {ID}
+SELECT rows.*, {USER_ID} AS "#user_id", who.account AS "$account" FROM rows LEFT JOIN who ON who.id = {ID}
+"""
+
+ADDS = "('user_add', 'user_append', 'user_uniq_append')"
+# The record stays, and so do its adds to properties that are not written.
+WITHOUT_LATER_ADDS = f"""
+SELECT * REPLACE (CASE WHEN "$type" IN {ADDS} AND "#event_time" > "$written_at" THEN map_from_entries([
+    "$entry" FOR "$entry" IN map_entries("$properties")
+    IF NOT list_contains("$written", split_part("$entry".key, ':', 2))
+]) ELSE "$properties" END AS "$properties")
+FROM {{source}}
+LEFT JOIN (
+    SELECT {USER_ID} AS "#user_id", max("#event_time") AS "$written_at"
+    FROM written LEFT JOIN who ON who.id = {ID} GROUP BY 1
+) USING ("#user_id")
+CROSS JOIN (SELECT list(column_name) AS "$written" FROM (DESCRIBE FROM written))
+"""
+LATER_ADD = f"""
+WITH written AS (FROM {{written}})
+SELECT 1 FROM (SELECT unnest(map_keys(properties)) AS key {{records}} AND record_type IN {ADDS}
+    AND event_time > (SELECT min("#event_time") FROM written))
+WHERE split_part(key, ':', 2) IN (SELECT column_name FROM (DESCRIBE FROM written)) LIMIT 1
 """
 
 
@@ -43,8 +65,8 @@ class ProjectView:
     with_user_ids: bool = True
     # True if it is to find the files anew at each query, as a view that is kept must.
     live: bool = False
-    # Adds and appends after this time are left out.
-    sums_until: datetime | None = None
+    # A file of a user task's rows. The adds and appends that would apply on top of them are left out.
+    beneath: Path | None = None
 
     @property
     def properties(self) -> dict[str, Property]:
@@ -59,8 +81,12 @@ class ProjectView:
             days = ALL_DAYS if self.tasks else Days(last=self.days.last)
             clauses += f", records AS ({self._base(TA_RECORDS, days)}), who AS (\n{IDENTITIES.text}\n)"
             source = f"({WITH_PERSON})"
+        if self.beneath:
+            written = duck.read_files([self.beneath])
+            clauses += f", written AS (FROM {written})"
+            source = f"({WITHOUT_LATER_ADDS.format(source=source)})"
         if self.kind == "user":
-            return f"WITH {clauses} {users_query(source, self.properties)}"
+            return f"WITH {clauses} {users_query(source, self.properties, self.live)}"
         columns = [
             '"#user_id", "#account_id", "#distinct_id", "#event_name", "#event_time"',
             '"#event_name" AS "$part_event", CAST(CAST("#event_time" AS DATE) AS VARCHAR) AS "$part_date"',
@@ -68,10 +94,17 @@ class ProjectView:
         ]
         return f"WITH {clauses} SELECT {', '.join(columns)} FROM {source}"
 
+    def later_add(self, written: Path) -> str:
+        """A query that has a row if any add or append may apply on top of a file of a user task's rows."""
+        return LATER_ADD.format(written=duck.read_files([written]), records=self._base(TA_RECORDS, ALL_DAYS))
+
     def _base(self, table: Table, days: Days) -> str:
-        lake = self.home.lake
-        rows = duck.scan_folder(table, lake.root) if self.live else duck.scan(table, lake.files(table, days))
-        return f"FROM ({rows}) WHERE app_id = {_literal(self.appid)}"
+        if self.live:
+            rows = duck.scan_folder(table, self.home.lake.root)
+        else:
+            pieces = [piece for piece in self.home.ledger.pieces(table, days) if _has_rows_in(piece, days)]
+            rows = duck.scan(table, self.home.lake.paths(pieces))
+        return f"FROM ({rows}) WHERE app_id = {quote_any_text(self.appid)}"
 
     def _rows(self) -> str:
         records = f"{self._base(TA_RECORDS, self.days)} AND kind = {quote_text(self.kind)}"
@@ -83,8 +116,6 @@ class ProjectView:
             records += f" AND event_key IS NULL UNION ALL BY NAME {self._base(TA_KEYED_EVENTS, self.days)}"
         else:
             columns.append(RECORD_COLUMNS)
-            if self.sums_until:
-                records += f" AND NOT ({ADDS_TO_VALUE} AND event_time > {quote_text(self.sums_until)})"
         rows = f"SELECT {', '.join(columns)} FROM ({records})"
         return " UNION ALL BY NAME ".join([rows, *filter(None, map(self._task_rows, self.tasks))])
 
@@ -95,11 +126,10 @@ class ProjectView:
             for each in receipts_of(self.home.ledger, table)
             if (each.appid, each.kind) == (self.appid, self.kind)
         }
-        first, last = self.days.first.isoformat(), self.days.last.isoformat()
         pieces = [
             piece
             for piece in self.home.ledger.pieces(table)
-            if (piece.partition, piece.part) in own and any(first <= day <= last for day in piece.digests)
+            if (piece.partition, piece.part) in own and _has_rows_in(piece, self.days)
         ]
         if not pieces:
             return None
@@ -123,9 +153,8 @@ class ProjectView:
         )
 
 
-def _literal(text: object) -> str:
-    """For users' text, in which a NUL would end the statement."""
-    return "(" + " || chr(0) || ".join(map(quote_text, str(text).split("\0"))) + ")"
+def _has_rows_in(piece: Piece, days: Days) -> bool:
+    return any(date.fromisoformat(day) in days for day in piece.digests)
 
 
 def project_views(home: Home, live: bool, wanted: Callable[[str], bool]) -> Iterator[str]:
@@ -143,7 +172,8 @@ def project_views(home: Home, live: bool, wanted: Callable[[str], bool]) -> Iter
 
 
 def _dictionary(registry: Registry) -> str:
-    rows = [f"({', '.join('NULL' if each is None else _literal(each) for each in row)})" for row in _entries(registry)]
+    cells = (["NULL" if each is None else quote_any_text(each) for each in row] for row in _entries(registry))
+    rows = [f"({', '.join(row)})" for row in cells]
     columns = "CAST(project AS INTEGER) AS project, CAST(COLUMNS(* EXCLUDE (project)) AS VARCHAR)"
     values = ", ".join(["(NULL, NULL, NULL, NULL, NULL, NULL)", *rows])
     names = "project, appid, kind, name, type, display_name"

@@ -1,11 +1,10 @@
--- Applies an event's records in the order of their times, then of their files and lines. An SDK's file _10 follows _9.
+-- Applies an event's records in the order of their times, then of their files and lines.
+-- `records` has those of `ta_keyed_records` whose events are to be settled.
 WITH numbered AS (
-    SELECT *, record_type = 'track' AS is_first_event, row_number() OVER (
-        PARTITION BY app_id, event_name, event_key, record_type = 'track'
-        ORDER BY event_time,
-            regexp_replace(filename, '_\d+$', '') || lpad(regexp_extract(filename, '_(\d+)$', 1), 9, '0'), line_number
+    SELECT *, row_number() OVER (
+        PARTITION BY app_id, event_name, event_key, is_first_event ORDER BY event_time, file_order, line_number
     ) AS n
-    FROM ta_keyed_records
+    FROM records
 ),
 
 -- An overwrite leaves nothing of the records before it.

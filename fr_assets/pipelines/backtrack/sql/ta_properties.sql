@@ -7,6 +7,7 @@ SELECT day, app_id, kind, substr(entry.key, strpos(entry.key, ':') + 1) AS name,
         ELSE true
     END AS suits_record,
     bool_and(starts_with(entry.key, 'list:') AND entry.value = '[]') AS is_empty_array,
+    bool_or(kind = 'user' AND record_type <> 'user_set') AS amends,
     count(*) AS records
 FROM (
     SELECT day, app_id, kind, record_type, event_time, filename, line_number, unnest(

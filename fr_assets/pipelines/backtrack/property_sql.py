@@ -7,14 +7,13 @@ A user's property starts from the last record that set or cleared it. Only the a
 from collections.abc import Mapping
 
 from fr_assets.pipelines.backtrack.registry import SQL_TYPES, Property
+from fr_assets.pipelines.backtrack.tables import FILE_ORDER
 from fr_assets.resources.sql import quote_name, quote_text
 
-ADDS_TO_VALUE = "record_type IN ('user_add', 'user_append', 'user_uniq_append')"
-
-# What `users_query` needs of `ta_records`. The number of an SDK's file is padded, so that _10 comes after _9.
-RECORD_COLUMNS = r"""
+# What `users_query` needs of `ta_records`.
+RECORD_COLUMNS = f"""
 record_type AS "$type", properties AS "$properties", DATE '0001-01-01' AS "$run_date", line_number AS "$line",
-regexp_replace(filename, '_\d+$', '') || lpad(regexp_extract(filename, '_(\d+)$', 1), 9, '0') AS "$origin"
+{FILE_ORDER} AS "$origin"
 """
 
 USERS = """
@@ -85,13 +84,19 @@ def value_in(properties: str, name: str, known: Property) -> str:
     return f"try_cast({text(known.type)} AS {SQL_TYPES[known.type]})"
 
 
-def users_query(source: str, properties: Mapping[str, Property]) -> str:
-    """One row for each user that is not deleted. `source` has a row for each record, with a column a property."""
+def users_query(source: str, properties: Mapping[str, Property], live: bool) -> str:
+    """One row for each user that is not deleted. `source` has a row for each record, with a column a property.
+
+    The SQL for amendments is slow to bind, so a property that has had none gets it only in a `live` view.
+    """
     starts = amendments = results = ""
     for name, known in properties.items():
         column, start, later = map(quote_name, (name, f"$start {name}", f"$later {name}"))
-        value, types = value_in('"$each".properties', name, known), AMENDED_BY.get(known.type, "('user_setOnce')")
         starts += "," + START.format(column=column, start=start, unset=quote_text(f"unset:{name}"))
+        if not (live or known.is_amended):
+            results += f",\n{start}.value AS {column}"
+            continue
+        value, types = value_in('"$each".properties', name, known), AMENDED_BY.get(known.type, "('user_setOnce')")
         amendments += "," + AMENDMENTS.format(value=value, start=start, types=types, later=later)
         results += f",\n{_amended(known.type, FIRST.format(start=start, later=later), later)} AS {column}"
     return USERS.format(source=source, starts=starts, amendments=amendments, results=results)
