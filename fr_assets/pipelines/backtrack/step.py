@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from shutil import copyfile
+from tempfile import mkdtemp
 from typing import Any
 
 from fr_assets.graph.staleness import in_days, stale
@@ -187,8 +188,7 @@ class TaskStep(Step):
 
     def dry_run(self, home: Home, reference: datetime) -> tuple[Result, list[str]]:
         """A dry run into scratch space. Returns the result, and the notices that a real run would print."""
-        folder = home.scratch / self.table.name
-        folder.mkdir(parents=True)
+        folder = Path(mkdtemp(dir=home.scratch))
         with home.lake.pinning() as pins:
             with home.lake.reading():
                 task = self._definition(home)
