@@ -69,8 +69,7 @@ def _to_format_3(lake: "Lake") -> None:
         "WHEN origin = 'google (by referer)' THEN 'google' || suffix ELSE origin || suffix END)"
     )
     _add_columns(lake, "traffic_origins_daily", {"referer_class": class_of(site=site), "origin_site": site})
-    counts = dict.fromkeys(("edit_count", "lowest_page_id", "highest_page_id"), "NULL::BIGINT")
-    _add_columns(lake, "edited_wikis", counts, partition_column="dt")
+    _add_columns(lake, "edited_wikis", {"edit_count": "NULL::BIGINT"}, partition_column="dt")
     record_type = "CASE kind WHEN 'event' THEN 'track' ELSE 'user_set' END"
     _add_columns(lake, "ta_records", {"record_type": record_type, "event_key": "NULL::VARCHAR"})
     _keep_files_that_are_gone(

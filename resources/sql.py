@@ -77,6 +77,12 @@ def quote_text(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def quote_any_text(text: object) -> str:
+    """As `quote_text`, but an expression if the text has a NUL, which would end the statement."""
+    parts = [quote_text(part) for part in str(text).split("\0")]
+    return parts[0] if len(parts) == 1 else f"({' || chr(0) || '.join(parts)})"
+
+
 def fingerprint(*parts: object) -> str:
     """A short hash of plain values, whose `repr` must be the same in every process (so no sets)."""
     return xxhash.xxh3_128_hexdigest(repr(parts).encode())

@@ -108,6 +108,16 @@ def test_read_gives_one_partition_with_both_ends_in_order(store):
     assert store.read(VIEWS, DAILY, date(2026, 3, 4), date(2026, 3, 2)) == []
 
 
+def test_first_row_is_any_one_row_or_none(connect, serving_url):
+    store = connect(serving_url)
+    assert store.first_row(VIEWS) is None
+    store.prepare([VIEWS])
+    assert store.first_row(VIEWS) is None
+    rows = [views(editor=2, day=1), views(day=3)]
+    store.upsert(VIEWS, batches(*rows))
+    assert store.first_row(VIEWS) in rows
+
+
 def test_values_survive_whatever_the_order_and_width_of_columns(store):
     rows = [
         {"rank": None, "page_id": 2**63 - 1, "wiki_id": "", "dt": date(1969, 12, 31), "editor": 2**40},

@@ -16,7 +16,7 @@ from fr_assets.resources.errors import UsageError
 from fr_assets.text.spreadsheet import csv_text
 from fr_assets.web.coverage import days_with_data, sources_of
 from fr_assets.web.filters import FormError, Query, open_view, unknown_filters
-from fr_assets.web.page import Figure, Notice, Page, Section
+from fr_assets.web.page import Figure, Identifier, Notice, Page, Section
 from fr_assets.web.reader import Row
 from fr_assets.web.tables import MOST_ROWS, chosen_order, listing
 
@@ -75,7 +75,13 @@ class Renderer:
     def form(self, page: Page, error: FormError) -> str:
         """The page with the mistake and the form, and no figures."""
         return TEMPLATES.get_template("page.html").render(
-            **self.frame(page), view=error.view, controls=error.controls, mistake=str(error), listings=[], loaded=True
+            **self.frame(page),
+            view=error.view,
+            controls=error.controls,
+            mistake=str(error),
+            listings=[],
+            loaded=True,
+            notices=[each.hint for each in page.filters if isinstance(each, Identifier) and each.hint],
         )
 
     def csv(self, page: Page, section: Section, given: Query) -> str:

@@ -98,6 +98,7 @@ def test_a_task_whose_users_depend_on_later_adds_is_warned(site):
     richest = 'SELECT "#account_id", now() "#time", coins FROM v_user_0 ORDER BY coins DESC LIMIT 1'
     (notice,) = run_files(site, loose_task(site, "richest", richest, type="user"), date="2024-03-02").notices
     assert "may count adds or appends twice" in notice
+    assert list(site.problems("no_task_in_doubt")) == ["task richest.json"]
 
 
 def test_later_records_apply_to_the_value_of_a_task_once(site):

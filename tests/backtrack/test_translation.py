@@ -2,14 +2,14 @@
 
 from tests.backtrack.tasks import EVENT, loose_task, run_files, track
 
-CHECK = "tasks_agree_with_trino"
+CHECK = "no_task_in_doubt"
 
 
 def test_a_function_without_a_record_runs_with_a_warning_until_the_task_is_mended(site):
     task = loose_task(site, "codes", f"SELECT {EVENT}, ascii('a') code")
-    assert "codes.json uses ascii," in " ".join(run_files(site, task).notices)
+    assert "codes.json is in doubt. It runs ascii by" in " ".join(run_files(site, task).notices)
     assert site.rows("SELECT code FROM v_event_0") == [(97,)]
-    assert list(site.problems(CHECK)) == ["functions in codes.json"]
+    assert list(site.problems(CHECK)) == ["task codes.json"]
     run_files(site, loose_task(site, "codes", f"SELECT {EVENT}, codepoint('a') code"))
     assert not site.problems(CHECK)
 

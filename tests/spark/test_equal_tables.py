@@ -9,7 +9,8 @@ import pytest
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.graph import spans
 from fr_assets.graph.derived import Derived
-from fr_assets.pipelines.backtrack.base_data import RegisterProperties, SettleEvents
+from fr_assets.pipelines.backtrack.base_data import RegisterProperties
+from fr_assets.pipelines.backtrack.keyed_events import SettleEvents
 from fr_assets.pipelines.fundraising.activity.tables import BANNER_ACTIVITY
 from fr_assets.resources import duck
 from fr_assets.resources.table import Days

@@ -31,8 +31,8 @@ class Receipt:
     # From `place_of` and `part_for`. The defaults are those of results from the first release.
     file: str | None = None
     part: int = 0
-    # The functions that ran by DuckDB's rules, since the record of Trino's answers does not cover them.
-    uncovered: str = ""
+    # Sentences from `doubts.py`, or empty.
+    doubt: str = ""
 
     @property
     def day(self) -> date:

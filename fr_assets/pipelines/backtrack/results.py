@@ -47,9 +47,7 @@ class Result:
     # The number of rejected rows for each reason.
     rejected: Counter[str]
     # As in a receipt.
-    uncovered: str = ""
-    # True if adds that the query has read may also apply on top of its rows.
-    may_count_twice: bool = False
+    doubt: str = ""
 
     @property
     def rows(self) -> int:

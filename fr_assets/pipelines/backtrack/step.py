@@ -14,6 +14,7 @@ from typing import Any
 from fr_assets.graph.staleness import in_days, stale
 from fr_assets.graph.step import Request, Run, Step, Written
 from fr_assets.home import Home
+from fr_assets.pipelines.backtrack import doubts
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.inputs import Inputs, midnight
 from fr_assets.pipelines.backtrack.receipts import Receipt, part_for, place_of, receipts_of, replacing
@@ -25,7 +26,6 @@ from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_PROPERTIES,
 from fr_assets.pipelines.backtrack.task import Definition, Task
 from fr_assets.pipelines.backtrack.time_macros import expand
 from fr_assets.pipelines.backtrack.trino.rules import translation_rules
-from fr_assets.pipelines.backtrack.uncovered_calls import warning
 from fr_assets.resources import duck
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.sql import fingerprint
@@ -165,7 +165,7 @@ class TaskStep(Step):
             result = self._prepared(home, task, inputs, reference, [*inputs.folders, staging])()
             details = self._register(inputs.registry, task, reference)
             inputs.registry.save(home)
-            change = replacing(home.ledger, self.table, replaced, [replace(receipt, uncovered=result.uncovered)])
+            change = replacing(home.ledger, self.table, replaced, [replace(receipt, doubt=result.doubt)])
             change.pieces = [replace(result.piece, part=receipt.part)] if result.piece else []
             change.details = details | {"rejected rows": result.rejected.total()}
             home.lake.commit(change)
@@ -221,7 +221,9 @@ class TaskStep(Step):
             if not duck.execute(home.duckdb, later_add).fetchall():
                 return result
             result = self._query(home, task, inputs, reference, views_beneath, folders)
-            return replace(result, may_count_twice=result.has_rows_beyond(home.duckdb, first))
+            if result.has_rows_beyond(home.duckdb, first):
+                return replace(result, doubt=f"{result.doubt} {doubts.MAY_COUNT_TWICE}".lstrip())
+            return result
 
         return query
 
@@ -248,7 +250,7 @@ class TaskStep(Step):
                 project = inputs.registry.projects[task.appid]
                 columns = stored_columns(described, task.kind, project, self.table.name, task.stamp(reference))
                 result = write_result(execute, query.sql, columns, task.kind, self.table, reference.date(), folders[-1])
-        return replace(result, uncovered=", ".join(query.uncovered))
+        return replace(result, doubt=doubts.of_uncovered(query.uncovered))
 
     def _register(self, registry: Registry, task: Definition, reference: datetime) -> dict[str, Any]:
         """Registers the task and its display names, and returns metadata for the Dagster UI."""
@@ -273,13 +275,8 @@ class TaskStep(Step):
     def _flaws(self, result: Result, day: date) -> Iterator[str]:
         if reasons := ", ".join(f"{count:,} with {reason}" for reason, count in sorted(result.rejected.items())):
             yield f"{self.task.path.name} for {day} has rejected rows: {reasons}."
-        if result.may_count_twice:
-            yield (
-                f"{self.task.path.name} for {day} may count adds or appends twice: which users it writes, or their "
-                "#time, depends on adds that come after that #time. Give its rows a later #time."
-            )
-        if result.uncovered:
-            yield warning(self.task.path.name, result.uncovered)
+        if result.doubt:
+            yield doubts.warning(self.task.path.name, result.doubt)
 
 
 def _rules(task: Definition) -> list[object]:

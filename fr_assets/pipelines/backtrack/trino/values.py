@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fr_assets.pipelines.backtrack.errors import TaskError
 from fr_assets.pipelines.backtrack.trino.types import BIGINT, INTEGER, UNKNOWN, VARCHAR, Type, row_of
-from fr_assets.resources.sql import quote_text
+from fr_assets.resources.sql import quote_any_text
 
 # Far above any real expression. A few forms repeat an argument, and nested in themselves would double at each level.
 MAX_CHARACTERS = 4 << 20
@@ -69,9 +69,7 @@ NULL = Value("NULL", UNKNOWN)
 
 def literal(constant: str | int) -> Value:
     if isinstance(constant, str):
-        # A NUL would end the statement.
-        parts = [quote_text(part) for part in constant.split("\0")]
-        return Value(parts[0] if len(parts) == 1 else f"({' || chr(0) || '.join(parts)})", VARCHAR, constant)
+        return Value(quote_any_text(constant), VARCHAR, constant)
     if not -(2**31) <= constant < 2**31:
         return Value(f"CAST('{constant}' AS BIGINT)", BIGINT, constant)
     return Value(f"CAST('{constant}' AS INTEGER)" if constant < 0 else str(constant), INTEGER, constant)
