@@ -15,6 +15,7 @@ from fr_assets.pipelines.fundraising.activity.tables import BANNER_ACTIVITY
 from fr_assets.resources import duck
 from fr_assets.resources.table import Days
 from fr_assets.settings import Settings
+from tests.editors.files import edit, suppression, titled, visibility
 from tests.events import banner, banner_file
 from tests.site import Site
 from tests.spark.sites import SparkSite
@@ -25,19 +26,32 @@ STEPS = Catalog(Settings(), Path("no home")).steps
 # Backtrack runs on DuckDB whatever the engine.
 ON_DUCKDB = (RegisterProperties, SettleEvents)
 TABLES = [step.table for step in STEPS if isinstance(step, Derived) and not isinstance(step, ON_DUCKDB)]
+WITH_NAMES = {"names": True}
+
+
+def copied(site, folder):
+    ignored = shutil.ignore_patterns("tmp", "dagster", "pgehres.*", "serving.*")
+    return shutil.copytree(site.folder, folder, ignore=ignored)
 
 
 @pytest.fixture(scope="module")
-def by_duckdb(spark, demo):
-    return demo
+def by_duckdb(spark, demo, tmp_path_factory):
+    """The demo's home with names, a hidden editor and a suppressed page, none of which its samples have."""
+    site = Site(copied(demo, tmp_path_factory.mktemp("duckdb") / "home"), editors=WITH_NAMES)
+    hidden, suppressed = (titled(edit("2025-12-01", 7, page, user_text="Ann"), "A_page") for page in (10**6, 10**7))
+    later = "2025-12-02T10:00:00"
+    site.put(
+        "page_change-1.jsonl", [hidden, suppressed, visibility(hidden, later, False), suppression(suppressed, later)]
+    )
+    site.run()
+    return site
 
 
 @pytest.fixture(scope="module")
 def by_spark(by_duckdb, spark, tmp_path_factory):
     """A copy of that home, at a path that Hadoop could take for a pattern, a URI or a partition."""
     folder = tmp_path_factory.mktemp("spark") / "day=1 [a] {b,c} *? 100%20 é"
-    shutil.copytree(by_duckdb.folder, folder, ignore=shutil.ignore_patterns("tmp", "dagster", "pgehres.*", "serving.*"))
-    site = SparkSite(folder, spark)
+    site = SparkSite(copied(by_duckdb, folder), spark, editors=WITH_NAMES)
     keys = frozenset(table.key for table in TABLES)
     site.run(load=False, redo=Days(), selection=keys)
     return site
@@ -71,7 +85,8 @@ def test_the_lake_holds_no_file_of_sparks_own(by_duckdb, by_spark):
 
 
 def test_switching_back_finds_nothing_to_derive(by_spark):
-    assert not [each for each in Site(by_spark.folder).run(load=False).written if each.table in TABLES]
+    written = Site(by_spark.folder, editors=WITH_NAMES).run(load=False).written
+    assert not [each for each in written if each.table in TABLES]
 
 
 def test_a_busy_day_in_spans_is_the_same(spark, tmp_path, monkeypatch):
