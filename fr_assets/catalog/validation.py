@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache
 
 import duckdb
 
@@ -129,11 +130,17 @@ def _check_table(table: Table) -> None:
     kinds = {column.name: column.type.upper() for column in table.columns}
     if table.time_column and (table.grain is not Grain.DAY or kinds.get(table.time_column) != "TIMESTAMP"):
         raise DeclarationError(f"the time_column of {table.name} must be a TIMESTAMP column of a daily table")
-    for column in table.columns if table.store == "lake" else ():
-        try:
-            duckdb.sqltype(column.type)
-        except duckdb.Error:
-            raise DeclarationError(f"{table.name}.{column.name} has the unknown type {column.type}") from None
+    if table.store == "lake" and (unknown := [column for column in table.columns if not _is_type(column.type)]):
+        raise DeclarationError(f"{table.name}.{unknown[0].name} has the unknown type {unknown[0].type}")
+
+
+@cache
+def _is_type(name: str) -> bool:
+    try:
+        duckdb.sqltype(name)
+    except duckdb.Error:
+        return False
+    return True
 
 
 def _check_page(page: Page) -> None:
