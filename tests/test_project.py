@@ -77,6 +77,7 @@ def test_type_checkers_see_the_public_names_that_python_does():
 
 
 @pytest.mark.parametrize("command", ["dg check defs", "dagster definitions validate -w workspace.yaml"])
+@pytest.mark.thorough
 def test_dagsters_own_tools_load_the_definitions_in_a_clone(site, command):
     tools = Path(sys.executable).parent
     environment = site.environment | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}

@@ -153,6 +153,7 @@ def test_a_failed_task_is_a_problem_with_druids_cause(site, monkeypatch):
     assert site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres") == [(10,)]
 
 
+@pytest.mark.thorough
 def test_a_run_that_is_killed_during_a_task_needs_no_repair(site, druid):
     site.put(banner_file(), [banner()] * 3)
     with druid.parts["indexer"].frozen():
@@ -193,6 +194,7 @@ def test_any_order_of_messages_files_retractions_and_kills_ends_as_their_sum(sit
     assert site.problems() == verified(site) == {}
 
 
+@pytest.mark.thorough
 def test_a_message_goes_from_a_topic_to_mariadb_and_to_druids_sql(site, druid, kafka, mariadb_url):
     def in_mariadb():
         return site.rows("SELECT sum(count) FROM bannerimpressions", "pgehres")[0][0]

@@ -50,6 +50,7 @@ def warehouse_has(site, text):
     return any(text in str(pq.read_table(file, partitioning=None).to_pylist()) for file in data_files(site))
 
 
+@pytest.mark.thorough
 def test_every_public_table_of_the_demo(demo, site):
     shutil.copytree(demo.folder, site.folder, dirs_exist_ok=True)
     choose(site, "*")
@@ -191,6 +192,7 @@ def test_a_table_that_we_did_not_make_is_left_alone(site):
     assert table_of(site, "banner_events").schema().column_names == ["theirs"]
 
 
+@pytest.mark.thorough
 def test_kills_end_as_one_clean_run(site):
     choose(site, "banner_events", snapshot_minutes=0)
     # Before the table is made, before a commit, and between that and the expiry.

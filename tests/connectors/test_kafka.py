@@ -152,6 +152,7 @@ def test_other_sources_and_sample_rates(tmp_path, kafka):
     assert counts(site) == {"B1": 10, "half": 2}
 
 
+@pytest.mark.thorough
 def test_files_end_with_the_day_or_the_count_and_a_restored_home_makes_the_same(
     site, topic, tmp_path, mariadb_url, monkeypatch
 ):
@@ -233,6 +234,7 @@ def test_what_is_deleted_before_it_is_loaded_is_fetched_again(site, topic, delet
     assert [subject.partition(" 0 ")[2] for subject in site.problems()] == ([lost] if lost else [])
 
 
+@pytest.mark.thorough
 def test_a_restored_home_fetches_what_was_loaded_and_deleted_since(site, topic, tmp_path):
     site.inbox = site.settings["inbox"] = tmp_path / "inbox"
     site.inbox.mkdir()
@@ -261,6 +263,7 @@ def test_equal_messages_all_count_and_a_file_is_retracted_only_whole(site, topic
     assert "not loaded yet" in failure
 
 
+@pytest.mark.thorough
 def test_kills_and_a_crash_of_the_broker_end_as_one_clean_run(tmp_path, topic, kafka):
     site, rng = following(tmp_path / "killed", topic), random.Random(16)
     # Before a new file has its name, between a file and its note, and at other writes.
@@ -316,6 +319,7 @@ def test_a_topic_that_is_made_again_is_read_from_its_start_and_is_a_problem(site
     assert "made again" in message
 
 
+@pytest.mark.thorough
 def test_a_broker_that_has_fewer_messages_than_were_read_is_a_problem(site, topic):
     topic.send(named("a"))
     site.run()
@@ -376,6 +380,7 @@ def test_a_start_time_in_the_future_and_an_open_transaction_are_not_green(site, 
     producer.abort_transaction()
 
 
+@pytest.mark.thorough
 def test_a_topic_with_minutes_that_a_predecessor_counted(site, topic):
     with site.open() as (home, _):
         unread = dict.fromkeys(("path", "content", "rules", "version"), "") | {"ignored": {}, "invalid": {}}

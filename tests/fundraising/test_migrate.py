@@ -127,6 +127,7 @@ def test_history_survives_late_files_backfills_and_retractions(server, tmp_path,
 
 
 @on_both_servers
+@pytest.mark.thorough
 def test_a_migration_that_stops_after_any_statement_ends_the_same(server, tmp_path, old):
     whole = site_on(server, tmp_path, old)
     migrate(whole)
@@ -196,6 +197,7 @@ def test_what_cannot_be_adopted_is_left_as_it_is(mariadb, tmp_path, statements, 
     assert dump(site) == before
 
 
+@pytest.mark.thorough
 def test_a_set_up_that_stops_after_any_statement_ends_the_same(tmp_path, pgehres_url):
     site = Loader(tmp_path, mysql_url=pgehres_url)
     planned = migrate(site, first=0).statements

@@ -211,6 +211,7 @@ def test_times_have_whole_seconds_even_under_dagster(tmp_path, mariadb_url):
     assert site.stored("SHOW COLUMNS FROM bannerimpressions LIKE 'timestamp'")[0][1] == "datetime"
 
 
+@pytest.mark.thorough
 def test_a_new_file_is_published_and_checked_without_reading_the_other_days(tmp_path, mariadb):
     site = Loader(tmp_path, mysql_url=mariadb.new_database())
     for workload in (BANNER, LANDING):

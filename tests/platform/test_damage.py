@@ -122,6 +122,7 @@ def test_only_verify_finds_damage_that_keeps_the_size_and_time(site):
     assert site.rows("SELECT DISTINCT project FROM banner_events") == [("enwiki",)]
 
 
+@pytest.mark.thorough
 def test_an_older_lake_beside_a_newer_ledger(site, tmp_path):
     shutil.copytree(load(site).folder / "lake", tmp_path / "older")
     site.put(FIRST, [banner("2025-12-01T10:00:00Z", banner="B2")] * 2)
@@ -151,6 +152,7 @@ def test_nothing_reads_a_lake_without_its_ledger(site):
         assert (status, "ledger.sqlite is gone" in output) == (1, True)
 
 
+@pytest.mark.thorough
 def test_a_staged_file_that_a_power_cut_lost_is_made_again(site):
     load(site).put(FIRST, [banner("2025-12-01T10:00:00Z", banner="B2")] * 2)
     assert command(site, "run", killed_at="os.rename .parquet")[0] == KILLED
@@ -173,6 +175,7 @@ def loader(tmp_path, request):
     return load(Loader(tmp_path / "home", mysql_url=request.param and request.getfixturevalue(request.param)))
 
 
+@pytest.mark.thorough
 def test_a_run_fills_an_emptied_table_again(loader):
     before = snapshot(loader)
     for table in ("bannerimpressions", "files_and_bannerimpressions", "donatewiki_unique", "country", "files"):
@@ -235,6 +238,7 @@ def test_verify_finds_edited_rows_and_a_repair_mends_them(loader):
 
 
 @pytest.mark.parametrize("remedy", ["repair", "redo"])
+@pytest.mark.thorough
 def test_rows_from_after_an_older_homes_backup_are_named_and_removed(
     tmp_path, site, mariadb_url, cassandra_url, remedy
 ):

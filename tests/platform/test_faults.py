@@ -94,7 +94,9 @@ def test_a_killed_command_shows_as_failed_and_two_more_at_once_count_once(site, 
     assert {run.is_success for run in later} == {True}
 
 
-@pytest.mark.parametrize("kind", [MariaDB, pytest.param(MySQL, marks=pytest.mark.thorough), Cassandra])
+@pytest.mark.parametrize(
+    "kind", [MariaDB, *(pytest.param(each, marks=pytest.mark.thorough) for each in (MySQL, Cassandra))]
+)
 def test_a_server_that_goes_down_in_mid_write(site, clean, monkeypatch, kind):
     with available(kind()) as server:
         if kind is Cassandra:
@@ -136,6 +138,7 @@ def test_a_disk_that_takes_no_more(site, clean, largest_file):
     assert snapshot(site) == clean[1]
 
 
+@pytest.mark.thorough
 def test_a_reader_sees_a_replaced_file_whole_or_not_at_all(site):
     def put(count):
         site.put(banner_file(percent=100), [banner(f"2025-12-0{day}T00:00:00Z") for day in (1, 2, 3)] * count)

@@ -67,6 +67,7 @@ def test_every_table_of_sql_has_a_view_with_the_same_rows(demo):
         assert {name for (name,) in views.sql("SHOW TABLES").fetchall()} == {*names} - private
 
 
+@pytest.mark.thorough
 def test_a_damaged_file_costs_only_its_own_view_and_is_an_alert(site, tmp_path):
     (site.folder / "fr-assets.toml").write_text(f'alert_command = ["tee", "{tmp_path / "mailbox"}"]\n')
     site.put(banner_file(), [banner()])
@@ -115,6 +116,7 @@ def test_a_program_that_holds_the_file_open_blocks_no_run_and_sees_its_rows(tmp_
             assert ask_anew("SELECT count(*) FROM signups") == "[(4,)]"
 
 
+@pytest.mark.thorough
 def test_a_view_of_a_task_follows_its_later_dates(site):
     sql = """SELECT 'a' "#account_id", 'tick' "#event_name", '@[{yyyy-MM-dd}] 00:00:00' "#time\""""
     (task := site.folder / "tick.json").write_text(json.dumps({"appid": "app", "type": "event", "sql": sql}))

@@ -179,6 +179,7 @@ def test_a_log_that_the_first_release_counted_twice_counts_once(site, first_rele
     assert list(site.problems("no_duplicate_files")) == [banner_file("20251202-003000")]
 
 
+@pytest.mark.thorough
 def test_a_frozen_day_of_outcomes_is_a_problem_if_its_money_has_changed(site, first_release):
     statuses = {"2025-09-02": "Completed", "2025-10-02": "Refunded", "2025-11-02": "Failed"}
     rows = [f"{day},B1,C1,m,US,{n},5,a{n},{status}" for n, (day, status) in enumerate(statuses.items(), 1)]
@@ -234,6 +235,7 @@ def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, firs
     assert site.rows("SELECT plan, signup_count FROM signups_daily") == [("free", 1)]
 
 
+@pytest.mark.thorough
 def test_a_day_of_the_first_release_is_merged_and_goes_on_in_spans(site, first_release, tmp_path, monkeypatch):
     def put(site, number):
         events = [banner(f"2025-12-02T0{hour}:00:0{number}Z") for hour in range(3)]

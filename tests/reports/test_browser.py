@@ -106,6 +106,7 @@ def test_filters_links_and_downloads(browser, client):
 
 
 @pytest.mark.parametrize("restored", [False, True], ids=["loaded again", "as it was left"])
+@pytest.mark.thorough
 def test_back_shows_the_filters_of_the_figures(browser, client, restored):
     with visit(browser, client.base_url) as tab:
         tab.goto("campaigns?country=US")
@@ -124,6 +125,7 @@ def test_back_shows_the_filters_of_the_figures(browser, client, restored):
         expect(tab.locator(".pending")).to_be_hidden()
 
 
+@pytest.mark.thorough
 def test_keys_in_a_list_wait_for_enter_and_keep_the_focus(browser, client):
     with visit(browser, client.base_url) as tab:
         tab.goto("campaigns")
@@ -141,6 +143,7 @@ def test_keys_in_a_list_wait_for_enter_and_keep_the_focus(browser, client):
         assert [url.partition("?")[2] for url in asked] == ["country=DE"]
 
 
+@pytest.mark.thorough
 def test_a_table_sorts_by_keyboard(browser, client):
     with visit(browser, client.base_url) as tab:
         tab.goto("campaigns")

@@ -66,6 +66,7 @@ def test_filter_split_compare_download_and_go_back(browser, address):
         expect(total).to_have_text(logged(lambda event: event["campaign"] == ODD_NAME))
 
 
+@pytest.mark.thorough
 def test_the_keyboard_alone_adds_a_filter_and_keeps_its_place(browser, address):
     with visit(browser, address) as tab:
         tab.goto(DAY)

@@ -64,7 +64,7 @@ def _url_of_parameter(request):
     return None if request.param == "sqlite" else request.getfixturevalue(f"{request.param}_url")
 
 
-@pytest.fixture(params=["sqlite", "mariadb", "mysql"])
+@pytest.fixture(params=["sqlite", "mariadb", pytest.param("mysql", marks=pytest.mark.thorough)])
 def pgehres_url(request):
     """Each kind of fundraising database in turn; None stands for the embedded one."""
     return _url_of_parameter(request)

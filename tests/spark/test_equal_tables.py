@@ -89,6 +89,7 @@ def test_switching_back_finds_nothing_to_derive(by_spark):
     assert not [each for each in written if each.table in TABLES]
 
 
+@pytest.mark.thorough
 def test_a_busy_day_in_spans_is_the_same(spark, tmp_path, monkeypatch):
     by_duckdb, by_spark = Site(tmp_path / "duckdb"), SparkSite(tmp_path / "spark", spark)
     events = [banner(f"2025-12-02T{time}:00Z") for time in ("00:00", "00:01", "10:59", "11:00", "23:59")]

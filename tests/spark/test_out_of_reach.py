@@ -57,6 +57,7 @@ def test_with_nothing_at_the_url(scheme, options, pyspark, site, closed_port):
     assert failure == f"Spark does not answer at {place}: start it, or correct the setting spark_url."
 
 
+@pytest.mark.thorough
 def test_a_master_that_never_answers_is_given_up(pyspark, site, monkeypatch):
     """In a process of its own, since one process has one Spark."""
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
