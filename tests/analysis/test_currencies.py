@@ -106,6 +106,7 @@ def test_the_rest_is_on_the_health_record(report, check, text):
         ("JPY", "1500,JPY 10,USD", "02,USD,156.2", False),
     ],
 )
+@pytest.mark.thorough
 def test_a_rate_that_is_the_wrong_way_round_is_a_warning(tmp_path, currency, gifts, rates, is_doubted):
     site = Site(tmp_path, analysis={"currency": currency})
     site.put("exchange-rates.csv", [RATES, *(f"2025-12-{each}" for each in rates.split())])

@@ -129,6 +129,7 @@ TWO_EXPORTS = {
 
 
 @pytest.mark.parametrize("name", TWO_EXPORTS)
+@pytest.mark.thorough
 def test_ids_link_days_only_where_the_rows_agree(site, name):
     *exports, totals, warning = TWO_EXPORTS[name]
     for n, rows in enumerate(exports):

@@ -153,6 +153,7 @@ def test_what_is_personal_must_be_named_and_is_then_purged_from_every_file(site,
     assert "fr_assets.rejected_lines" in site.problems("purging_reaches_copies")["iceberg/rejected_lines"]
 
 
+@pytest.mark.thorough
 def test_writes_of_others_lost_files_and_dropped_tables_are_mended(site):
     site.put(banner_file(), [banner(), banner("2025-12-01T00:00:00Z")])
     site.run()

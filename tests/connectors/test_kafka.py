@@ -128,6 +128,7 @@ def test_an_odd_message_is_one_rejected_line_that_leads_to_its_offset(site, topi
     assert site.rows(f"{TRACED} banner FROM banner_events ORDER BY 2") == [(1, 10, "B1"), (1, 13, "next")]
 
 
+@pytest.mark.thorough
 def test_other_sources_and_sample_rates(tmp_path, kafka):
     sent = {
         "banner_event_logs": banner(),
@@ -179,6 +180,7 @@ def test_files_end_with_the_day_or_the_count_and_a_restored_home_makes_the_same(
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "compressed", "cut", "half a line more", "ledger lost", "retracted"])
+@pytest.mark.thorough
 def test_whatever_became_of_the_newest_file_no_message_counts_twice(site, topic, mishap):
     topic.send(named("a", "b"), transaction="commit")
     topic.send(named("c"))
@@ -307,6 +309,7 @@ def test_lost_offsets_are_a_problem_before_and_after_the_run(site, topic):
     assert site.problems() == {}
 
 
+@pytest.mark.thorough
 def test_a_topic_that_is_made_again_is_read_from_its_start_and_is_a_problem(site, topic, kafka):
     topic.send(named("a", "b"))
     site.run()

@@ -44,7 +44,7 @@ def fill(site):
     return site
 
 
-@pytest.fixture(scope="module", params=["sqlite", "cassandra"])
+@pytest.fixture(scope="module", params=[pytest.param("sqlite", marks=pytest.mark.thorough), "cassandra"])
 def named(request, tmp_path_factory):
     url = request.getfixturevalue("cassandra").new_keyspace() if request.param == "cassandra" else None
     return fill(Site(tmp_path_factory.mktemp("home"), cassandra_url=url, editors={"names": True}))

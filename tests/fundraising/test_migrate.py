@@ -157,6 +157,7 @@ def test_a_file_that_fruec_left_half_loaded_is_loaded_afresh(mariadb, tmp_path):
 
 
 @pytest.mark.parametrize(("kind", "odd"), [("mariadb", "x'FF37'"), ("mariadb", "'7 '"), ("mysql", "x'FF37'")])
+@pytest.mark.thorough
 def test_contact_ids_that_are_not_text_stay_as_they_are(request, tmp_path, kind, odd):
     server = request.getfixturevalue(kind)
     insert = f"INSERT INTO donatewiki_unique (utm_source, contact_id, link_id) VALUES ('sp1', {odd}, 'odd')"
@@ -227,6 +228,7 @@ def test_the_command(mariadb, tmp_path):
 
 
 @both_predecessors
+@pytest.mark.thorough
 def test_a_repair_mends_our_rows_and_only_names_a_predecessors(mariadb, tmp_path, old):
     def differences():
         with site.open() as (home, catalog):

@@ -47,6 +47,7 @@ if isinstance(daily_purge(), dg.RunRequest):
 """
 
 
+@pytest.mark.thorough
 def test_the_schedule_purges_what_is_past_retention(site):
     site.put(NAME, [banner(), "bad"])
     site.run()

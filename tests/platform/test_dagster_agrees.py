@@ -104,6 +104,7 @@ def test_a_day_whose_step_fails_is_not_materialized(site, instance, monkeypatch)
     assert "No space left" in failing(site, instance)["banner_activity", "not_behind"]
 
 
+@pytest.mark.thorough
 def test_with_mysql_down_its_days_are_red_until_they_are_written(site, instance, mariadb_url):
     site.settings["mysql_url"] = f"mysql://fr:secret@127.0.0.1:{free_port()}/none"
     site.put(banner_file(), [banner()])

@@ -111,6 +111,7 @@ def test_damage_that_cannot_be_mended_holds_up_only_its_day(site):
     assert (by_day(site), site.problems()) == ({"2025-12-01": 3, "2025-12-02": 4}, {})
 
 
+@pytest.mark.thorough
 def test_only_verify_finds_damage_that_keeps_the_size_and_time(site):
     file = piece(load(site))
     status = file.stat()
@@ -186,6 +187,7 @@ def test_a_run_fills_an_emptied_table_again(loader):
 
 
 @pytest.mark.parametrize("also", [[], ["bannerimpressions"], ["files_and_bannerimpressions"]])
+@pytest.mark.thorough
 def test_a_run_replaces_the_rows_of_files_that_no_list_names(loader, also):
     before = snapshot(loader)
     for table in ("files", "fr_assets_files", *also):
@@ -260,6 +262,7 @@ def test_rows_from_after_an_older_homes_backup_are_named_and_removed(
 
 
 @pytest.mark.parametrize("remedy", ["repair", "redo"])
+@pytest.mark.thorough
 def test_a_revived_row_is_found_and_removed(site, serving_url, remedy):
     site.settings["cassandra_url"] = serving_url
     site.put("page_change-1.jsonl", [edit("2025-12-01")])

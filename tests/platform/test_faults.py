@@ -94,9 +94,8 @@ def test_a_killed_command_shows_as_failed_and_two_more_at_once_count_once(site, 
     assert {run.is_success for run in later} == {True}
 
 
-@pytest.mark.parametrize(
-    "kind", [MariaDB, *(pytest.param(each, marks=pytest.mark.thorough) for each in (MySQL, Cassandra))]
-)
+@pytest.mark.parametrize("kind", [MariaDB, MySQL, Cassandra])
+@pytest.mark.thorough
 def test_a_server_that_goes_down_in_mid_write(site, clean, monkeypatch, kind):
     with available(kind()) as server:
         if kind is Cassandra:

@@ -103,6 +103,7 @@ def test_a_folder_that_is_no_home_is_not_made_one(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.thorough
 def test_a_program_that_holds_the_file_open_blocks_no_run_and_sees_its_rows(tmp_path):
     site = Site(tmp_path / "it's [a] home")
     update_views(site)

@@ -219,6 +219,7 @@ def test_migrations_go_on_after_a_crash_and_then_shut_out_the_older_release(
     assert f"(format version {released.version + 2}): upgrade fr-assets" in str(site.problems())
 
 
+@pytest.mark.thorough
 def test_a_source_added_to_the_first_release_moves_as_the_manual_says(site, first_release):
     write_examples("adding-a-source.md", first_release, first_release)
     catalog = first_release / "fr_assets/catalog.py"

@@ -69,6 +69,7 @@ def test_the_demo_fills_every_page_and_fits_a_phone(browser, demo):
     assert "lost by cp3002" in said
 
 
+@pytest.mark.thorough
 def test_a_single_hour_shows_in_its_charts(browser, site):
     site.put(banner_file(), [banner()])
     site.run()
@@ -159,6 +160,7 @@ def test_a_table_sorts_by_keyboard(browser, client):
             assert column(tab, "banners", 6) == gifts
 
 
+@pytest.mark.thorough
 def test_the_default_days_reach_neither_another_campaign_nor_its_test(browser, long_client):
     with visit(browser, long_client.base_url) as tab:
         tab.goto("campaigns")
@@ -222,6 +224,7 @@ def test_charts_leave_missing_days_empty_and_name_the_year(browser, sparse_clien
         assert figure(tab, "Views in Dec 2025 so far").bounding_box()["height"] < 35  # on one line
 
 
+@pytest.mark.thorough
 def test_lines_and_areas_end_where_times_are_missing(browser, site):
     for month in (1, 2, 3, 6, 7, 10):
         site.put(f"projectviews-2025{month:02}15-120000", ["en - 100 0"])
