@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import xxhash
@@ -45,8 +45,6 @@ class Sql:
         return " ".join(_without_comment_lines(self.text).split())
 
 
-# Each file is asked about several times, for its fingerprint and for its parameters.
-@lru_cache(maxsize=512)
 def _without_comment_lines(query: str) -> str:
     """For comparing, not for running: white space inside quotes is encoded, so that it cannot pass for layout."""
     encoded = _COMMENT_OR_QUOTED.sub(lambda found: _encode_spaces(found[0]) if found["quoted"] else found[0], query)

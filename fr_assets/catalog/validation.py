@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
 
 import duckdb
 
@@ -106,6 +105,7 @@ def check_declarations(pipeline: Pipeline) -> None:
         _ = source.rules
     for table in pipeline.tables:
         _check_table(table)
+    _check_types(pipeline.tables)
     for check in pipeline.checks:
         _check_name("check", check.name)
     for page in pipeline.pages:
@@ -130,17 +130,17 @@ def _check_table(table: Table) -> None:
     kinds = {column.name: column.type.upper() for column in table.columns}
     if table.time_column and (table.grain is not Grain.DAY or kinds.get(table.time_column) != "TIMESTAMP"):
         raise DeclarationError(f"the time_column of {table.name} must be a TIMESTAMP column of a daily table")
-    if table.store == "lake" and (unknown := [column for column in table.columns if not _is_type(column.type)]):
-        raise DeclarationError(f"{table.name}.{unknown[0].name} has the unknown type {unknown[0].type}")
 
 
-@cache
-def _is_type(name: str) -> bool:
-    try:
-        duckdb.sqltype(name)
-    except duckdb.Error:
-        return False
-    return True
+def _check_types(tables: Sequence[Table]) -> None:
+    """Asks DuckDB once for each type, which hundreds of columns may share."""
+    in_lake = (table for table in tables if table.store == "lake")
+    examples = {column.type: f"{table.name}.{column.name}" for table in in_lake for column in table.columns}
+    for kind, column in examples.items():
+        try:
+            duckdb.sqltype(kind)
+        except duckdb.Error:
+            raise DeclarationError(f"{column} has the unknown type {kind}") from None
 
 
 def _check_page(page: Page) -> None:
