@@ -275,7 +275,6 @@ def test_rejected_lines_of_a_removed_pipeline_are_still_purged(site):
     assert site.run(load=False, purge=True).purged == {"rejected_lines": 1}
 
 
-@pytest.mark.thorough
 def test_a_table_that_turns_private_is_shut_and_named_once_retention_cannot_reach_it(site):
     write_examples("own-pipeline.md", site.folder)
     site.put("pledges-20251202.csv", PLEDGES)

@@ -55,7 +55,6 @@ def test_old_ids_go_for_good_and_a_donor_on_both_sides_still_counts_once(site):
 
 
 @pytest.mark.parametrize("left", [None, *(pytest.param(each, marks=pytest.mark.thorough) for each in ("", "0" * 64))])
-@pytest.mark.thorough
 def test_nothing_loads_without_the_key_until_the_list_is_emptied(site, left):
     site.settings["fundraising"] = THIRTY_DAYS
     put(site, 31, (ANN, "sp1"))

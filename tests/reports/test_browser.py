@@ -224,7 +224,6 @@ def test_charts_leave_missing_days_empty_and_name_the_year(browser, sparse_clien
         assert figure(tab, "Views in Dec 2025 so far").bounding_box()["height"] < 35  # on one line
 
 
-@pytest.mark.thorough
 def test_lines_and_areas_end_where_times_are_missing(browser, site):
     for month in (1, 2, 3, 6, 7, 10):
         site.put(f"projectviews-2025{month:02}15-120000", ["en - 100 0"])
