@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test thorough lint servers bench faults kills cluster conformance lowest docs
+.PHONY: help install demo test thorough lint servers bench faults kills cluster conformance lowest docs
 
 help:
+	@echo "make install  install into .venv"
 	@echo "make demo     install into .venv, and run every pipeline on sample logs"
 	@echo "make test     run the tests, on real MariaDB, MySQL, Cassandra, Kafka and Druid"
 	@echo "make thorough run the slow tests that make test leaves out"
@@ -17,6 +18,8 @@ help:
 	@echo "make conformance  record a real Trino's answers, and try the Iceberg tables on it and on an S3 server"
 	@echo "make lowest   run the tests on the lowest versions that pyproject.toml allows"
 	@echo "make docs     write docs/reference from the code"
+
+install: .venv/installed
 
 demo: .venv/installed
 	$(BIN)/fr-assets demo

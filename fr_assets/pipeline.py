@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fr_assets.catalog.hooks import Hooks
 from fr_assets.graph.step import Check, Step
+from fr_assets.ingest.extract import Extract
 from fr_assets.ingest.source import Source
 from fr_assets.resources.table import INTERNAL, Table
 from fr_assets.settings import Settings
@@ -44,6 +45,8 @@ class Pipeline:
     pages: Sequence[Page] = ()
     rank: int = 100
     hooks: Hooks = field(default_factory=Hooks, metadata=INTERNAL)
+    # More rows for tables that its own sources fill, from the lines of other pipelines' sources.
+    extracts: Sequence[Extract] = field(default=(), metadata=INTERNAL)
 
     @property
     def tables(self) -> list[Table]:

@@ -77,10 +77,17 @@ def _to_format_3(lake: "Lake") -> None:
     )
 
 
+def _to_format_4(lake: "Lake") -> None:
+    texts = dict.fromkeys(("site", "page", "unlisted_host"), "NULL::VARCHAR")
+    _add_columns(lake, "requests", {"bytes": "NULL::BIGINT", **texts})
+    _keep_files_that_are_gone(lake, "sampled_logs edit_logs landing_event_logs landing_request_logs".split())
+
+
 def _keep_files_that_are_gone(lake: "Lake", sources: Sequence[str]) -> None:
     files = ledger.files.c
-    # A fingerprint with a space is marked already, or its file was lost before.
-    records = lake.ledger.files(sources, files.state == FileState.LOADED, ~files.rules.contains(" ")).values()
+    # Any other fingerprint with a space is marked already, or its file was lost before.
+    is_right = ~files.rules.contains(" ") | files.rules.startswith("kept under ")
+    records = lake.ledger.files(sources, files.state == FileState.LOADED, is_right).values()
     with lake.ledger.transaction() as connection:
         ledger.put_files(connection, (replace(each, rules=OF_EARLIER_RELEASE + each.rules) for each in records))
 
@@ -126,4 +133,4 @@ def _with_columns(
     return [replace(new, owner=old.owner, part=old.part) for new in numbered for old in [pieces[int(new.owner)]]]
 
 
-LAKE_FORMAT: Format["Lake"] = Format([_to_format_2, _to_format_3])
+LAKE_FORMAT: Format["Lake"] = Format([_to_format_2, _to_format_3, _to_format_4])

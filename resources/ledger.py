@@ -59,6 +59,15 @@ class FileRecord:
     read_again_at: datetime | None = None
     # The number of its last line, where `lines` leaves out blank ones. It tells a feed how far it has got.
     last_line: int = 0
+    # Of a rotated log: a checksum for each of its first lines, its bytes after decompression, and when it was new.
+    head: bytes | None = None
+    size: int | None = None
+    first_loaded_at: datetime | None = None
+
+    @property
+    def retained_since(self) -> datetime:
+        """What retention counts from. A log that never stops growing must not put it off for ever."""
+        return self.first_loaded_at or self.loaded_at
 
 
 # A query must spell these as they are here for SQLite to use their index.
@@ -84,6 +93,9 @@ files = sa.Table(
     sa.Column("loaded_at", sa.DateTime, nullable=False),
     sa.Column("read_again_at", sa.DateTime),
     sa.Column("last_line", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("head", sa.LargeBinary),
+    sa.Column("size", sa.Integer),
+    sa.Column("first_loaded_at", sa.DateTime),
     sa.Index("files_by_content", "source", "content"),
     sa.Index("files_by_rules", "source", "state", "rules"),
     sa.Index("files_by_stamp", "source", "stamp", "state"),
@@ -155,7 +167,14 @@ class SeenPath:
     signature: str
     outcome: str
     content: str | None = None
+    # Why it is not loaded. An accepted path has one if it is an earlier, shorter copy of a rotated log.
     cause: str | None = None
+    # The rotated log that it holds, whose name its own does not tell.
+    log: str | None = None
+
+    @property
+    def is_usable(self) -> bool:
+        return self.outcome == Outcome.ACCEPTED and not self.cause
 
 
 seen_paths = sa.Table(
@@ -168,6 +187,8 @@ seen_paths = sa.Table(
     sa.Column("cause", sa.Text),
     # See `ingest/listing.py`. It is no field of `SeenPath`, so that writing a new outcome clears it.
     sa.Column("mark", sa.Integer),
+    sa.Column("log", sa.Text),
+    sa.Index("sightings_by_log", "log", sqlite_where=sa.text("log IS NOT NULL")),
 )
 
 
@@ -400,11 +421,14 @@ class Ledger:
         return [stamp for (stamp,) in self.select(sa.select(files.c.stamp).where(files.c.source == source, counting))]
 
     def seen_paths(self, *conditions: sa.ColumnElement[bool], **equal: str) -> dict[str, SeenPath]:
-        query = sa.select(*seen_paths.c["path", "signature", "outcome", "content", "cause"])
+        query = sa.select(*seen_paths.c["path", "signature", "outcome", "content", "cause", "log"])
         return {row[0]: SeenPath(*row) for row in self.select(query.where(*conditions).filter_by(**equal))}
 
     def seen_at(self, paths: Iterable[str]) -> dict[str, SeenPath]:
         return self.seen_paths(seen_paths.c.path.in_(_as_subquery(paths)))
+
+    def seen_holding(self, logs: Iterable[str]) -> dict[str, SeenPath]:
+        return self.seen_paths(seen_paths.c.log.is_not(None), seen_paths.c.log.in_(_as_subquery(logs)))
 
     def not_accepted(self) -> dict[str, SeenPath]:
         return self.seen_paths(seen_paths.c.outcome.in_([Outcome.REFUSED, Outcome.UNRECOGNISED]))

@@ -110,4 +110,15 @@ def _add_expired_ids(connection: sa.Connection) -> None:
     )
 
 
-LEDGER_FORMAT = Format([_add_health_record, _to_version_3, _add_last_line, _add_expired_ids])
+def _add_rotated_logs(connection: sa.Connection) -> None:
+    for statement in (
+        "ALTER TABLE files ADD COLUMN head BLOB",
+        "ALTER TABLE files ADD COLUMN size INTEGER",
+        "ALTER TABLE files ADD COLUMN first_loaded_at DATETIME",
+        "ALTER TABLE sightings ADD COLUMN log TEXT",
+        "CREATE INDEX sightings_by_log ON sightings (log) WHERE log IS NOT NULL",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+LEDGER_FORMAT = Format([_add_health_record, _to_version_3, _add_last_line, _add_expired_ids, _add_rotated_logs])

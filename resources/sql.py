@@ -1,7 +1,7 @@
 """SQL files, their bound parameters, and the fingerprints that say when rules have changed."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -60,6 +60,13 @@ def sql_beside(module_file: str) -> Callable[[str], Sql]:
     """`sql = sql_beside(__file__)` makes `sql("daily")` stand for the file `sql/daily.sql` beside the module."""
     folder = Path(module_file).parent / "sql"
     return lambda name: Sql(folder / f"{name}.sql")
+
+
+def chained(queries: Sequence[Sql]) -> str:
+    """The last query, which can read each of the others by its name."""
+    *first, last = queries
+    chain = "WITH " + ",\n".join(f"{each.name} AS (\n{each.text}\n)" for each in first) if first else ""
+    return f"{chain}\nFROM (\n{last.text}\n)"
 
 
 def parameters_used(query: str, parameters: Mapping[str, object]) -> dict[str, object]:

@@ -100,6 +100,8 @@ def settings():
 
 def sources(catalog):
     yield "A name may end in `.gz`, `.bz2`, `.xz` or `.zst` besides. The first source that matches gets the file."
+    rotated = ", ".join(f"`{each.name}`" for each in catalog.sources if each.is_rotated)
+    yield f"The files of {rotated} are [known by their first lines](../access-logs.md#formats)."
     rows = [
         (f"`{each.name}`", f"`{each.example}`", each.description, ", ".join(f"`{t.name}`" for t in each.outputs))
         for each in catalog.sources

@@ -44,7 +44,8 @@ class Catalog(Graph):
         ]
         self.hooks = [pipeline.hooks for pipeline in self.pipelines]
         self.pages = [page for pipeline in self.pipelines for page in pipeline.pages]
-        self.sources = [source for pipeline in self.pipelines for source in pipeline.sources]
+        extracts = [extract for pipeline in self.pipelines for extract in pipeline.extracts]
+        self.sources = [source.with_extracts(extracts) for pipeline in self.pipelines for source in pipeline.sources]
         self.feeds = topic_feeds(settings, self.sources, load_errors)
         self.ingest = Ingest(self.sources, self.feeds)
         steps = [self.ingest, *(step for pipeline in self.pipelines for step in pipeline.steps), *to_iceberg.values()]

@@ -55,7 +55,7 @@ class Names:
                 raise DeclarationError(f"the {kind} name {name} is taken by {owner}")
             claimed[kind, name] = f"the pipeline {pipeline.name}"
         sources = [*self._sources, *pipeline.sources]
-        for source in pipeline.sources:
+        for source in (each for each in pipeline.sources if not each.is_rotated):
             _check_not_shadowed(source, sources)
         self._owners |= claimed
         self._sources = sources

@@ -70,18 +70,19 @@ def backfill(first: date, last: date, selected: tuple[str, ...]) -> None:
 def retract(filenames: tuple[str, ...]) -> None:
     """Take a file's contribution back out, everywhere.
 
-    The same content stays out, even in the inbox, until its own path is given to `run`. The name of a backtrack task
-    takes out what the task wrote; where projects share that name, give its path.
+    The same content stays out, even in the inbox, until its own path is given to `run`. For an access log, give its
+    path or the name that `status` shows. The name of a backtrack task takes out what the task wrote; where projects
+    share that name, give its path.
     """
     from fr_assets.cli.session import Session
     from fr_assets.graph.step import Request
-    from fr_assets.ingest.raw_file import filename_of
+    from fr_assets.ingest.inbox_files import name_in_ledger
     from fr_assets.ingest.step import check_retractable
 
     with Session() as session:
         claimed = {hooks: hooks.retractable(session.home, filenames) for hooks in session.catalog.hooks}
         raw = (name for name in filenames if not any(name in each for each in claimed.values()))
-        names = tuple(dict.fromkeys(map(filename_of, raw)))
+        names = tuple(dict.fromkeys(name_in_ledger(session.home, session.catalog.sources, each) for each in raw))
         check_retractable(session.home, names)
         for hooks, own in claimed.items():
             if own:

@@ -12,6 +12,7 @@ from fr_assets.graph.step import Report, Request
 from fr_assets.health.look import Health
 from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
+from fr_assets.ingest.names import ERROR_LOG
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.resources.ledger import Outcome, SeenPath
 from fr_assets.text.formats import plural
@@ -54,10 +55,13 @@ def show_files_left_out(home: Home, seen_paths: list[SeenPath], request: Request
     unrecognised = [each for each in seen_paths if each.outcome == Outcome.UNRECOGNISED]
     refused += [each for each in unrecognised if Path(each.path) in request.paths]
     taken_out = set(home.ledger.retracted())
-    accepted = [each.path for each in seen_paths if each.outcome == Outcome.ACCEPTED]
-    retracted = [path for path in accepted if filename_of(path) in taken_out]
+    accepted = [each for each in seen_paths if each.outcome == Outcome.ACCEPTED]
+    retracted = [each.path for each in accepted if (each.log or filename_of(each.path)) in taken_out]
     show_list("Retracted, and left out until given to `fr-assets run` by name", retracted)
-    show_list("Matching no source, so not loaded", [each.path for each in unrecognised if each not in refused])
+    unwanted = [each.path for each in unrecognised if each not in refused]
+    show_list(
+        "Matching no source, so not loaded", [each for each in unwanted if not ERROR_LOG.fullmatch(filename_of(each))]
+    )
     for each in refused:
         say(f"Refused {each.path}: {each.cause}.", "red", stderr=True)
     return bool(refused)

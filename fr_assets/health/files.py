@@ -13,15 +13,19 @@ from fr_assets.health.problem import Problem, Severity
 from fr_assets.health.tables import behind
 from fr_assets.home import Home
 from fr_assets.ingest.duplicates import duplicates
-from fr_assets.ingest.inbox import TEMPORARY_NAME, InboxScan, source_meant_for
+from fr_assets.ingest.inbox import InboxScan
+from fr_assets.ingest.names import TEMPORARY_NAME, is_passed_over, source_meant_for
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath, files, flawed_files
+from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath, file_totals, files, flawed_files
 from fr_assets.resources.table import Days
 from fr_assets.text.formats import plural
 from fr_assets.text.sentences import listed
+
+# Scanners send a few requests with nonsense in any parameter.
+FEWEST_BAD_EXTRACTS = 10
 
 
 def file_problems(home: Home, catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
@@ -29,12 +33,13 @@ def file_problems(home: Home, catalog: Catalog, inbox: InboxScan) -> Iterator[Pr
     yield from _left_out(home, catalog.sources, inbox)
     yield from _waiting(catalog, inbox)
     yield from _bad_lines(home, by_name)
+    yield from _bad_extracts(home, catalog.sources)
     yield from _duplicates(home, by_name)
     yield from _under_old_rules(home, catalog)
 
 
 def files_left_out(home: Home, inbox: InboxScan) -> list[SeenPath]:
-    """The files that are present and not loaded, less the temporary ones. A refusal stands until a run lifts it."""
+    """The files that are present and not loaded, less those passed over. A refusal stands until a run lifts it."""
     found = home.ledger.not_accepted()
     for file in inbox.pending:
         for path in file.copies:
@@ -43,11 +48,13 @@ def files_left_out(home: Home, inbox: InboxScan) -> list[SeenPath]:
             elif path in found and found[path].outcome == Outcome.UNRECOGNISED:
                 del found[path]
     gone = {each.path for each in inbox.departed}
-    return [
-        each
-        for path, each in sorted(found.items())
-        if path not in gone and not TEMPORARY_NAME.fullmatch(filename_of(path))
-    ]
+    return [each for path, each in sorted(found.items()) if path not in gone and not _is_harmless(each)]
+
+
+def _is_harmless(seen: SeenPath) -> bool:
+    """An error log is refused only if a user's source wants it."""
+    filename = filename_of(seen.path)
+    return bool(TEMPORARY_NAME.fullmatch(filename)) if seen.outcome == Outcome.REFUSED else is_passed_over(filename)
 
 
 def _left_out(home: Home, sources: Sequence[Source], inbox: InboxScan) -> Iterator[Problem]:
@@ -67,8 +74,11 @@ def _waiting(catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
     by_source = defaultdict(list)
     for file in inbox.pending:
         if file.source:
-            by_source[file.source].append(file.filename)
-    for source, names in by_source.items():
+            by_source[file.source].append(file)
+    for source, waiting in by_source.items():
+        names, first = [file.filename for file in waiting], waiting[0]
+        # A busy server's log always has lines that wait, but they are new ones after each run.
+        progress = f" after {first.record.last_line}" if first.logs and first.record else ""
         message = f"{plural(len(names), 'file')} waiting for a run: {listed(names)}."
         yield Problem(
             Severity.WARNING,
@@ -76,7 +86,7 @@ def _waiting(catalog: Catalog, inbox: InboxScan) -> Iterator[Problem]:
             source.name,
             message,
             behind(catalog, [source.key]),
-            waiting_for=names[0],
+            waiting_for=names[0] + progress,
         )
 
 
@@ -95,6 +105,29 @@ def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
     for record in flawed(~flawed_files.c.lines_add_up):
         message, name = "Its lines do not add up: the source's SQL must give one row for each.", checks.LINES_ADD_UP
         yield Problem(Severity.ERROR, name, record.filename, message, of_source(sources[record.source], name))
+
+
+def _bad_extracts(home: Home, sources: Sequence[Source]) -> Iterator[Problem]:
+    """An extract takes few of a file's lines, so all of them could be invalid and yet be a small share of the file."""
+    extracting = {source.name: source for source in sources if source.extracts}
+    totals = sa.select(file_totals.c.source).where(
+        file_totals.c.source.in_(extracting), file_totals.c.outcome == "invalid"
+    )
+    if not home.ledger.select(totals.limit(1)):
+        return
+    records = home.ledger.files(extracting, files.c.filename.in_(sa.select(flawed_files.c.filename)))
+    for record in records.values():
+        for extract in extracting[record.source].extracts:
+            reasons = Counter({why: n for why, n in record.invalid.items() if why.startswith(extract.start_of_reasons)})
+            if (invalid := reasons.total()) < FEWEST_BAD_EXTRACTS:
+                continue
+            lines = invalid + sum(piece.rows for piece in home.ledger.pieces(extract.table, owners=[record.filename]))
+            if invalid > lines * home.settings.max_invalid_share:
+                mostly = reasons.most_common()[0][0].removeprefix(extract.start_of_reasons)
+                message = f"{invalid:,} of its {lines:,} lines for {extract.table.name} are invalid, mostly: {mostly}."
+                name = checks.FEW_INVALID_LINES
+                subject = f"{record.filename} for {extract.table.name}"
+                yield Problem(Severity.WARNING, name, subject, message, (CheckKey(extract.table.key, name),))
 
 
 def _duplicates(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from fr_assets.home import Home
 from fr_assets.ingest.growth import is_longer
-from fr_assets.ingest.inbox import InboxFile, signature_to_record
+from fr_assets.ingest.inbox_files import InboxFile, signature_to_record
+from fr_assets.ingest.log_versions import compare_versions
 from fr_assets.ingest.raw_file import Refused, content_of
 from fr_assets.resources.ledger import FileState, Outcome, SeenPath
 
@@ -15,6 +16,8 @@ def compare_copies(home: Home, file: InboxFile) -> list[SeenPath]:
     signature, record, paths = file.signature, file.record, sorted(file.copies)
     if file.source is None:
         return [file.not_loaded(path) for path in paths]
+    if file.logs:
+        return compare_versions(file)
     if record and record.state == FileState.INHERITED:
         return [SeenPath(path, signature, Outcome.ACCEPTED, record.content) for path in paths]
     if _needs_no_comparing(home, file):

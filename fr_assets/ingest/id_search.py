@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from fr_assets.graph.graph import Graph
 from fr_assets.ingest.header import HEADER_WITHIN_LINES, SEPARATORS, plain_name, split_line
-from fr_assets.ingest.inbox import source_meant_for
 from fr_assets.ingest.lines import MAX_LINE_BYTES
 from fr_assets.ingest.listing import Walk
 from fr_assets.ingest.mentions import WORD_LENGTH, Mentions
+from fr_assets.ingest.names import source_meant_for
 from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import Refused, filename_of, open_raw
 from fr_assets.ingest.replacing import free_text_columns
@@ -143,7 +143,7 @@ class IdSearch:
 
     def _lines_like_an_id(self, file: Path) -> Iterator[tuple[int, str, Header | None]]:
         """Each with its number, and the file's header if it has one."""
-        with open_raw(file) as raw:
+        with open_raw(file, is_live=True) as raw:
             number, header = 1, None
             while block := (raw.read() + raw.readline(MAX_LINE_BYTES)).replace(b"\r\n", b"\n").replace(b"\r", b"\n"):
                 header = _header(block, self._pseudonyms.column) if number == 1 else header

@@ -1,77 +1,29 @@
-"""Deciding which raw files need reading, from their names and the ledger, without opening them."""
+"""Deciding which raw files need reading, from their names and the ledger, and the first lines of rotated logs."""
 
 import os
-import re
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fr_assets.graph.step import Request
 from fr_assets.home import Home
+from fr_assets.ingest.inbox_files import InboxFile, files_at, identify, signature_to_record
 from fr_assets.ingest.listing import Listing, Walk
 from fr_assets.ingest.raw_file import (
     COMPRESSION_SUFFIXES,
-    UNREADABLE,
-    USUAL_EXPANSION,
-    Refused,
     filename_of,
     is_from_feed,
-    state_of,
 )
 from fr_assets.ingest.rereading import to_read_again, with_events_to_redo, with_rows_missing
+from fr_assets.ingest.rotation import places_of
 from fr_assets.ingest.source import NameFacts, Source
 from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
-from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days
 
-# What rsync, editors and browsers call a file until it is complete, and what file managers leave behind.
-TEMPORARY_NAME = re.compile(
-    r"(\.|~\$).*|Thumbs\.db|desktop\.ini|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|swp))"
-)
-RETRY_SECONDS = 600
-# Every source is asked each of these before any is asked the next.
-NAME_READERS = (Source.read_name, Source.refuse_near_miss, Source.read_unwanted_name)
-
-
-@dataclass
-class InboxFile:
-    """All copies of a raw file: the paths that share one file name."""
-
-    filename: str
-    copies: dict[str, os.stat_result]
-    source: Source | None = None
-    facts: NameFacts = field(default_factory=NameFacts)
-    # Why the name cannot be used.
-    misnamed: str | None = None
-    record: FileRecord | None = None
-    redo: bool = False
-    # True if the user gave this file's own path to `run`, which overrides a retraction.
-    named: bool = False
-
-    @property
-    def signature(self) -> str:
-        """Changes when any copy or the rules change. For a file without a source, it depends only on `misnamed`."""
-        if self.source is None:
-            return fingerprint(self.misnamed)
-        return fingerprint(self.source.rules, sorted((path, state_of(each)) for path, each in self.copies.items()))
-
-    def not_loaded(self, path: str) -> SeenPath:
-        """The outcome for a copy whose name matches no source."""
-        outcome = Outcome.REFUSED if self.misnamed else Outcome.UNRECOGNISED
-        cause = self.misnamed or "its name matches no source in docs/reference/sources.md"
-        if self.record and self.record.state == FileState.LOADED:
-            cause += ", but its earlier rows count until it is retracted"
-        return SeenPath(path, self.signature, outcome, cause=cause)
-
-    @property
-    def likely_text_bytes(self) -> int:
-        return max(
-            each.st_size * (USUAL_EXPANSION if path.endswith(COMPRESSION_SUFFIXES) else 1)
-            for path, each in self.copies.items()
-        )
+# A busy server's log never rests, so the sensor takes it after this long all the same.
+LONGEST_WAIT = timedelta(minutes=1)
 
 
 @dataclass
@@ -110,28 +62,27 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing:
         paths = listing.paths
     else:
         # Retracted files are among them because a run names those that it leaves out.
-        names = [*map(filename_of, listing.unmarked), *outdated, *incomplete, *home.ledger.retracted()]
+        names = [*map(filename_of, listing.unmarked), *outdated, *incomplete, *(retracted := home.ledger.retracted())]
+        names += map(filename_of, home.ledger.seen_holding(retracted) if retracted else ())
         paths = listing.paths_named([*names, *map(filename_of, listing.gone)])
     present = listing.statuses(paths)
-    copies: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
-    for path, status in (present | given).items():
-        copies[path if path in unreadable else filename_of(path)][path] = status
-    if request.paths:
-        copies = {name: each for name, each in copies.items() if not given.keys().isdisjoint(each)}
-    for filename, record in (outdated | incomplete).items():
-        if filename not in copies:
-            if elsewhere := _copies_at_last_path(record):
-                copies[filename] = elsewhere
+    wanted = outdated | incomplete
+    elsewhere = dict(Walk([Path(path) for path in places_of(home, [each for each in wanted.values() if each.head])]))
+    found, emptied = files_at(home, sources, elsewhere | present | given, unreadable)
+    result.departed += emptied
+    asked_for = given.keys() if request.paths else present.keys()
+    found = {key: file for key, file in found.items() if key in wanted or not asked_for.isdisjoint(file.copies)}
+    for filename, record in wanted.items():
+        if filename not in found:
+            if at_last_path := _copies_at_last_path(record):
+                found[filename] = identify(filename, at_last_path, sources)
             elif filename in outdated:
                 result.lost.append(record)
-    seen_paths = home.ledger.seen_at(path for each in copies.values() for path in each)
+    seen_paths = home.ledger.seen_at(path for each in found.values() for path in each.copies)
 
     # Most files have an unchanged signature, so their ledger records need not be fetched.
     to_check = []
-    for filename in sorted(copies):
-        file = _identify(filename, copies[filename], sources)
-        if filename in unreadable:
-            file = InboxFile(filename, copies[filename], misnamed=f"it cannot be looked into ({unreadable[filename]})")
+    for filename, file in sorted(found.items()):
         if file.source and file.source not in selected:
             continue
         file.named = not named.isdisjoint(file.copies)
@@ -143,9 +94,12 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing:
         if unchanged and file.copies.keys() <= present.keys():
             unmarked = (each for each in seen if each.outcome == Outcome.ACCEPTED and each.path in listing.unmarked)
             result.marks |= {each: listing.mark_of(file.copies[each.path]) for each in unmarked}
+        if filename in outdated and unchanged and all(_is_earlier_copy(each) for each in seen):
+            result.lost.append(outdated[filename])
+            continue
         # A file that was refused as it is now would only be refused again.
         if filename in incomplete or (filename in outdated and (unchanged or outdated[filename].read_again_at)):
-            file.redo |= not unchanged or any(each.outcome == Outcome.ACCEPTED for each in seen)
+            file.redo |= not unchanged or any(each.is_usable for each in seen)
         if request.paths or request.redo or file.redo or not unchanged:
             to_check.append((file, seen))
         else:
@@ -163,16 +117,14 @@ def scan_inbox(home: Home, sources: Sequence[Source], request: Request, listing:
     return result
 
 
+def _is_earlier_copy(seen: SeenPath) -> bool:
+    return seen.outcome == Outcome.ACCEPTED and not seen.is_usable
+
+
 def _signature_unchanged(file: InboxFile, seen: list[SeenPath]) -> bool:
-    expected = file.signature
     return len(seen) == len(file.copies) and all(
-        each.signature == signature_to_record(expected, each.cause) for each in seen
+        each.signature == signature_to_record(file.signature_of(each.path), each.cause) for each in seen
     )
-
-
-def signature_to_record(signature: str, cause: str | None) -> str:
-    """The signature to record for a path. For an unreadable file it expires, so that the file is tried again."""
-    return f"{signature} {time.time() // RETRY_SECONDS}" if cause and cause.startswith(UNREADABLE) else signature
 
 
 def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
@@ -185,32 +137,7 @@ def _needs_reading(file: InboxFile, seen: list[SeenPath], given: bool) -> bool:
     if file.record.state == FileState.RETRACTED and file.named:
         return True
     # A path outside the inbox may hold an old version, since replaced by a load from another path.
-    return any(each.outcome == Outcome.ACCEPTED and each.content != file.record.content for each in seen)
-
-
-def source_meant_for(filename: str, sources: Sequence[Source]) -> tuple[Source | None, NameFacts]:
-    """Also for a name that is refused, if it can be told whose it is."""
-    for ask in NAME_READERS:
-        for source in sources:
-            try:
-                if facts := ask(source, filename):
-                    return source, facts
-            except Refused:
-                return source, NameFacts()
-    return None, NameFacts()
-
-
-def _identify(filename: str, copies: dict[str, os.stat_result], sources: Sequence[Source]) -> InboxFile:
-    if TEMPORARY_NAME.fullmatch(filename):
-        return InboxFile(filename, copies)
-    try:
-        for ask in NAME_READERS:
-            for source in sources:
-                if facts := ask(source, filename):
-                    return InboxFile(filename, copies, source, facts)
-    except Refused as refusal:
-        return InboxFile(filename, copies, misnamed=str(refusal))
-    return InboxFile(filename, copies)
+    return any(each.is_usable and each.content != file.record.content for each in seen)
 
 
 def _departed(home: Home, listing: Listing) -> list[SeenPath]:
@@ -237,7 +164,19 @@ def _may_have_events_in(file: InboxFile, days: Days) -> bool:
 def _has_settled(file: InboxFile, rest: float, head_start: float) -> bool:
     if is_from_feed(file.filename):
         return True
+    if file.logs and _has_waited_long(file):
+        return True
     # Some of the rest is always asked for, or a file that is still being copied would start run after run.
     seconds = max(rest - head_start, rest / 4)
     # Use the earlier time: a file copied from a machine whose clock is ahead has an mtime in the future.
     return all(time.time() - min(each.st_mtime, each.st_ctime) >= seconds for each in file.copies.values())
+
+
+def _has_waited_long(file: InboxFile) -> bool:
+    """True for a plain log that is new, or has grown for some time. One that has shrunk is being written anew."""
+    if any(path.endswith(COMPRESSION_SUFFIXES) for path in file.copies):
+        return False
+    if not (record := file.record):
+        return True
+    has_grown = max(each.st_size for each in file.copies.values()) >= (record.size or 0)
+    return has_grown and datetime.now(UTC).replace(tzinfo=None) - record.loaded_at > LONGEST_WAIT

@@ -1,6 +1,6 @@
 """Readers turn a raw file into numbered lines. The one here is for logs, which have one record a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -15,6 +15,8 @@ KEPT_CHARACTERS = 1000
 # What a line costs beyond its bytes, so that a file of tiny lines meets the limit on expansion sooner.
 LINE_OVERHEAD_BYTES = 64
 INSPECTED_LINES = 10_000
+# The `problem` of a half-written last line of a rotated log, which is ignored and not invalid.
+UNFINISHED = "its line is not finished yet"
 
 # `problem` is the reason for which the reader itself found a line invalid.
 LINES = pa.schema({"line_number": pa.int64(), "line": pa.string(), "problem": pa.string()})
@@ -40,6 +42,8 @@ class TextLines:
     schema: ClassVar[pa.Schema] = LINES
     # No line of up to this many bytes has a `problem`, which spares a call for each ordinary line.
     harmless_bytes: ClassVar[int] = MAX_LINE_BYTES
+    # Whether a last line that `looks_cut` is only left out, and does not get its file refused.
+    waits_for_cut_line: ClassVar[bool] = False
 
     # A subclass that can tell a wrong or cut file by its lines overrides the next three methods.
 
@@ -62,19 +66,22 @@ class TextLines:
             text = block.decode("utf-8-sig" if first_number == 1 else "utf-8", errors="replace")
             lines = _split(text.replace("\r\n", "\n") if "\r" in text else text)
             # A compressed file that passes its checksum is whole, whatever its last line.
-            if len(lines) and not text.endswith("\n") and not raw.is_compressed:
-                last = lines[-1].as_py()
-                if last.strip() and not self.problem(last.encode()) and self.looks_cut(last):
-                    number = first_number + len(lines) - 1
-                    raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
+            is_cut = bool(len(lines)) and not text.endswith("\n") and not raw.is_compressed and self._ends_cut(lines)
+            if is_cut and not self.waits_for_cut_line:
+                number = first_number + len(lines) - 1
+                raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")
             raw.count_against_limit(len(lines) * LINE_OVERHEAD_BYTES)
             # In a feed, a wrong record is one rejected line, even if it comes first.
             if first_number == 1 and not is_from_feed(filename_of(str(raw.path))):
                 self.inspect(lines[:INSPECTED_LINES].to_pylist())
-            yield self._batch(lines, first_number)
+            yield self._batch(lines, first_number, is_cut)
             raw.lines += len(lines)
 
-    def _batch(self, lines: pa.StringArray, first_number: int) -> pa.RecordBatch:
+    def _ends_cut(self, lines: pa.StringArray) -> bool:
+        last = lines[-1].as_py()
+        return bool(last.strip()) and not self.problem(last.encode()) and self.looks_cut(last)
+
+    def _batch(self, lines: pa.StringArray, first_number: int, is_cut: bool) -> pa.RecordBatch:
         import pyarrow.compute as pc
 
         numbers, problems = pa.arange(first_number, first_number + len(lines)), pa.nulls(len(lines), pa.string())
@@ -90,8 +97,23 @@ class TextLines:
         if pc.starts_with(lines, STAND_IN).true_count:
             records, reasons = zip(*map(read_stand_in, lines.to_pylist()), strict=True)
             lines, problems = pa.array(records, pa.string()), pc.coalesce(problems, pa.array(reasons, pa.string()))
+        if is_cut:
+            problems = pa.concat_arrays([problems[:-1], pa.array([UNFINISHED])])
         batch = pa.record_batch([numbers, lines, problems], schema=LINES)
         return batch.filter(pc.invert(blank)) if blank.true_count else batch
+
+
+@dataclass(frozen=True)
+class RotatedLines(TextLines):
+    """The reader of a log that a server appends to, and that rotation renames. See `rotation.py`."""
+
+    waits_for_cut_line: ClassVar[bool] = True
+    # Its format, for the refusal of a file that has none that is known.
+    expected: ClassVar[str]
+
+    def first_record(self, lines: Sequence[str]) -> tuple[int, str] | None:
+        """The index of the first line that is a record of this format, and its day as YYYYMMDD."""
+        raise NotImplementedError
 
 
 def _split(text: str) -> pa.StringArray:

@@ -1,9 +1,11 @@
 """What the ledger records of a file that was parsed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from fr_assets.ingest.inbox import signature_to_record
+from fr_assets.ingest.inbox_files import signature_to_record
 from fr_assets.ingest.parse import ParsedFile
 from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
@@ -30,17 +32,21 @@ def refuse_if_it_erases(parsed: ParsedFile, earlier: FileRecord | None) -> None:
         )
 
 
-def after_parsing(seen_path: SeenPath, parsed: ParsedFile) -> SeenPath:
-    if seen_path.outcome != Outcome.ACCEPTED:
-        return seen_path
-    if parsed.refusal:
-        signature = signature_to_record(seen_path.signature, parsed.refusal)
-        return SeenPath(seen_path.path, signature, Outcome.REFUSED, cause=parsed.refusal)
-    return replace(seen_path, content=parsed.content)
+def after_parsing(seen: list[SeenPath], parsed: ParsedFile) -> Iterator[SeenPath]:
+    """Nothing for a log that was rotated meanwhile, which leaves it to the next run."""
+    for each in () if parsed.was_rotated else seen:
+        if not each.is_usable:
+            yield each
+        elif parsed.refusal:
+            signature = signature_to_record(each.signature, parsed.refusal)
+            yield SeenPath(each.path, signature, Outcome.REFUSED, cause=parsed.refusal, log=each.log)
+        else:
+            yield replace(each, content=parsed.content) if Path(each.path) == parsed.path else each
 
 
 def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, clock: datetime) -> FileRecord:
     same = earlier if earlier and earlier.state == FileState.LOADED and earlier.content == parsed.content else None
+    first_loaded_at = earlier.retained_since if earlier and earlier.state == FileState.LOADED else clock
     read_again_at = parsed.read_again_at
     if read_again_at and same and same.read_again_at and same.read_again_at <= clock:
         read_again_at = max(read_again_at, clock + PAUSE_BETWEEN_READINGS)
@@ -63,4 +69,7 @@ def record_of(source: Source, parsed: ParsedFile, earlier: FileRecord | None, cl
         loaded_at=same.loaded_at if same else clock,
         read_again_at=read_again_at,
         last_line=parsed.last_line,
+        head=parsed.head,
+        size=parsed.size if parsed.head else None,
+        first_loaded_at=first_loaded_at if parsed.head else None,
     )

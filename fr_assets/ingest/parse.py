@@ -10,7 +10,9 @@ import duckdb
 import pyarrow as pa
 
 from fr_assets.ingest.growth import GrowthNote, LoadedPrefix
-from fr_assets.ingest.raw_file import Refused, open_raw
+from fr_assets.ingest.lines import UNFINISHED
+from fr_assets.ingest.log_head import RotatedMeanwhile, open_log
+from fr_assets.ingest.raw_file import Refused
 from fr_assets.ingest.source import MACROS, NameFacts, Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources import duck
@@ -45,6 +47,8 @@ SELECT origin.file AS file, origin.line_number AS line_number,
 FROM ({query})
 """
 
+IGNORE_UNFINISHED = "UPDATE judged SET ignored = invalid, invalid = NULL WHERE invalid = $unfinished"
+
 # Invalid lines are not considered, so that a bad line cannot make a later good one with its id a duplicate.
 MARK_DUPLICATES = """
 UPDATE judged SET ignored = $duplicate
@@ -67,15 +71,24 @@ WHERE file = $file AND {ID_HASH} IN (FROM repeated)
 """
 
 KEPT = """
-SELECT *, ($filenames::VARCHAR[])[file + 1] AS filename FROM judged
+SELECT *, ($filenames::VARCHAR[])[file + 1] AS filename FROM {judged}
 WHERE invalid IS NULL AND (ignored IS NULL OR list_contains($kept_reasons::VARCHAR[], ignored))
     AND list_contains($readable::INTEGER[], file)
 """
 
 REJECTED = """
 SELECT file, ($filenames::VARCHAR[])[file + 1] AS filename, line_number, invalid AS reason, rejected_line AS line
-FROM judged WHERE invalid IS NOT NULL AND list_contains($readable::INTEGER[], file)
+FROM ({judged}) WHERE invalid IS NOT NULL AND list_contains($readable::INTEGER[], file)
 ORDER BY file, line_number
+"""
+
+EXTRACT = """
+CREATE TEMP TABLE {name} AS
+WITH kept AS NOT MATERIALIZED ({kept})
+SELECT origin.file AS file, origin.line_number AS line_number, $start_of_reasons || invalid AS invalid,
+    CASE WHEN invalid IS NOT NULL THEN origin.line END AS rejected_line, CAST(ignored AS VARCHAR) AS ignored,
+    * EXCLUDE (origin, invalid, ignored)
+FROM ({query})
 """
 
 # The rules may call an event's time anything, so every column of a time is looked at.
@@ -96,8 +109,12 @@ class ParsedFile:
     # Whether to keep what it takes to read the file's later lines alone, and what was kept of its earlier ones.
     may_grow: bool = False
     prefix: LoadedPrefix | None = None
+    # Of a rotated log.
+    head: bytes | None = None
+    was_rotated: bool = False
     refusal: str | None = None
     content: str = ""
+    size: int = 0
     lines: int = 0
     last_line: int = 0
     consumed: int = 0
@@ -140,14 +157,18 @@ def parse(
         **source.parameters,
         "clock": clock,
         "duplicate": DUPLICATE,
+        "unfinished": UNFINISHED,
         "kept_reasons": list(source.kept_reasons),
         "filenames": filenames,
+        "names_on_disk": [each.path.name for each in parsed_files],
         "stamps": [each.facts.stamp for each in parsed_files],
         "sample_rates": [each.facts.sample_rate for each in parsed_files],
     }
     reuse_large_buffers()
     cursor.execute(MACROS.text)
-    source.prepare(cursor)
+    # Extracts may share their macros.
+    for prepare in dict.fromkeys([source.prepare, *(each.prepare for each in source.extracts)]):
+        prepare(cursor)
     schema = source.reader.schema.append(pa.field("file", pa.int32()))
     raised: list[BaseException] = []
     stream = pa.RecordBatchReader.from_batches(schema, _batches(source, parsed_files, progress, raised))
@@ -160,6 +181,8 @@ def parse(
         if raised:
             raise raised[0] from None
         raise
+    if source.is_rotated:
+        duck.execute(cursor, IGNORE_UNFINISHED, parameters)
     duck.execute(cursor, MARK_DUPLICATES, parameters)
     for number, each in enumerate(parsed_files):
         if each.may_grow and not each.refusal:
@@ -169,18 +192,26 @@ def parse(
         _schedule_future_lines(cursor, parsed_files, clock)
 
     parameters["readable"] = [number for number, each in enumerate(parsed_files) if not each.refusal]
+    kept, judgements = KEPT.format(judged="judged"), ["judged"]
     queries = {
-        table: f"WITH kept AS NOT MATERIALIZED ({KEPT}) FROM (\n{sql.text}\n)" if sql else KEPT
+        table: (f"WITH kept AS NOT MATERIALIZED ({kept}) FROM (\n{sql.text}\n)" if sql else kept, parameters)
         for table, sql in source.outputs.items()
     }
+    for extract in source.extracts:
+        judgements.append(name := f"judged_for_{extract.table.name}")
+        own = {**parameters, **extract.parameters, "start_of_reasons": extract.start_of_reasons}
+        duck.execute(cursor, EXTRACT.format(name=name, kept=kept, query=extract.query), own)
+        _count_invalid_extracts(cursor, name, parsed_files)
+        queries[extract.table] = KEPT.format(judged=name), own | {"kept_reasons": list(extract.kept_reasons)}
     if any(each.invalid for each in parsed_files):
-        queries[REJECTED_LINES] = REJECTED
+        judged = " UNION ALL ".join(f"SELECT file, line_number, invalid, rejected_line FROM {n}" for n in judgements)
+        queries[REJECTED_LINES] = REJECTED.format(judged=judged), parameters
     pieces = defaultdict(list)
-    for table, query in queries.items():
+    for table, (query, values) in queries.items():
         if table in source.outputs and source.outputs[table] is None:
-            duck.write_by_piece(cursor, table, query, parameters, staging / table.name)
+            duck.write_by_piece(cursor, table, query, values, staging / table.name)
         else:
-            duck.write(cursor, table, query, parameters, staging / table.name, owned=True)
+            duck.write(cursor, table, query, values, staging / table.name, owned=True)
         for piece in duck.collect(cursor, table, staging / table.name, filenames):
             pieces[piece.owner].append(piece)
     for each in parsed_files:
@@ -219,19 +250,19 @@ def _batches(
 ) -> Iterator[pa.RecordBatch]:
     for number, parsed in enumerate(parsed_files):
         try:
-            with open_raw(parsed.path) as raw:
+            with open_log(parsed.path, parsed.head) as raw:
                 if (old := parsed.prefix) and not raw.skip(old.note.size, old.note.content, old.note.lines):
                     parsed.prefix = None
                 for batch in source.reader.batches(raw):
                     parsed.lines += batch.num_rows
                     progress(f"Reading {parsed.path.name} ({parsed.lines:,} lines)")
                     yield batch.append_column("file", pa.repeat(pa.scalar(number, pa.int32()), batch.num_rows))
-                parsed.content, parsed.last_line = raw.content(), raw.lines
+                parsed.content, parsed.size, parsed.last_line = raw.content(), raw.size, raw.lines
                 # Without a line end, the last line may yet become another.
                 if parsed.may_grow and raw.ends_in_line_feed:
                     parsed.note = GrowthNote(parsed.content, source.rules_to_record, raw.size, raw.lines)
         except Refused as refusal:
-            parsed.refusal = str(refusal)
+            parsed.refusal, parsed.was_rotated = str(refusal), isinstance(refusal, RotatedMeanwhile)
         except BaseException as error:
             raised.append(error)
             raise
@@ -247,6 +278,14 @@ def _count_outcomes(cursor: duck.Connection, parsed_files: Sequence[ParsedFile])
             parsed.ignored[ignored] = count
         else:
             parsed.consumed = count
+
+
+def _count_invalid_extracts(cursor: duck.Connection, judged: str, parsed_files: Sequence[ParsedFile]) -> None:
+    reasons = f"SELECT file, invalid, count(*) FROM {judged} WHERE invalid IS NOT NULL GROUP BY ALL"
+    for number, invalid, count in cursor.execute(reasons).fetchall():
+        parsed = parsed_files[number]
+        parsed.invalid = dict(sorted((parsed.invalid | {invalid: count}).items()))
+        parsed.consumed -= count
 
 
 def _schedule_future_lines(cursor: duck.Connection, parsed_files: Sequence[ParsedFile], clock: datetime) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from fr_assets.graph.step import Run
 from fr_assets.ingest.growth import loaded_prefix, may_grow
-from fr_assets.ingest.inbox import InboxFile
+from fr_assets.ingest.inbox_files import InboxFile
 from fr_assets.ingest.parse import ParsedFile, parse
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import Outcome, SeenPath
+from fr_assets.resources.ledger import SeenPath
 
 # Files to read, each with what is known of its copies so far.
 Files = list[tuple[InboxFile, list[SeenPath]]]
@@ -77,8 +77,9 @@ def one_ahead(jobs: Iterator[ParseJob]) -> Generator[ParseJob, None, None]:
 
 
 def _to_parse(run: Run, source: Source, file: InboxFile, seen: list[SeenPath]) -> ParsedFile:
-    path = Path(next(each.path for each in seen if each.outcome == Outcome.ACCEPTED))
-    grows = may_grow(source, path)
+    path = next(each.path for each in seen if each.is_usable)
+    grows = may_grow(source, Path(path))
     record = run.home.ledger.files_named([file.filename]).get(file.filename) if grows and not file.redo else None
     prefix = loaded_prefix(run.home, source, record) if record else None
-    return ParsedFile(file.filename, path, file.facts, grows, prefix)
+    head = file.logs[path].head if file.logs else None
+    return ParsedFile(file.filename, Path(path), file.facts, grows, prefix, head)

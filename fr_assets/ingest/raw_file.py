@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -50,7 +51,7 @@ def state_of(status: os.stat_result) -> tuple[int, ...]:
 class RawFile:
     """The decompressed bytes of a file, hashed as they are read."""
 
-    def __init__(self, path: Path, stream: IO[bytes], size: int) -> None:
+    def __init__(self, path: Path, stream: io.BufferedReader, size: int) -> None:
         self.path = path
         self.is_compressed = path.name.endswith(COMPRESSION_SUFFIXES)
         self.ends_in_line_feed = False
@@ -59,23 +60,39 @@ class RawFile:
         self._stream = stream
         self._hash = xxhash.xxh3_128()
         self._bytes_allowed = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
+        # The part of the stream that counts.
+        self._start = 0
+        self._stop: int | None = None
+
+    def take_as_it_stands(self, size: int) -> None:
+        """For a log that a server has open: leaves out what is added from now on, and the zeros at its start.
+
+        Those are the hole that a writer leaves if it goes on at its old position after the file was truncated.
+        """
+        with _refuse_on_read_error():
+            while (block := self._stream.peek(BLOCK_BYTES)).startswith(b"\0"):
+                zeros = len(self._stream.read(len(block) - len(block.lstrip(b"\0"))))
+                self._start += zeros
+                self.count_against_limit(zeros)
+        self._stop = None if self.is_compressed else size
+
+    def _at_most(self, size: int) -> int:
+        return size if self._stop is None else max(0, min(size, self._stop - self._start - self.size))
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
         with _refuse_on_read_error():
-            return self._count(self._stream.read(size))
+            return self._count(self._stream.read(self._at_most(size)))
 
     def readline(self, limit: int) -> bytes:
         with _refuse_on_read_error():
-            return self._count(self._stream.readline(limit))
+            return self._count(self._stream.readline(self._at_most(limit)))
 
     def skip(self, size: int, content: str, lines: int) -> bool:
         """Goes past the beginning of a plain file, if that has this content. Else stays at the start."""
-        while self.size < size and self.read(min(size - self.size, BLOCK_BYTES)):
-            pass
-        if self._hash.hexdigest() == content:
+        if self.content_up_to(size) == content:
             self.lines = lines
             return True
-        self._stream.seek(0)
+        self._stream.seek(self._start)
         self._hash.reset()
         self.size = 0
         return False
@@ -95,13 +112,17 @@ class RawFile:
 
     def content(self) -> str:
         """The hash of the content. Reads to the end first, which also verifies the compression checksums."""
-        while self.read():
+        return self.content_up_to(sys.maxsize)
+
+    def content_up_to(self, size: int) -> str:
+        while self.size < size and self.read(min(size - self.size, BLOCK_BYTES)):
             pass
         return self._hash.hexdigest()
 
 
 @contextmanager
-def open_raw(path: Path) -> Iterator[RawFile]:
+def open_raw(path: Path, is_live: bool = False) -> Iterator[RawFile]:
+    """A live file may grow while it is read."""
     with ExitStack() as opened:
         with _refuse_on_read_error():
             file = opened.enter_context(path.open("rb"))
@@ -110,12 +131,15 @@ def open_raw(path: Path) -> Iterator[RawFile]:
                 raise EOFError
             _refuse_wrong_suffix(path, file.peek())
             stream = opened.enter_context(_decompressed(path, file, before.st_size))
+        raw = RawFile(path, stream, before.st_size)
+        if is_live:
+            raw.take_as_it_stands(before.st_size)
         try:
-            yield RawFile(path, stream, before.st_size)
+            yield raw
         finally:
             # ctime is not compared, since log rotation by renaming changes it and does no harm.
             after = os.fstat(file.fileno())
-            if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+            if not is_live and (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
                 raise Refused("it changed while it was read, so it is still being written")
 
 

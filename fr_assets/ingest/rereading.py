@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -27,7 +28,10 @@ def rules_if_lost(record: FileRecord, rules: str) -> str:
 def to_read_again(home: Home, sources: Sequence[Source], request: Request, to_redo: set[str]) -> dict[str, FileRecord]:
     """The loaded files that a backfill covers, or else those whose rules have changed or whose time has come."""
     if request.paths:
-        return {}
+        # A folder of rotated logs stands for all that were loaded from it, so that a run notices those that are gone.
+        rotated = [source for source in sources if source.is_rotated]
+        outdated = (each for each in _outdated(home, rotated) if each.head and each.state == FileState.LOADED)
+        return {each.filename: each for each in outdated if any(map(Path(each.path).is_relative_to, request.paths))}
     found = _covered(home, sources, request, to_redo) if request.redo else _outdated(home, sources)
     names = {source.name for source in sources}
     return {each.filename: each for each in found if each.state == FileState.LOADED and each.source in names}

@@ -36,14 +36,16 @@ def expired(
                 # A rejected line's source may belong to a broken or removed pipeline. Such lines expire too.
                 source = sources.get(record.source)
                 exemption = _exemption(source, table)
-                is_due = record.loaded_at <= limit or (table == REJECTED_LINES and _has_expired_ids(source, record))
+                is_due = record.retained_since <= limit or (
+                    table == REJECTED_LINES and _has_expired_ids(source, record)
+                )
                 if is_due and done.get((piece.partition, piece.owner)) != fingerprint(exemption):
                     yield table, piece, exemption
 
 
 def _has_expired_ids(source: Source | None, record: FileRecord) -> bool:
     """An id cannot be told from the rest of a broken line, so the retention of ids takes the whole line."""
-    day = min(record.stamp or record.loaded_at, record.loaded_at).date()
+    day = min(record.stamp or record.retained_since, record.retained_since).date()
     return bool(source and source.identifier and day <= source.identifier.last_expired_day())
 
 

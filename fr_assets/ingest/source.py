@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from fr_assets.ingest.lines import Reader, TextLines
+from fr_assets.ingest.extract import Extract
+from fr_assets.ingest.lines import Reader, RotatedLines, TextLines
 from fr_assets.ingest.raw_file import FEED_NAME, Refused, is_from_feed
 from fr_assets.resources import duck
-from fr_assets.resources.sql import Sql, fingerprint, parameters_used, sql_beside
+from fr_assets.resources.sql import Sql, chained, fingerprint, parameters_used, sql_beside
 from fr_assets.resources.table import INTERNAL, Column, Grain, Table
 
 MACROS = sql_beside(__file__)("macros")
@@ -114,10 +115,25 @@ class Source:
     # The kind of id that its raw files may hold.
     identifier: Identifier | None = field(default=None, metadata=INTERNAL)
     switch: Switch | None = field(default=None, metadata=INTERNAL)
+    extracts: tuple[Extract, ...] = field(default=(), metadata=INTERNAL)
+
+    def with_extracts(self, declared: Sequence[Extract]) -> "Source":
+        """With those that name it, and their tables among its outputs."""
+        if not (extracts := tuple(each for each in declared if self.name in each.sources)):
+            return self
+        identifier = self.identifier or next((each.identifier for each in extracts if each.identifier), None)
+        outputs = {**self.outputs, **{each.table: None for each in extracts}}
+        return replace(self, extracts=extracts, outputs=outputs, identifier=identifier)
 
     @property
     def rule_files(self) -> list[Path]:
-        return [each.path for each in (*self.sql, *self.outputs.values()) if each]
+        extracted = (sql for each in self.extracts for sql in each.sql)
+        return [each.path for each in (*self.sql, *self.outputs.values(), *extracted) if each]
+
+    @property
+    def is_rotated(self) -> bool:
+        """True if its files are known by their first lines. Its `pattern` is then only that of their usual names."""
+        return isinstance(self.reader, RotatedLines)
 
     @property
     def key(self) -> str:
@@ -129,13 +145,11 @@ class Source:
 
     @property
     def can_be_fed(self) -> bool:
-        return isinstance(self.reader, TextLines) and not self.is_whole_files
+        return isinstance(self.reader, TextLines) and not self.is_whole_files and not self.is_rotated
 
     @cached_property
     def query(self) -> str:
-        *first, last = self.sql
-        chain = "WITH " + ",\n".join(f"{each.name} AS (\n{each.text}\n)" for each in first) if first else ""
-        return f"{chain}\nFROM (\n{last.text}\n)"
+        return chained(self.sql)
 
     @cached_property
     def rules(self) -> str:
@@ -146,7 +160,8 @@ class Source:
         layouts = [table.layout for table in self.outputs]
         rules = (logic, parameters, layouts, self.pattern, self.reader, self.kept_reasons, self.other_rules)
         # Taking back a wrong `line_by_line` must have the files read again.
-        return fingerprint(*rules, *(["line by line"] if self.line_by_line and not self.is_proven_by_line else []))
+        by_line = ["line by line"] if self.line_by_line and not self.is_proven_by_line else []
+        return fingerprint(*rules, *by_line, *(each.rules for each in self.extracts))
 
     @property
     def switched_off(self) -> Table | None:
@@ -171,6 +186,8 @@ class Source:
 
     def read_name(self, filename: str) -> NameFacts | None:
         """What a name says, or None if it is not this source's. Raises `Refused` if it is, and is unusable."""
+        if self.is_rotated:
+            return None
         if is_from_feed(filename):
             is_own = self.can_be_fed and filename.startswith(self.start_of_feed_names)
             match = FEED_NAME.fullmatch(filename) if is_own else None
@@ -182,6 +199,9 @@ class Source:
         """As `read_name`, by the `fallback_pattern`."""
         match = re.fullmatch(self.fallback_pattern, filename) if self.fallback_pattern else None
         return self._facts_of(filename, match) if match else None
+
+    def has_usual_name(self, filename: str) -> bool:
+        return bool(self._pattern.fullmatch(filename))
 
     def _facts_of(self, filename: str, match: re.Match[str]) -> NameFacts:
         if len(filename) > MAX_NAME_LENGTH or not filename.isprintable():

@@ -237,7 +237,7 @@ class Ingest(Step):
         note_frozen_counts(run, self.outputs, run.request.retract)
         # A version that was refused for the sake of the retracted one is looked at again.
         refused = run.home.ledger.seen_paths(outcome=Outcome.REFUSED).values()
-        again = [replace(each, signature="") for each in refused if filename_of(each.path) in records]
+        again = [replace(each, signature="") for each in refused if (each.log or filename_of(each.path)) in records]
         touched = run.home.lake.commit(Change(files=taken_out, seen_paths=again))
         run.report.retracted += run.request.retract
         yield from self._written(run.home, touched)
@@ -258,7 +258,7 @@ class Ingest(Step):
         for file in found.pending:
             run.progress(f"Looking at {file.filename}")
             seen = compare_copies(run.home, file)
-            usable, record = [each for each in seen if each.outcome == Outcome.ACCEPTED], file.record
+            usable, record = [each for each in seen if each.is_usable], file.record
             if usable and must_parse(file, usable[0].content):
                 to_read.append((file, seen))
                 continue
@@ -298,13 +298,14 @@ class Ingest(Step):
         change = Change()
         for (file, seen), parsed in zip(job.files, job.parsed_files, strict=True):
             refuse_if_it_erases(parsed, file.record)
-            change.seen_paths += [after_parsing(each, parsed) for each in seen]
+            change.seen_paths += after_parsing(seen, parsed)
             if not parsed.refusal:
                 change.pieces += parsed.pieces
                 change.files.append(record_of(source, parsed, file.record, job.clock))
         keep_one_of_each(run.home.ledger, source, [each.content for each in change.files if each.consumed], change)
         loaded = [record for record in change.files if record.state == FileState.LOADED]
-        keep_purged(run.home, self.outputs, {each.filename for each in loaded if each.loaded_at != job.clock}, change)
+        read_before = {each.filename for each in loaded if each.retained_since != job.clock}
+        keep_purged(run.home, self.outputs, read_before, change)
         counting = {record.filename for record in loaded}
         taken = [each for each in job.parsed_files if each.filename in counting]
         change.spared += [piece for each in taken if each.prefix for piece in each.prefix.pieces]

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
-from fr_assets.ingest.inbox import source_meant_for
+from fr_assets.ingest.names import source_meant_for
 from fr_assets.ingest.raw_file import filename_of
 from fr_assets.resources import ledger
 from fr_assets.resources.errors import FrAssetsError

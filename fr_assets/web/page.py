@@ -13,6 +13,7 @@ from fr_assets.web.reader import Reader, Row
 
 if TYPE_CHECKING:
     from fr_assets.catalog.catalog import Catalog
+    from fr_assets.home import Home
 
 Result = TypeVar("Result")
 Rows = Sql | Callable[["View"], list[Row]]
@@ -230,6 +231,10 @@ class Page:
     facets: Facets | None = field(default=None, metadata=INTERNAL)
     # Where the filters decide the titles, fields or charts: gives some of the `sections`, made to fit.
     layout: Callable[[View], Sequence[Section]] | None = field(default=None, metadata=INTERNAL)
+    # False in a home whose data it has no meaning for. It then leaves the menu and the static site.
+    applies: Callable[["Home"], bool] = field(default=lambda home: True, metadata=INTERNAL)
+    # The page that its address then leads to, if any.
+    gives_way_to: str = field(default="", metadata=INTERNAL)
 
     def sections_in(self, view: View) -> Sequence[Section]:
         return view.once(self.layout) if self.layout else self.sections

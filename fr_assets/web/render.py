@@ -12,7 +12,7 @@ import jinja2
 
 from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
-from fr_assets.resources.errors import UsageError
+from fr_assets.resources.errors import StoreError, UsageError
 from fr_assets.text.spreadsheet import csv_text
 from fr_assets.web.coverage import days_with_data, sources_of
 from fr_assets.web.filters import FormError, Query, open_view, unknown_filters
@@ -47,9 +47,14 @@ class Addresses:
 class Renderer:
     home: Home
     catalog: Catalog
-    # Those in the menu.
     pages: Sequence[Page]
     addresses: Addresses
+
+    def _pages_that_apply(self) -> list[Page]:
+        try:
+            return [page for page in self.pages if page.applies(self.home)]
+        except StoreError:  # the page that reports it needs a menu too
+            return list(self.pages)
 
     def html(self, page: Page, given: Query) -> str:
         with open_view(self.home, self.catalog, page, given) as (view, controls):
@@ -105,7 +110,7 @@ class Renderer:
     def frame(self, page: Page | None = None) -> dict[str, object]:
         """What the template around every page needs."""
         menu: dict[str, Page] = {}
-        for each in self.pages:
+        for each in (pages := self._pages_that_apply()):
             menu.setdefault(each.group or each.title, each)
         links = {label: path for hooks in self.catalog.hooks for label, path in hooks.menu_links.items()}
         return {
@@ -113,7 +118,7 @@ class Renderer:
             "menu": menu,
             "links": links if self.addresses.live else {},
             "current_link": None,
-            "siblings": [each for each in self.pages if page and page.group and each.group == page.group],
+            "siblings": [each for each in pages if page and page.group and each.group == page.group],
             "addresses": self.addresses,
             "root": "",
         }

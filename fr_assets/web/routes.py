@@ -45,6 +45,8 @@ def _answer(renderer: Renderer, page: Page, section: Section | None = None) -> C
     def answer(request: Request) -> Response:
         given = {name: request.query_params.getlist(name) for name in request.query_params}
         try:
+            if section is None and page.gives_way_to and not page.applies(renderer.home):
+                return redirect(request.scope, page.gives_way_to)
             if section is None:
                 return _page(renderer, page, given)
             download = {"Content-Disposition": f'attachment; filename="{page.name}-{section.name}.csv"'}

@@ -47,7 +47,7 @@ def write_site(home: Home, catalog: Catalog, pages: Sequence[Page], folder: Path
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(home.folder / "report.lock"):
         # All are made first, so that a page that fails leaves the site as it was.
-        files = dict(_files(home, catalog, pages))
+        files = dict(_files(home, catalog, [page for page in pages if page.applies(home)]))
         written = [folder / name for name in files if name.endswith(".html")]
         for file in written:
             if file.is_file() and OUR_TITLE not in file.read_bytes():

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from fr_assets.catalog.catalog import Catalog
-from fr_assets.ingest.inbox import source_meant_for
 from fr_assets.ingest.json_lines import JsonLines
+from fr_assets.ingest.names import source_meant_for
 from fr_assets.ingest.source import Source
 from fr_assets.settings import Settings
 from tests.backtrack.tasks import DAY, days_written, home_task, track, update, user_record, user_set
@@ -33,15 +33,15 @@ LOG = [
 
 def test_a_log_says_what_to_set_and_counts_once_it_is_set(site):
     site.put("log.2025-12-02-10", LOG)
-    site.put("access.log.2025-12-02", ['{"status": 200}'])
+    site.put("other.log.2025-12-02", ['{"status": 200}'])
     site.run()
     problems = site.problems()
     assert problems["log.2025-12-02-10"].endswith("mostly: #app_id is missing: set backtrack.default_appid.")
-    assert "not a ThinkingData record" in problems["access.log.2025-12-02"]
+    assert "not a ThinkingData record" in problems["other.log.2025-12-02"]
 
     site.settings["backtrack"] = {"default_appid": "game"}
     site.run()
-    assert list(site.problems()) == ["access.log.2025-12-02"]
+    assert list(site.problems()) == ["other.log.2025-12-02"]
     assert site.rows('SELECT "#event_name", price FROM v_event_0') == [("buy", 2)]
     assert site.rows('SELECT "#account_id", level, coins, first, tags, guild FROM v_user_0') == [
         ("a1", 3, 55, 1, ["a", "b"], None)

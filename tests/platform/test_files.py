@@ -13,7 +13,7 @@ from unittest.mock import Mock
 import pytest
 from xopen import xopen
 
-from fr_assets.ingest import inbox, raw_file
+from fr_assets.ingest import inbox_files, raw_file
 from fr_assets.ingest import step as ingest
 from fr_assets.ingest.lines import TextLines
 from fr_assets.resources.lake import Lake
@@ -171,7 +171,7 @@ def test_a_file_that_could_not_be_read_is_tried_again_later(site, monkeypatch):
         patch.setattr(raw_file, "_decompressed", Mock(side_effect=OSError(116, "Stale file handle")))
         site.run()
     assert impressions(site) == 0
-    monkeypatch.setattr(inbox, "RETRY_SECONDS", 1)
+    monkeypatch.setattr(inbox_files, "RETRY_SECONDS", 1)
     site.run()
     assert (impressions(site), refusals(site)) == (20, {})
 

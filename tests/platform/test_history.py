@@ -20,7 +20,7 @@ from fr_assets.health.feeds import feed_problems, missing_slots
 from fr_assets.health.files import file_problems
 from fr_assets.health.tables import _damage
 from fr_assets.health.totals import latest_files, lines_by_reason, totals_by_source
-from fr_assets.ingest import inbox, step
+from fr_assets.ingest import inbox_files, step
 from fr_assets.ingest.duplicates import counted_twice
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.shortcuts import save_shortcuts
@@ -116,9 +116,9 @@ def test_a_run_lists_the_inbox_once_and_reads_only_new_names(site, monkeypatch):
     site.put(banner_file("20251202-000000"), [banner(banner="B0")])
     site.run()
     site.put(NAME, [banner()])
-    listings, names = Mock(wraps=step.Listing), Mock(wraps=inbox._identify)
+    listings, names = Mock(wraps=step.Listing), Mock(wraps=inbox_files.identify)
     monkeypatch.setattr(step, "Listing", listings)
-    monkeypatch.setattr(inbox, "_identify", names)
+    monkeypatch.setattr(inbox_files, "identify", names)
     for expected in ({NAME}, set()):
         with site.open() as (home, _):
             assert Session(home).run_and_report(Request(), "run") == 0

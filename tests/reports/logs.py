@@ -1,7 +1,9 @@
 """A few files of each kind, with round numbers that the tests work out by hand."""
 
 from itertools import count
+from urllib.parse import quote
 
+from tests.access_logs.logs import line as access_line
 from tests.analysis.files import LINKED_HEADER, log
 from tests.editors.files import dump_file, edit, viewed
 from tests.events import banner, banner_file, landing, landing_file
@@ -51,10 +53,17 @@ def sparse_site(folder):
 
 def filled_site(folder):
     site = Site(folder, fundraising={"banner_pattern": ".*"})
-    for put in (_banners, _gifts, _emails, _edits, _requests, _hourly_counts):
+    for put in (_banners, _gifts, _emails, _edits, _requests, _hourly_counts, _own_site):
         put(site)
     site.run()
     return site
+
+
+def _own_site(site):
+    """Long before the sampled requests, and so outside their pages' days."""
+    targets = [f"/{quote(MARKUP)}?password={SECRET}", f"/{quote(FORMULA)}"]
+    who = f"wiki.example.org {ADDRESS} - -"
+    site.put("access.log", [access_line(each, "02/Jun/2025:12:00:00 +0000", who=who) for each in targets])
 
 
 def _banners(site):

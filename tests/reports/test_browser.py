@@ -271,7 +271,7 @@ def test_markup_in_names_shows_as_text(browser, client):
 
 def test_the_static_site_works_from_a_sub_path(browser, filled, tmp_path):
     out = tmp_path / "some" / "where"
-    assert "Wrote 13 pages" in run(filled, "report", "--out", out).stdout  # 3 projects by 3 counts, and 4
+    assert "Wrote 14 pages" in run(filled, "report", "--out", out).stdout  # 3 projects by 3 counts, and 5
     for file in [*out.glob("*.html"), *out.glob("csv/*")]:
         text = file.read_text(encoding="utf-8")
         assert [each for each in (ADDRESS, SECRET, "B_cnt", "<form") if each in text] == []

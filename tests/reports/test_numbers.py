@@ -44,7 +44,9 @@ def test_campaign_tables(client):
     assert downloaded(client, "campaigns/emails") == [["mail1", "2"]]
     assert downloaded(client, "campaigns/links") == [["mail1", "1", "2"], ["mail1", "2", "1"]]
     assert downloaded(client, "campaigns/links", campaign="C1") == []
-    assert downloaded(client, "campaigns/freshness")[0][:2] == ["banner_event_logs", "2025-12-03 10:15:00"]
+    assert ["banner_event_logs", "2025-12-03 10:15:00"] in [
+        row[:2] for row in downloaded(client, "campaigns/freshness")
+    ]
 
 
 def test_amount_per_thousand_impressions(client):
@@ -150,4 +152,9 @@ def test_data_health(client):
     assert downloaded(client, "data-health/late") == [
         ["centralnotice-impressions-sampled10-20251203-101500.log", "2025-12-02", "90"]
     ]
-    assert downloaded(client, "data-health/sources")[0][2:6] == ["2", "420", "4", "1"]
+    assert {row[0]: row[2:6] for row in downloaded(client, "data-health/sources")}["banner_event_logs"] == [
+        "2",
+        "420",
+        "4",
+        "1",
+    ]

@@ -37,7 +37,8 @@ def looks(cells, hourly=False):
         connection.register("simulated", cells)
         connection.execute(
             "CREATE VIEW banner_performance_hourly AS FROM simulated "
-            "SELECT * REPLACE (campaign::VARCHAR AS campaign, 'b' || banner AS banner), hour::DATE AS day"
+            "SELECT * REPLACE (campaign::VARCHAR AS campaign, 'b' || banner AS banner, country::VARCHAR AS country), "
+            "hour::DATE AS day"
         )
         covered = {"covered_until": datetime.max, "covered_days": [START.date() + timedelta(n) for n in range(60)]}
         last = "" if hourly else "QUALIFY hour = max(hour) OVER (PARTITION BY campaign, banner) ORDER BY banner"

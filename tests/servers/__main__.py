@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
-from tests.servers import Cassandra, Druid, Kafka, MariaDB, MySQL, UnavailableError, chromium
+from tests.servers import Cassandra, Druid, Kafka, MariaDB, MySQL, Nginx, UnavailableError, chromium, goaccess
 from tests.servers.availability import in_ci
 
 
@@ -17,9 +17,11 @@ def say(message: str) -> None:
 
 
 def fetch() -> int:
-    programs = {kind.__name__: kind().fetch for kind in (MariaDB, MySQL, Cassandra, Kafka, Druid)}
+    programs = {kind.__name__: kind().fetch for kind in (MariaDB, MySQL, Cassandra, Kafka, Druid, Nginx)}
     with ThreadPoolExecutor() as pool:
-        downloads = {name: pool.submit(get) for name, get in {**programs, "Chromium": chromium}.items()}
+        downloads = {
+            name: pool.submit(get) for name, get in {**programs, "Chromium": chromium, "GoAccess": goaccess}.items()
+        }
     missing = False
     for name, download in downloads.items():
         try:

@@ -47,6 +47,18 @@ def openssl() -> Path:
     return _system_program("openssl", lambda: which("openssl"))
 
 
+def nginx() -> Path:
+    return _system_program("nginx", lambda: which("nginx"))
+
+
+def logrotate() -> Path:
+    return _system_program("logrotate", lambda: which("logrotate"))
+
+
+def goaccess() -> Path:
+    return _system_program("goaccess", lambda: which("goaccess"))
+
+
 def java() -> Path:
     """Java 17, the newest that Cassandra 5.0 runs on."""
     return _system_program("openjdk-17-jre-headless", _find_java_17)

@@ -12,6 +12,7 @@ from fr_assets.pipelines.fundraising.analysis.steps import analysis_steps
 from fr_assets.pipelines.fundraising.attributes.steps import ATTRIBUTES_STEP, ONE_VALUE_A_BANNER, attributes_source
 from fr_assets.pipelines.fundraising.explore.page import EXPLORE
 from fr_assets.pipelines.fundraising.hooks import FundraisingHooks
+from fr_assets.pipelines.fundraising.own_sites import site_extracts
 from fr_assets.pipelines.fundraising.pages.banner_elements import BANNER_ELEMENTS
 from fr_assets.pipelines.fundraising.pages.banner_history import BANNER_HISTORY
 from fr_assets.pipelines.fundraising.pages.campaigns import CAMPAIGNS
@@ -65,4 +66,5 @@ def pipeline(settings: Settings) -> Pipeline:
         pages=[CAMPAIGNS, BANNER_TEST, EXPLORE, BANNER_HISTORY, BANNER_ELEMENTS],
         rank=1,
         hooks=FundraisingHooks(),
+        extracts=site_extracts(settings),
     )

@@ -56,18 +56,20 @@ BANNER_EVENTS = Table(
 
 LANDING_EVENTS = Table(
     "landing_events",
-    "One row for each view of a landing page on donate.wikimedia.org. No bots and no duplicates.",
+    "One row for each view of a landing page on donate.wikimedia.org or an own site. No bots and no duplicates.",
     (
         DAY,
         EVENT_TIME,
-        Column("landingpage", "VARCHAR", "The page without its subpages, or the five template parts joined by `~`."),
+        Column(
+            "landingpage", "VARCHAR", "The page without its subpages, the five template parts joined by `~`, or a path."
+        ),
         Column("utm_source", "VARCHAR", "The banner or e-mail that led here."),
         Column("utm_campaign", "VARCHAR", "Its campaign."),
         Column("utm_medium", "VARCHAR", "`sitenotice` for banners, `email` for e-mails."),
         Column("utm_key", "VARCHAR", "Further tracking values."),
         Column("contact_id", "VARCHAR", "The donor to whom the e-mail went; empty otherwise.", personal=True),
         Column("link_id", "VARCHAR", "Which link of the e-mail was followed."),
-        Column("project", "VARCHAR", "Always `donatewiki`."),
+        Column("project", "VARCHAR", "`donatewiki`, or the own site."),
         Column("language", "VARCHAR", "`en` if not sent."),
         COUNTRY,
         FILENAME,

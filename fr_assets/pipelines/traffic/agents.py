@@ -28,6 +28,9 @@ SPIDER_WORDS = (
     *("headlesschrome", "phantomjs"),
     *("http", "powershell", "python-requests", "python-urllib"),
     *("appengine", "appledictionaryservice", "facebook", "rockpeaks", "wordpress", "yahoo"),
+    # Monitors and scanners, which on a small site can outnumber its readers.
+    *("uptime", "zabbix", "monit/", "healthcheck", "kube-probe", "pingdom", "statuscake", "prometheus", "nagios"),
+    *("blackbox", "censys", "expanse", "masscan", "nikto", "nmap", "nuclei", "sqlmap", "zgrab"),
 )
 # These only at its start, since browsers name some of them too.
 LIBRARIES = """

@@ -10,9 +10,11 @@ from fr_assets.home import Home
 from fr_assets.pipeline import Pipeline
 from fr_assets.pipelines.traffic import tables
 from fr_assets.pipelines.traffic.pages.requests import TRAFFIC
+from fr_assets.pipelines.traffic.pages.sites import SITES
 from fr_assets.pipelines.traffic.pages.trends import TRENDS
 from fr_assets.pipelines.traffic.samples import SHOWCASES, write_samples
 from fr_assets.pipelines.traffic.settings import TrafficSettings
+from fr_assets.pipelines.traffic.site_checks import SITE_CHECKS, sites_to_name_step
 from fr_assets.pipelines.traffic.sources import PROJECT_COUNTS, request_logs
 from fr_assets.resources import duck
 from fr_assets.resources.geoip import HOW_TO_GET
@@ -33,9 +35,12 @@ STEPS = (
     derived(tables.ORIGINS, tables.REQUESTS),
     derived(tables.METHODS, tables.REQUESTS),
     derived(tables.FILES, tables.REQUESTS),
+    derived(tables.SITES, tables.REQUESTS),
+    derived(tables.PAGES, tables.REQUESTS),
     # It sorts every line, which takes twice as long once they no longer fit in memory.
     derived(tables.MESSAGE_LOSS, tables.REQUESTS, rows_per_query=3_000_000),
     derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),
+    derived(tables.SITES_MONTHLY, tables.SITES),
     derived(tables.SERVER_LOAD, tables.MESSAGE_LOSS),
     derived(tables.PROJECT_VIEWS_FOUND, tables.PROJECT_VIEWS_HOURLY),
     derived(tables.PROJECT_VIEW_COVERAGE, tables.PROJECT_VIEWS_FOUND),
@@ -50,7 +55,7 @@ def pipeline(settings: Settings) -> Pipeline:
         Check(
             tables.COUNTRIES,
             "countries_known",
-            "There is a GeoIP database, or the logs name the countries of most views and saves.",
+            "There is a GeoIP database, or the logs name the countries of most of Wikimedia's views and saves.",
             _countries_unknown,
             warning=True,
         ),
@@ -73,11 +78,12 @@ def pipeline(settings: Settings) -> Pipeline:
             "Every hour of the month has a file, so that no count needs correcting.",
             reads=[tables.PROJECT_VIEWS_MONTHLY, tables.PROJECT_VIEW_COVERAGE],
         ),
+        *SITE_CHECKS,
     ]
     sources = [*request_logs(settings), PROJECT_COUNTS]
-    return Pipeline(
-        "traffic", tables.FIRST_DAY, sources, STEPS, checks, write_samples, SHOWCASES, pages=[TRENDS, *TRAFFIC], rank=3
-    )
+    steps = [*STEPS, sites_to_name_step(settings.section(TrafficSettings))]
+    pages = [TRENDS, SITES, *TRAFFIC]
+    return Pipeline("traffic", tables.FIRST_DAY, sources, steps, checks, write_samples, SHOWCASES, pages=pages, rank=3)
 
 
 def _countries_unknown(home: Home, days: list[date]) -> str | None:
@@ -85,7 +91,9 @@ def _countries_unknown(home: Home, days: list[date]) -> str | None:
         return None
     rows = duck.scan(tables.COUNTRIES, [f for day in days for f in home.lake.files(tables.COUNTRIES, Days(day, day))])
     with home.duckdb.cursor() as cursor:
-        query = f"SELECT sum(sampled_count) FILTER (country = '--') / sum(sampled_count) FROM ({rows})"
+        # Own sites have no language, and their page does without countries.
+        unknown = "sum(sampled_count) FILTER (country = '--') / sum(sampled_count)"
+        query = f"SELECT {unknown} FROM ({rows}) WHERE language IS NOT NULL"
         [(share,)] = cursor.execute(query).fetchall()
     if not share or share <= 0.5:
         return None

@@ -15,7 +15,7 @@ from fr_assets.pipelines.traffic import agents, hosts, referers
 from fr_assets.resources import duck, geoip
 from fr_assets.resources.sql import fingerprint, sql_beside
 
-MACROS = tuple(map(sql_beside(__file__), ("macros", "page_view")))
+MACROS = tuple(map(sql_beside(__file__), ("macros", "page_view", "own_sites")))
 LIBRARIES = ("ua-parser-builtins", "publicsuffixlist")
 CACHED_ADDRESSES = 500_000
 # Without this lock, DuckDB's threads would each load a library's data, and then just contend for the GIL.
@@ -35,7 +35,8 @@ def prepare(countries: geoip.GeoIp | None, cursor: duck.Connection) -> None:
         cursor.execute(macros.text)
     # The rows are wide and nearly in order of time, so sorting them in small batches is faster and takes less memory.
     cursor.execute("SET SESSION partitioned_write_flush_threshold = 20000")
-    for function in (agents.describe_agent, hosts.describe_site, referers.describe_origin, referers.describe_app):
+    origins = (referers.describe_origin, referers.describe_outside_origin, referers.describe_app)
+    for function in (agents.describe_agent, hosts.describe_site, *origins):
         fields = get_type_hints(get_type_hints(function)["return"])
         result = pa.struct({name: pa.bool_() if kind is bool else pa.string() for name, kind in fields.items()})
         _register(cursor, function.__name__, function, result)

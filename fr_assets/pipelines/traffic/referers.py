@@ -91,6 +91,10 @@ def describe_origin(host: str) -> Origin:
         return Origin("external", "no referer", "", "-", "none")
     if (site := describe_site(host)).project:
         return Origin("internal", site.wiki, "org", site.wiki, "internal")
+    return describe_outside_origin(host)
+
+
+def describe_outside_origin(host: str) -> Origin:
     domain = _suffixes().privatesuffix(host) if HOST_NAME.fullmatch(host) else None
     if host == "localhost":
         return _labelled(host)

@@ -32,6 +32,21 @@ OTHER_REFERERS = [
     "https://t.me/x", "android-app://com.google.android.googlequicksearchbox/", "https://chatgpt.com/",
     "https://www.example.org/links",
 ]  # fmt: skip
+OUTSIDE_REFERERS = ["-", "-", *["https://www.google.com/"] * 4, *OTHER_REFERERS]
+FROM_OWN_PAGE = '"https://wiki.example.org/wiki/{page}"'
+# Weight, and the fields from the request to the referer.
+SITE_REQUESTS = [
+    (100, '"GET /wiki/{page} HTTP/2.0" 200 {size} "{outside}"'),
+    (100, '"GET /wiki/{page} HTTP/2.0" 200 {size} "https://wiki.example.org/wiki/Main_Page"'),
+    (490, '"GET /images/thumb/a/ab/{page}.jpg/220px-{page}.jpg HTTP/2.0" 200 {size} ' + FROM_OWN_PAGE),
+    (200, '"GET /w/load.php?lang=en&modules=startup&skin=vector HTTP/2.0" 200 {size} ' + FROM_OWN_PAGE),
+    (90, '"GET /w/resources/assets/logo.svg HTTP/2.0" 304 0 ' + FROM_OWN_PAGE),
+    (8, '"GET /w/index.php?title={page}&action=edit HTTP/2.0" 200 {size} ' + FROM_OWN_PAGE),
+    (2, '"POST /w/index.php?title={page}&action=submit HTTP/2.0" 302 0 ' + FROM_OWN_PAGE),
+    (9, '"GET /wp-login.php HTTP/1.1" 404 153 "-"'),
+    (1, r'"\x16\x03\x01" 400 157 "-"'),
+]
+SITE_PAGES = "Main_Page Tomato Compost Crop_rotation Basil Seed_saving Raised_bed Aphid Pruning Mulch".split()
 WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
 AGENTS = [
     f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/{{major}}.0.{{build}}.0 Safari/537.36",
@@ -116,6 +131,21 @@ def tagged_requests(rng: random.Random, start: datetime, lines: int, kinds: int 
         yield f"{DEMO_SERVERS[server]}\t{sequences[server]}\t{time}\t1\t{address}\t{fields}"
 
 
+def access_lines(rng: random.Random, start: datetime, lines: int, agents: int = 8000) -> Iterator[str]:
+    """A wiki's nginx log in the combined format, with hardly an address twice."""
+    every_agent, step = [each.replace("%20", " ") for each in _agents(agents)], DAY / lines
+    weights, forms = zip(*SITE_REQUESTS, strict=True)
+    for done in range(0, lines, CHUNK):
+        count = min(CHUNK, lines - done)
+        drawn = zip(rng.choices(forms, weights, k=count), _draw(rng, every_agent, 1.1, count), strict=True)
+        for n, (form, agent) in enumerate(drawn, done):
+            rank, bits = int(50_000 ** (rng.random() ** 2)) - 1, rng.getrandbits(32)
+            page = SITE_PAGES[rank] if rank < len(SITE_PAGES) else f"Page_{rank}"
+            fields = form.format(page=page, size=500 + bits % 40_000, outside=rng.choice(OUTSIDE_REFERERS))
+            time = f"{start + step * n:%d/%b/%Y:%H:%M:%S} +0000"
+            yield f'2001:db8::{bits >> 16:x}:{bits & 65535:x} - - [{time}] {fields} "{agent}"'
+
+
 def hourly_counts(rng: random.Random, hour: datetime) -> Iterator[str]:
     """Readers move to the mobile site, and read less in summer."""
     months = (hour - DEMO_START).days / 30
@@ -132,11 +162,14 @@ def hourly_counts(rng: random.Random, hour: datetime) -> Iterator[str]:
 SAMPLED = Workload("traffic", sampled_requests, DAY, "sampled-1000.tsv.log-%Y%m%d.gz")
 TAGGED = Workload("tagged-traffic", tagged_requests, DAY, "sampled-1000.tsv.log-%Y%m%d.gz")
 SAVES = Workload("saves", partial(tagged_requests, kinds=1), DAY, "edits.tsv.log-%Y%m%d.gz")
+ACCESS = Workload("access", access_lines, DAY, "access.log-%Y%m%d.gz")
 
 
 def write_samples(folder: Path) -> None:
     TAGGED.write(folder, files=3, lines=4000, start=DEMO_START - 2 * DAY)
     SAVES.write(folder, files=3, lines=300, start=DEMO_START - 2 * DAY)
+    # An own site's, of a month before, so that its requests do not mix with the sampled ones.
+    ACCESS.write(folder, files=2, lines=300, start=datetime(2025, 10, 31))
     # The running month lacks three hours. The year before it has one file a month, in place of ten thousand.
     running = [DEMO_START - DAY + n * HOUR for n in range(1, 25) if n not in (7, 8, 9)]
     earlier = [(DEMO_START + 13 * DAY - n * 30.5 * DAY).replace(day=15, hour=12) for n in range(1, 14)]

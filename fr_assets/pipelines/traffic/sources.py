@@ -9,8 +9,9 @@ from typing import Any
 from fr_assets.ingest.lines import TextLines
 from fr_assets.ingest.source import Source
 from fr_assets.pipelines.traffic import look_ups
+from fr_assets.pipelines.traffic.access_logs.sources import access_logs
 from fr_assets.pipelines.traffic.hosts import EDITION
-from fr_assets.pipelines.traffic.settings import TrafficSettings
+from fr_assets.pipelines.traffic.settings import UNNAMED_SITE, TrafficSettings
 from fr_assets.pipelines.traffic.tables import FIRST_DAY, PRIVATE_REQUESTS, PROJECT_VIEWS_HOURLY, REQUESTS
 from fr_assets.resources.geoip import GeoIp
 from fr_assets.resources.sql import sql_beside
@@ -55,25 +56,31 @@ class CountLines(TextLines):
 
 def request_logs(settings: Settings) -> list[Source]:
     countries = GeoIp(settings.geoip_db) if settings.geoip_db else None
-    google = [[int(each[0]), int(each[-1])] for each in settings.section(TrafficSettings).google_networks]
+    own = settings.section(TrafficSettings)
+    google = [[int(each[0]), int(each[-1])] for each in own.google_networks]
     octets = [str(n) for first, last in google for n in range(first >> 24, (last >> 24) + 1)]
     shared: dict[str, Any] = {
-        "reader": RequestLines(),
-        "sql": (sql("request_fields"), sql("request_lines")),
         "outputs": {REQUESTS: sql("requests"), PRIVATE_REQUESTS: sql("private_requests")},
         "parameters": {
             "first_day": FIRST_DAY,
+            "sites": own.sites,
+            "sites_without_www": [each.removeprefix("www.") for each in own.sites],
+            "unnamed_site": UNNAMED_SITE,
             "peer": PEER,
             "spaced_line": SPACED_LINE,
             "google_networks": google,
             # A cheap pre-filter, so that most addresses skip the slower network test.
             "google_first_octet": rf"^(?:{'|'.join(octets)})\.",
         },
+        "prepare": partial(look_ups.prepare, countries),
+        "other_rules": (look_ups.rules(), countries and [countries.version]),
+    }
+    wikimedias: dict[str, Any] = shared | {
+        "reader": RequestLines(),
+        "sql": (sql("request_fields"), sql("request_lines")),
         "slot": timedelta(days=1),
         "line_by_line": True,
         "is_proven_by_line": True,
-        "prepare": partial(look_ups.prepare, countries),
-        "other_rules": (look_ups.rules(), countries and [countries.version]),
     }
     return [
         Source(
@@ -82,7 +89,7 @@ def request_logs(settings: Settings) -> list[Source]:
             pattern=r"sampled-(?P<rate>\d+)(?:\.tab|\.tsv)?\.log-(?P<stamp>\d{8})",
             example="sampled-1000.tsv.log-20251202.gz",
             near_misses={r"sampled-\d+(\.tab|\.tsv)?\.log.*": "its name does not end in the day of its rotation"},
-            **shared,
+            **wikimedias,
         ),
         Source(
             name="edit_logs",
@@ -92,8 +99,9 @@ def request_logs(settings: Settings) -> list[Source]:
             # The SQL tells the two logs apart by the start of the file's name.
             feed_prefix="edits",
             near_misses={r"edits(\.tab|\.tsv)?\.log.*": "its name does not end in the day of its rotation"},
-            **shared,
+            **wikimedias,
         ),
+        *access_logs(shared),
     ]
 
 

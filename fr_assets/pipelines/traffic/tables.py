@@ -13,17 +13,23 @@ DAY = Column("day", "DATE", "The UTC day of the request.")
 MONTH = Column("month", "DATE", "The first day of the month.")
 HOUR = Column("hour", "INTEGER", "The UTC hour, from 0 to 23.")
 EVENT_TIME = Column("event_time", "TIMESTAMP", "The time of the request, by the server's clock.")
-SERVER = Column("server", "VARCHAR", "The cache or ssl terminator that logged the request.")
+SERVER = Column("server", "VARCHAR", "The cache or ssl terminator that logged the request; NULL in an access log.")
 SAMPLE_RATE = Column("sample_rate", "INTEGER", "The log holds one request in this many.")
 FROM_EDITS_LOG = Column("from_edits_log", "BOOLEAN", "Whether the file is an edits log, which counts for saves only.")
 METHOD = Column("method", "VARCHAR", "The HTTP method.")
 STATUS = Column("status", "VARCHAR", "The cache's result and the HTTP status, such as `TCP_MISS/200`.")
-MIME = Column("mime", "VARCHAR", "The type of the reply, without parameters; `-` if none was logged.")
+MIME = Column(
+    "mime", "VARCHAR", "The type of the reply, without parameters; in an access log, else its likely type; or `-`."
+)
 MIME_CLASS = Column("mime_class", "VARCHAR", "`page` (HTML), `image` or `other`.")
-WIKI = Column("wiki", "VARCHAR", "The site's Wikistats code, such as `wp:en`, or `%wp:en` if mobile; else `other`.")
-PROJECT = Column("project", "VARCHAR", "Such as `wikipedia` or `wikidata`. Commons and Meta are `wikimedia`.")
+WIKI = Column("wiki", "VARCHAR", "A Wikistats code, such as `wp:en`, or `%wp:en` if mobile; an own site; else `other`.")
+PROJECT = Column(
+    "project", "VARCHAR", "Such as `wikipedia` or `wikidata`. Commons and Meta are `wikimedia`. Or an own site."
+)
 LANGUAGE = Column("language", "VARCHAR", "The subdomain: a language code, a name such as `commons`, or `www`.")
-ACCESS = Column("access", "VARCHAR", "`desktop`, or `mobile` for the mobile site and the apps.")
+ACCESS = Column(
+    "access", "VARCHAR", "`desktop`, or `mobile` for the mobile site and the apps; on an own site, by the device."
+)
 COUNTRY = Column("country", "VARCHAR", "The client's ISO 3166 country code; `--` if it is not known.")
 IS_BOT = Column("is_bot", "BOOLEAN", "Whether the agent is a bot's or, for edits, the address is in `repeat_edits`.")
 AGENT = Column("agent", "VARCHAR", "The user agent, percent-decoded, with `..` for an address; `-` if none is kept.")
@@ -39,7 +45,11 @@ CLIENT = (
     Column("locale", "VARCHAR", "The language that the agent string names, if it does."),
 )
 ORIGIN = (
-    Column("source", "VARCHAR", "`internal` if the referer is a Wikimedia site; else `external`."),
+    Column(
+        "source",
+        "VARCHAR",
+        "`internal` if the referer is a Wikimedia site, or for an own site one of those; else `external`.",
+    ),
     Column("origin", "VARCHAR", "A wiki code, a name such as `yahoo`, or a label such as `no referer`."),
     Column("suffix", "VARCHAR", "The public suffix, such as `.co.uk`; `org` if internal; empty if there is none."),
 )
@@ -59,10 +69,12 @@ FILE = (
 SAMPLED = Column("sampled_count", "BIGINT", "Lines in the logs.")
 SCALED = Column("scaled_count", "BIGINT", "The requests that they stand for: each line times its sample rate.")
 COUNTS = (SAMPLED, SCALED)
+OWN_SITE = Column("site", "VARCHAR", "One of `traffic.sites`; without those, an access log's host, or `this site`.")
+PAGE = Column("page", "VARCHAR", "The path of a view of an own site: decoded, without a query, `..` for a token.")
 
 REQUESTS = Table(
     "requests",
-    "One row for each valid line of a request log, without its address, page title or full referer.",
+    "One row for each valid line of a request log, without its address, query string or full referer.",
     (
         *(DAY, EVENT_TIME, SERVER),
         Column("sequence_number", "BIGINT", "The server's count of its own log messages."),
@@ -76,6 +88,9 @@ REQUESTS = Table(
         *FILE,
         Column("upload_path", "VARCHAR", "The path of a file on upload.wikimedia.org; else NULL."),
         *(FILENAME, LINE_NUMBER, REFERER_CLASS),
+        Column("bytes", "BIGINT", "The size of the reply, as logged."),
+        *(OWN_SITE, PAGE),
+        Column("unlisted_host", "VARCHAR", "The host of a page that is neither Wikimedia's nor an own site's."),
     ),
 )
 
@@ -157,6 +172,39 @@ EDITS = Table(
         *(DAY, IS_BOT, WIKI),
         Column("referer", "VARCHAR", "The referring wiki's code, `ext` for another site, or `-`."),
         *(STATUS, MIME, ARGUMENTS, *COUNTS),
+    ),
+)
+
+VIEWS = (
+    Column("views", "BIGINT", "Page views by people."),
+    Column("bot_views", "BIGINT", "Page views by bots."),
+)
+SITE_TOTALS = (
+    *VIEWS,
+    Column("mobile_views", "BIGINT", "People's views on phones and tablets."),
+    Column("saves", "BIGINT", "A wiki's submits that were answered with 302."),
+    Column("requests", "BIGINT", "All requests, by people and bots."),
+    Column("bytes", "BIGINT", "The size of their replies."),
+)
+
+SITES = Table("traffic_sites_daily", "Views and requests of each own site.", (DAY, OWN_SITE, COUNTRY, *SITE_TOTALS))
+
+SITES_MONTHLY = Table(
+    "traffic_sites_monthly",
+    "Views and requests of each own site.",
+    (MONTH, OWN_SITE, Column("days_found", "INTEGER", "The days on which the site has a request."), *SITE_TOTALS),
+    **BY_MONTH,
+)
+
+PAGES = Table("traffic_pages_daily", "Views of each page of the own sites.", (DAY, OWN_SITE, PAGE, *VIEWS))
+
+SITES_TO_NAME = Table(
+    "traffic_sites_to_name",
+    "The days on which `traffic.sites` seems to lack a host, each with the likeliest one.",
+    (
+        DAY,
+        Column("host", "VARCHAR", "NULL if nothing tells it."),
+        Column("is_logged", "BOOLEAN", "Whether pages were asked of unlisted hosts. Else the lines name none."),
     ),
 )
 

@@ -1,6 +1,7 @@
 """The step that keeps pgehres in sync with the lake, file by file."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 import sqlalchemy as sa
@@ -13,6 +14,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.forgetting import is_met
 from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.source import Source
+from fr_assets.pipelines.fundraising.own_sites import ACCESS_LOGS
 from fr_assets.pipelines.fundraising.pgehres import forgetting, schema, setup, stored
 from fr_assets.pipelines.fundraising.pgehres.batch import Batch, sql
 from fr_assets.pipelines.fundraising.pgehres.differences import differences
@@ -45,7 +47,9 @@ class PublishPgehres(Step):
 
     def __init__(self, sources: Sequence[Source], settings: FundraisingSettings) -> None:
         self.outputs = tuple(schema.ASSETS.values())
-        self._events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
+        events_of = {s.name: table for s in sources for table in IMPRESSION_TYPES if table in s.outputs}
+        self._type_of = {name: IMPRESSION_TYPES[events] for name, events in events_of.items()}
+        self._type_of |= dict.fromkeys(ACCESS_LOGS, "access")
         # If the last run only added rows, the highest id that each table had before. Lets the checks skip the rest.
         self.ids_before: dict[sa.Table, int] = {}
         self._has_published_ahead = False
@@ -53,6 +57,8 @@ class PublishPgehres(Step):
         self._contact_ids = contact_ids(settings)
         logic = {events: " ".join(sql(name).logic for name in names) for events, names in RULE_FILES.items()}
         self._rules = {key: fingerprint(text, parameters_used(text, self._parameters)) for key, text in logic.items()}
+        self._rules_of_source = {name: self._rules[events] for name, events in events_of.items()}
+        self._rules_of_source |= dict.fromkeys(ACCESS_LOGS, fingerprint(*self._rules.values()))
 
     def parents(self, table: Table) -> list[str]:
         return [events.key for events in MADE_FROM[schema.metadata.tables[table.name]]]
@@ -81,16 +87,15 @@ class PublishPgehres(Step):
             records = {
                 name: record
                 for name, record in home.ledger.files_named(changed).items()
-                if record.source in self._events_of and record.state != FileState.INHERITED
+                if record.source in self._type_of and record.state != FileState.INHERITED
             }
-            if work := find_recent_work(home, connection, records, self._wanted):
+            if work := find_recent_work(home, connection, _with_events(home, records), self._wanted):
                 return work
         return find_work(home, request, connection, self._records(home), self._wanted, has_written)
 
     def _checkpoint_rules(self, home: Home, connection: sa.Connection) -> str:
         """A checkpoint holds only for as long as nothing has been done to the database's lists of files."""
-        sources = {name: self._rules[events] for name, events in self._events_of.items()}
-        return fingerprint(sources, home.pgehres.description, stored.state_of_lists(connection))
+        return fingerprint(self._rules_of_source, home.pgehres.description, stored.state_of_lists(connection))
 
     def _changed_since_checkpoint(self, home: Home, connection: sa.Connection) -> set[str] | None:
         return files_changed_since(home, self.title, self._checkpoint_rules(home, connection))
@@ -98,10 +103,10 @@ class PublishPgehres(Step):
     def _records(self, home: Home) -> dict[str, FileRecord]:
         """All files but the inherited ones, of which there may be a million."""
         ours = [state for state in FileState if state != FileState.INHERITED]
-        return home.ledger.files(self._events_of, ledger.files.c.state.in_(ours))
+        return _with_events(home, home.ledger.files(self._type_of, ledger.files.c.state.in_(ours)))
 
     def _wanted(self, record: FileRecord) -> str:
-        rules = self._rules[self._events_of[record.source]]
+        rules = self._rules_of_source[record.source]
         return fingerprint(rules, record.version) if record.state == FileState.LOADED else EMPTY
 
     def surplus(self, home: Home) -> tuple[Table, str] | None:
@@ -200,10 +205,7 @@ class PublishPgehres(Step):
         return work
 
     def _write(self, run: Run, connection: sa.Connection, work: Work) -> Mapping[sa.Table, Mapping[date, int]]:
-        def type_of(record: FileRecord) -> str:
-            return IMPRESSION_TYPES[self._events_of[record.source]]
-
-        writer = Writer(run, connection, work, self._parameters, type_of)
+        writer = Writer(run, connection, work, self._parameters, lambda record: self._type_of[record.source])
         writer.write()
         return writer.gained
 
@@ -220,3 +222,10 @@ class PublishPgehres(Step):
                 found = [StoredFinding(schema.ASSETS[table].key, MATCHES_LAKE, day, message) for day in gone]
                 home.health.replace_findings([], found)
         begin_writing(home, {table: dict.fromkeys(days) for table, days in work.to_clear.items()})
+
+
+def _with_events(home: Home, records: dict[str, FileRecord]) -> dict[str, FileRecord]:
+    """To pgehres, an access log without impressions and landings is as good as retracted."""
+    logs = {name for name, record in records.items() if record.source in ACCESS_LOGS}
+    owners = {piece.owner for table in IMPRESSION_TYPES if logs for piece in home.ledger.pieces(table, owners=logs)}
+    return records | {name: replace(records[name], state=FileState.RETRACTED) for name in logs - owners}

@@ -44,7 +44,7 @@ files = _table(
     "files",
     "One row for each loaded log file. It commits together with the file's rows in the other tables.",
     _column("filename", sa.String(128), "The name without its compression suffix.", unique=True),
-    _column("impressiontype", sa.String(15), "`banner` or `landingpage`."),
+    _column("impressiontype", sa.String(15), "`banner`, `landingpage`, or `access` for an own site's log."),
     _column("timestamp", TIME, "The time in the name.", index=True),
     _column("directory", sa.String(256), "Where the file was when it was loaded."),
     _column("sample_rate", sa.Integer, "The number in the name, if any.", nullable=True),

@@ -30,6 +30,7 @@ SELECT
                 [template, appeal_template, appeal, form_template, form_countryspecific],
                 lambda part: coalesce(nullif(split_part(part, '-', -1), ''), 'default')
             ))
+            WHEN site IS NOT NULL THEN landingpage
             -- Language and country are subpages: Thank_You/ja/JP.
             ELSE regexp_replace(landingpage, '(/[^/]*){1,2}$', '')
         END,
@@ -42,7 +43,7 @@ SELECT
     -- MySQL ignores trailing spaces in a key; without them, every store sees the same donors.
     rtrim(left(coalesce(contact_id, ''), 255), ' ') AS contact_id,
     left(coalesce(link_id, ''), 128) AS link_id,
-    'donatewiki' AS project,
+    left(coalesce(site, 'donatewiki'), 128) AS project,
     left(coalesce(nullif(language, ''), 'en'), 24) AS language,
     left(upper(coalesce(nullif(country, ''), 'XX')), 8) AS country
 FROM landing_fields

@@ -8,6 +8,7 @@ SELECT
         WHEN is_bot THEN 'bot'
         WHEN coalesce(wiki, '') NOT IN ('donatewiki', 'donate.wikimedia.org') THEN 'not on donatewiki'
     END AS unwanted,
+    NULL::VARCHAR AS site,
     NULL AS malformed,
     true AS is_event
 FROM capsules

@@ -24,7 +24,7 @@ pages AS (
 )
 
 SELECT
-    origin, event_time, event_id, malformed, landingpage,
+    origin, event_time, event_id, malformed, landingpage, NULL::VARCHAR AS site,
     coalesce(unwanted, CASE WHEN landingpage IS NULL THEN 'not a landing page' END) AS unwanted,
     pages.unwanted IS NULL AND landingpage IS NOT NULL AS is_event,
     url_language(pairs, names) AS language,

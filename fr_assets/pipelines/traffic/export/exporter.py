@@ -1,5 +1,6 @@
 """Decides which days to export, and writes their folders."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,7 +45,9 @@ class LogFile:
 
     @property
     def rotated(self) -> date:
-        return date.fromisoformat(self.filename[-8:])
+        """The name of an access log, or of a topic's file, does not tell."""
+        named = re.search(r"\.log-(\d{8})$", self.filename)
+        return date.fromisoformat(named[1]) if named else self.last_time.date()
 
 
 def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[str]:
@@ -53,7 +56,8 @@ def export(home: Home, days: Days, out: Path, force: bool = False) -> Iterator[s
         cursor.execute(sql("macros").text)
         with _reading(home, cursor, Days()):
             cursor.execute(LOG_FILES)
-        logs = [LogFile(*row) for row in fetch(cursor, "FROM log_files ORDER BY right(filename, 8), first_time")]
+        logs = [LogFile(*row) for row in fetch(cursor, "FROM log_files")]
+        logs.sort(key=lambda log: (log.rotated, log.first_time))
         logged = sorted({day for log in logs for day in log.days if day in days})
         has_counts = bool(home.lake.files(tables.PROJECT_VIEWS_MONTHLY))
         _require_fresh(home, days)

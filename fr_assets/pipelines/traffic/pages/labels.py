@@ -8,7 +8,8 @@ NO_LANGUAGE = "www"
 
 
 def project(name: str) -> str:
-    return PROJECTS.get(name.lower()) or formats.words(name)
+    """An own site keeps its host's name."""
+    return name if "." in name else PROJECTS.get(name.lower()) or formats.words(name)
 
 
 def language(code: str) -> str:

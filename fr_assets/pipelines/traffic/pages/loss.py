@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fr_assets.pipelines.traffic import tables
+from fr_assets.pipelines.traffic.pages.presence import about_wikimedia
 from fr_assets.pipelines.traffic.settings import TrafficSettings
 from fr_assets.pipelines.traffic.tables import MESSAGE_LOSS
 from fr_assets.resources.sql import sql_beside
@@ -81,4 +82,5 @@ LOSS = Page(
     group="Traffic",
     public=True,
     period=Period(latest=31),
+    **about_wikimedia(),
 )

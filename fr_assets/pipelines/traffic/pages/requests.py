@@ -8,6 +8,7 @@ from fr_assets.pipelines.traffic import tables
 from fr_assets.pipelines.traffic.pages import labels
 from fr_assets.pipelines.traffic.pages.earlier_rules import earlier_rules
 from fr_assets.pipelines.traffic.pages.loss import LOSS
+from fr_assets.pipelines.traffic.pages.presence import about_wikimedia, has_only_own_sites
 from fr_assets.pipelines.traffic.tables import CLIENTS, COUNTRIES, CRAWLERS, FILES, LEAST_AGENT_COUNT, METHODS, ORIGINS
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Table
@@ -52,7 +53,8 @@ def leader(view: View, label: str, section: Section, of: str) -> Figure:
 
 
 def of_earlier_rules(view: View) -> list[Notice]:
-    return earlier_rules(view, tables.REQUESTS, "bots and mobile views")
+    sites = "sites, " if has_only_own_sites(view.reader.home) else ""
+    return earlier_rules(view, tables.REQUESTS, f"{sites}bots and mobile views")
 
 
 PROJECT = Field("project", "Project", labels.project)
@@ -117,6 +119,7 @@ READERS = Page(
         breakdown("saves-by-both", "Saves by country and language", COUNTRIES, [COUNTRY, LANGUAGE], **SAVES),
     ),
     **SHARED,
+    **about_wikimedia(),
 )
 
 
@@ -200,10 +203,30 @@ BY_METHOD = breakdown("methods", "Methods and results", METHODS, [Field("method"
 SCRIPTS = breakdown("scripts", "Scripts and style sheets", FILES, [Field("script", "File")], "script IS NOT NULL")
 
 
+def requests_layout(view: View) -> Sequence[Section]:
+    """Speaks of the own sites in Wikimedia's place."""
+    if not has_only_own_sites(view.reader.home):
+        return REQUESTS.sections
+    classes = CLASSES | {"internal": "The sites' own pages"}
+    fields = (replace(CLASS, format=lambda name: classes.get(name, name)), *REQUESTS.sections[0].fields[1:])
+    reworded: dict[str, dict[str, Any]] = {
+        "page-referers": {"fields": fields},
+        "referers": {"fields": fields, "note": "With the images and scripts that the sites' own pages ask for."},
+        "origins": {"title": "Outside origins", "note": "Shares are of all requests that no own page led to."},
+        "file-types": {"note": "Where a log has no type, the path tells the likely one."},
+        "internal-origins": {"title": "Origins within the sites", "note": ""},
+    }
+    return [replace(each, **reworded.get(each.name, {})) for each in REQUESTS.sections]
+
+
 def requests_headline(view: View) -> Sequence[Figure | Notice]:
+    is_own = has_only_own_sites(view.reader.home)
+    basis, outside = (
+        ("by people and bots", "from outside") if is_own else ("scaled up from the sample", "not from Wikimedia")
+    )
     return [
-        Figure("Requests", compact(total(view.rows(BY_METHOD.rows), "requests")), "scaled up from the sample"),
-        leader(view, "Top outside origin", EXTERNAL, "those not from Wikimedia"),
+        Figure("Requests", compact(total(view.rows(BY_METHOD.rows), "requests")), basis),
+        leader(view, "Top outside origin", EXTERNAL, f"those {outside}"),
         leader(view, "Top file type", FILE_TYPES, "requests"),
         leader(view, "Top script", SCRIPTS, "those for scripts"),
         *of_earlier_rules(view),
@@ -216,6 +239,7 @@ REQUESTS = Page(
     "What led to each request, and what it asked for.",
     tables=(ORIGINS, METHODS, FILES),
     headline=requests_headline,
+    layout=requests_layout,
     sections=(
         breakdown(
             "page-referers",

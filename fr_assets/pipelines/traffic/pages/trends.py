@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fr_assets.pipelines.traffic.pages import labels
 from fr_assets.pipelines.traffic.pages.earlier_rules import earlier_rules
+from fr_assets.pipelines.traffic.pages.presence import about_wikimedia
 from fr_assets.pipelines.traffic.tables import PROJECT_VIEW_COVERAGE, PROJECT_VIEWS_HOURLY, PROJECT_VIEWS_MONTHLY
 from fr_assets.resources.sql import sql_beside
 from fr_assets.text import formats
@@ -145,4 +146,5 @@ TRENDS = Page(
             note="An unfinished month counts only up to its last hour found, and is not normalised.",
         ),
     ),
+    **about_wikimedia(PROJECT_VIEWS_MONTHLY),
 )

@@ -83,3 +83,37 @@ CREATE TEMP MACRO masked_arguments(query) AS
             ELSE '..'
         END
     )));
+
+-- The URL is in lower case.
+CREATE TEMP MACRO edit_action(url) AS
+    CASE
+        WHEN contains(url, 'action=') THEN regexp_extract(url, '\?(?:.*&(?:amp;)?)?action=(edit|submit)(?:[&#]|$)', 1)
+        ELSE ''
+    END;
+
+-- Some proxies put the client's address into the agent.
+CREATE TEMP MACRO without_own_address(agent, address) AS
+    CASE
+        WHEN strlen(address) > 6 AND address <> '0.0.0.0' AND contains(agent, address) THEN replace(agent, address, '..')
+        ELSE agent
+    END;
+
+-- Empty if the referer is no URL.
+CREATE TEMP MACRO authority_of_referer(referer) AS
+    CASE
+        WHEN referer = '-' THEN '-'
+        WHEN starts_with(referer, 'https://') OR starts_with(referer, 'http://') THEN split_part(referer, '/', 3)
+        -- A slash, which no host has, marks the id of an app.
+        WHEN regexp_matches(referer, '^(?i)[a-z]+-app://') THEN '/' || split_part(referer, '/', 3)
+        WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)
+        ELSE ''
+    END;
+
+-- Without the escapes that some clients and caches add to it.
+CREATE TEMP MACRO unescaped_url(lower_url) AS
+    CASE
+        WHEN contains(lower_url, '%3') OR contains(lower_url, '&amp;')
+        THEN replace(replace(replace(lower_url, '%3a', ':'), '%3b', ';'), '&amp;', '&') ELSE lower_url
+    END;
+
+CREATE TEMP MACRO after_host(url) AS regexp_replace(url, '^[^/]*//[^/?]*/?', '/');

@@ -1,10 +1,15 @@
 -- A server numbers its messages, so in a 1:N sample the numbers are N apart on average, and more if some were lost.
 WITH by_service AS (
     SELECT day, hour(event_time) AS hour, server, sample_rate, filename, service, count(*) AS line_count,
-        sum(CASE WHEN is_view THEN 1 ELSE 0 END) AS views
+        sum(CASE WHEN is_view THEN 1 ELSE 0 END) AS views, count(site) AS own_count
     FROM requests
-    WHERE NOT from_edits_log
+    WHERE NOT from_edits_log AND server IS NOT NULL
     GROUP BY day, hour(event_time), server, sample_rate, filename, service
+),
+
+-- Only Wikimedia's caches number their messages, whatever the server of an own site puts in that field.
+numbering AS (
+    SELECT day, server FROM by_service GROUP BY day, server HAVING sum(own_count) = 0
 ),
 
 -- Number the streams and files, since sorting lines by numbers takes half as long as by names.
@@ -13,6 +18,7 @@ streams AS (
         CAST(dense_rank() OVER (ORDER BY day, server, sample_rate) AS INTEGER) AS stream,
         CAST(dense_rank() OVER (ORDER BY filename) AS INTEGER) AS file_rank
     FROM (SELECT DISTINCT day, server, sample_rate, filename FROM by_service) AS found
+    JOIN numbering USING (day, server)
 ),
 
 timed AS (

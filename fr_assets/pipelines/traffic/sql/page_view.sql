@@ -5,6 +5,16 @@
 CREATE TEMP MACRO is_content(special_page) AS
     special_page IN ('search', 'recentchanges', 'version', 'viewobject', 'allevents');
 
+-- False for a special page that is not read like an article, as far as its title tells.
+CREATE TEMP MACRO is_no_tool(path, query) AS
+    CASE
+        WHEN regexp_matches(query, '(?:^|&)title=special:')
+            THEN is_content(regexp_extract(query, '(?:^|&)title=special:(\w*)', 1))
+        WHEN regexp_matches(path, '^/(?:[\w-]+|(?:\w+/)?index\.php)/special:')
+            THEN is_content(regexp_extract(path, ':(\w*)', 1))
+        ELSE true
+    END;
+
 CREATE TEMP MACRO is_page_view(status, is_html, path, query, tags, is_app) AS
     CASE
         WHEN NOT (ends_with(status, '200') OR ends_with(status, '304')) THEN false
@@ -19,10 +29,6 @@ CREATE TEMP MACRO is_page_view(status, is_html, path, query, tags, is_app) AS
         WHEN NOT (regexp_matches(path, '^/(?:wiki|w|view|v|sr(?:-e[cl])?|zh(?:-(?:cn|hans|hant|hk|mo|my|sg|tw))?)/')
             OR regexp_matches(query, '^(?:title|search|curid|oldid)=')) THEN false
         WHEN tag(tags, 'special') <> '' THEN true
-        -- Older logs lack that tag, so the title has to tell.
-        WHEN regexp_matches(query, '(?:^|&)title=special:')
-            THEN is_content(regexp_extract(query, '(?:^|&)title=special:(\w*)', 1))
-        WHEN regexp_matches(path, '^/(?:[\w-]+|w/index\.php)/special:')
-            THEN is_content(regexp_extract(path, ':(\w*)', 1))
-        ELSE true
+        -- Older logs lack that tag.
+        ELSE is_no_tool(path, query)
     END;

@@ -10,8 +10,10 @@ WITH named AS (
         lower(text_before(tagged_client, '|')) AS logged_client,
         CASE WHEN contains(tagged_client, '|') THEN split_part(tagged_client, '|', 2) ELSE '' END AS country_tag,
         fields[6] AS status,
+        fields[7] AS bytes_text,
         fields[8] AS method,
-        lower(fields[9]) AS logged_url,
+        fields[9] AS url_as_sent,
+        lower(url_as_sent) AS logged_url,
         fields[11] AS content_type,
         coalesce(nullif(fields[12], ''), '-') AS referer,
         fields[13] AS forwarded_for,
@@ -22,10 +24,7 @@ WITH named AS (
 
 read AS (
     SELECT *,
-        CASE
-            WHEN contains(logged_url, '%3') OR contains(logged_url, '&amp;')
-            THEN replace(replace(replace(logged_url, '%3a', ':'), '%3b', ';'), '&amp;', '&') ELSE logged_url
-        END AS url,
+        unescaped_url(logged_url) AS url,
         CASE
             WHEN regexp_full_match(time_text, '\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?')
                 THEN try_cast(time_text AS TIMESTAMP)
@@ -36,11 +35,7 @@ read AS (
         bare_address(logged_client) AS client,
         -- The cache behind a TLS terminator logs the request again.
         starts_with(server, 'ssl') OR starts_with(status, 'FAKE_CACHE_STATUS') AS is_terminator,
-        CASE
-            WHEN contains(logged_url, 'action=')
-                THEN regexp_extract(logged_url, '\?(?:.*&(?:amp;)?)?action=(edit|submit)(?:[&#]|$)', 1)
-            ELSE ''
-        END AS action
+        edit_action(logged_url) AS action
     FROM named
 ),
 
@@ -52,8 +47,14 @@ traced AS (
 
 located AS (
     SELECT *, coalesce(forwarded, client) AS address, split_part(url, '/', 3) AS after_scheme,
+        text_before(after_scheme, '?') AS authority,
+        CASE
+            WHEN len($sites::VARCHAR[]) > 0
+            THEN listed_site(host_of(authority), $sites::VARCHAR[], $sites_without_www::VARCHAR[])
+        END AS site,
         CASE
             WHEN action = '' OR is_terminator THEN false
+            WHEN site IS NOT NULL THEN is_wiki_path(after_host(url))
             ELSE regexp_matches(url, '^https?://[^/?]+/(?:w/index\.php|wiki/|(?:zh|sr)(?:-\w+)?/)')
         END AS is_edit
     FROM traced
@@ -84,19 +85,15 @@ SELECT origin,
         WHEN forwarded IS NULL AND country_tag NOT IN ('', 'XX') AND regexp_full_match(country_tag, '[A-Z][A-Z0-9]')
             THEN country_tag
     END AS tagged_country,
-    -- Some proxies put the client's address into the agent.
+    without_own_address(agent, address) AS logged_agent,
+    authority,
+    authority_of_referer(referer) AS referer_authority,
+    try_cast(bytes_text AS BIGINT) AS bytes,
+    coalesce(site, '') AS site,
+    NULL::VARCHAR AS other_host,
     CASE
-        WHEN strlen(address) > 6 AND address <> '0.0.0.0' AND contains(agent, address)
-            THEN replace(agent, address, '..')
-        ELSE agent
-    END AS logged_agent,
-    text_before(after_scheme, '?') AS authority,
-    CASE
-        WHEN referer = '-' THEN '-'
-        WHEN starts_with(referer, 'https://') OR starts_with(referer, 'http://') THEN split_part(referer, '/', 3)
-        -- A slash, which no host has, marks the id of an app.
-        WHEN regexp_matches(referer, '^(?i)[a-z]+-app://') THEN '/' || split_part(referer, '/', 3)
-        WHEN regexp_matches(referer, '^[A-Za-z][\w+.-]*://') THEN split_part(referer, '/', 3)
-        ELSE ''
-    END AS referer_authority
+        WHEN site IS NULL OR is_terminator THEN NULL
+        WHEN is_served_page(method, status, coalesce(nullif(content_type, '-'), type_by_path(text_before(after_host(url), '?'))))
+            THEN page_of(after_host(url_as_sent))
+    END AS page
 FROM located

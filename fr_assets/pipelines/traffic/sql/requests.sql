@@ -12,18 +12,36 @@ WITH agents AS (
     )
 ),
 
-sites AS (
-    SELECT authority, host_of(authority) AS host, describe_site(host_of(authority)) AS site
-    FROM (SELECT DISTINCT authority FROM kept)
+hosts AS (
+    SELECT authority, site, host_of(authority) AS host,
+        CASE
+            WHEN site = '' THEN describe_site(host_of(authority))
+            ELSE struct_update(describe_site(''), wiki := site, mobile_wiki := site, project := site)
+        END AS described
+    FROM (SELECT DISTINCT authority, site FROM kept)
 ),
 
-origins AS (
-    SELECT referer_authority,
+referers AS (
+    SELECT referer_authority, site, host_of(lower(ltrim(referer_authority, '/'))) AS host,
+        CASE WHEN starts_with(referer_authority, '/') THEN describe_app(host) ELSE describe_origin(host) END AS origin,
         CASE
-            WHEN starts_with(referer_authority, '/') THEN describe_app(host_of(lower(referer_authority[2:])))
-            ELSE describe_origin(host_of(lower(referer_authority)))
+            WHEN without_www(host) = without_www(site) THEN site
+            ELSE listed_site(host, $sites::VARCHAR[], $sites_without_www::VARCHAR[])
+        END AS own_site
+    FROM (SELECT DISTINCT referer_authority, site FROM kept)
+),
+
+-- To one's own sites, only they are internal, and Wikipedia is a site like any other.
+origins AS MATERIALIZED (
+    SELECT referer_authority, site,
+        CASE
+            WHEN site = '' THEN origin
+            WHEN own_site IS NOT NULL THEN
+                {source: 'internal', origin: own_site, suffix: '', referer_site: own_site, referer_class: 'internal'}
+            WHEN origin.source = 'internal' THEN describe_outside_origin(host)
+            ELSE origin
         END AS came_from
-    FROM (SELECT DISTINCT referer_authority FROM kept)
+    FROM referers
 ),
 
 -- Materialized, or DuckDB would move the regex above the join and run it for every request.
@@ -38,9 +56,9 @@ types AS MATERIALIZED (
 joined AS (
     SELECT kept.*,
         agent, is_bot, names_google, names_googlebot, is_wikipedia_app, is_any_app, host, logged_mime, has_profile,
-        site.is_mobile_host OR tag(analytics, 'ismobile') = '1' AS is_mobile_site,
+        described.is_mobile_host OR tag(analytics, 'ismobile') = '1' AS is_mobile_site,
         host = 'upload.wikimedia.org' AS is_upload,
-        unnest(client), unnest(site), unnest(came_from),
+        unnest(client), unnest(described), unnest(came_from),
         substr(text_before(url, '?'), strpos(url, '/') + 2 + length(authority)) AS path,
         text_after(url, '?') AS query,
         CASE
@@ -49,8 +67,8 @@ joined AS (
         END AS at_google
     FROM kept
     JOIN agents USING (logged_agent)
-    JOIN sites USING (authority)
-    JOIN origins USING (referer_authority)
+    JOIN hosts USING (authority, site)
+    JOIN origins USING (referer_authority, site)
     JOIN types USING (content_type)
 ),
 
@@ -64,6 +82,7 @@ named AS (
         END AS mime,
         -- An article has no file name, even if it is called Node.js.
         CASE
+            WHEN site <> '' THEN CASE WHEN is_article(path) THEN '' ELSE parse_filename(path, 'forward_slash') END
             WHEN project IS NOT NULL AND NOT is_upload AND regexp_matches(path, '^/(?:wiki|view|(?:zh|sr)(?:-\w+)?|w/index\.php)/') THEN ''
             ELSE parse_filename(path, 'forward_slash')
         END AS file_name
@@ -75,7 +94,12 @@ typed AS (
         -- A thumbnail is named 220px-Name.jpg, or page1-220px-Name.pdf.jpg.
         CASE WHEN is_upload AND contains(file_name, 'px-') THEN
             CAST(try_cast(split_part(text_before(file_name, 'px-'), '-', -1) AS USMALLINT) AS INTEGER) // 20 * 20
-        END AS least_width
+        END AS least_width,
+        CASE
+            WHEN page IS NOT NULL THEN is_site_view(path, query)
+            WHEN is_terminator OR NOT is_counted THEN false
+            ELSE is_page_view(status, mime = 'text/html' AND NOT has_profile, path, query, analytics, is_wikipedia_app)
+        END AS is_view
     FROM named
 )
 
@@ -87,7 +111,7 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         ELSE 'other'
     END AS mime_class,
     CASE WHEN is_mobile_site OR is_any_app THEN mobile_wiki ELSE wiki END AS wiki, project, language,
-    CASE WHEN is_mobile_site OR is_any_app THEN 'mobile' ELSE 'desktop' END AS access,
+    CASE WHEN is_mobile_site OR is_any_app OR site <> '' AND device <> 'desktop' THEN 'mobile' ELSE 'desktop' END AS access,
     CASE
         WHEN tagged_country IS NULL AND is_public THEN coalesce(country_of(address), '--')
         ELSE coalesce(tagged_country, '--')
@@ -100,11 +124,7 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN is_mobile_site THEN 'mobile'
         ELSE 'text'
     END AS service,
-    CASE
-        WHEN is_terminator OR NOT is_counted THEN false
-        ELSE is_page_view(status, mime = 'text/html' AND NOT has_profile, path, query, analytics, is_wikipedia_app)
-    END AS is_view,
-    is_edit, is_save,
+    is_view, is_edit, is_save,
     -- An edit's time is in the wiki's public history, so keeping the agent would link it to a named person.
     CASE WHEN from_edits_log THEN '-' ELSE agent END AS agent,
     CASE WHEN is_bot THEN bot_name END AS crawler,
@@ -129,9 +149,11 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
         WHEN regexp_full_match(ending, '[a-z][a-z0-9]{0,9}') THEN ending
         ELSE 'invalid'
     END AS extension,
-    CASE WHEN ending IN ('css', 'js', 'php') THEN file_name END AS script,
+    CASE WHEN ending IN ('css', 'js', 'php') THEN
+        CASE WHEN site = '' OR regexp_full_match(file_name, '[a-z_.-]+') THEN file_name ELSE without_secrets(file_name) END
+    END AS script,
     CASE WHEN ending = 'php' OR is_edit THEN masked_arguments(query) ELSE '' END AS arguments,
-    CASE WHEN project IS NOT NULL AND starts_with(path, '/skins') THEN
+    CASE WHEN site = '' AND project IS NOT NULL AND starts_with(path, '/skins') THEN
         ltrim(path, '/') || CASE WHEN regexp_full_match(query, '[\w-]{1,30}') THEN '?' || query ELSE '' END
     END AS skin,
     CASE
@@ -144,5 +166,10 @@ SELECT file, CAST(event_time AS DATE) AS day, event_time, server, sequence_numbe
     CASE
         WHEN referer_site = 'translate.googleusercontent.com' AND regexp_matches(referer, '[?&](?:prev=search|client=srp)')
         THEN 'search' ELSE referer_class
-    END AS referer_class
+    END AS referer_class,
+    bytes, nullif(site, '') AS site,
+    CASE WHEN is_view THEN page END AS page,
+    CASE
+        WHEN project IS NULL AND is_served_page(method, status, mime) THEN unlisted(coalesce(other_host, plain_host(host)))
+    END AS unlisted_host
 FROM typed

@@ -1,8 +1,15 @@
 -- Each banner against the control, within each hour and country in which both ran, as running totals by hour.
 -- A name that ends in 0 is the control's, and one that ends in 1 the banner's. docs/banner-test.md has the formulas.
-WITH cells AS MATERIALIZED (
+WITH without_countries AS (
+    -- A site's own beacon may tell no country, though its gifts have one. All countries are then one.
+    SELECT lower(campaign) AS campaign FROM banner_performance_hourly
+    GROUP BY 1 HAVING sum(impressions) FILTER (country = 'XX') > sum(impressions) / 2
+),
+
+cells AS MATERIALIZED (
     SELECT
-        lower(campaign) AS campaign, lower(banner) AS banner, hour, country,
+        lower(campaign) AS campaign, lower(banner) AS banner, hour,
+        if(lower(campaign) IN (FROM without_countries), 'XX', country) AS country,
         -- Inherited counts came without their sample rate, so it is assumed.
         sum(coalesce(raw_impressions, impressions / $assumed_weight))::DOUBLE AS logged,
         sum(impressions) AS shown,
@@ -13,7 +20,7 @@ WITH cells AS MATERIALIZED (
         coalesce(sum(squared_amounts), 0)::DOUBLE AS squares
     FROM banner_performance_hourly
     WHERE banner <> '' AND hour <= $covered_until AND day IN (SELECT unnest($covered_days::DATE[]))
-    GROUP BY ALL
+    GROUP BY 1, 2, 3, 4
 ),
 
 runs AS (

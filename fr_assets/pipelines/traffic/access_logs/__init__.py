@@ -1,0 +1,1 @@
+"""The access logs of anybody's web server, as sources of `requests`."""
