@@ -9,10 +9,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger, ledger_schema
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.health_record import Topic, owe, put_notes
-from fr_assets.resources.ledger import FileRecord, FileState, Ledger, Partition, Piece, Purge, SeenPath
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Partition, Piece, Purge, SeenPath
 from fr_assets.resources.minutes import DIGEST_RANGE, unpack
 from fr_assets.resources.piece_files import StagedPiece, signature_of
 from fr_assets.resources.repacking import Repacked
@@ -51,7 +52,7 @@ def key_of(piece: Piece) -> tuple[str, date, str, int]:
 
 
 def leaving_pieces(its_ledger: Ledger, change: Change) -> list[Piece]:
-    pieces = ledger.pieces
+    pieces = ledger_schema.pieces
     queries = [pieces.select().filter_by(table_name=table.name, partition=day) for table, day in change.partitions]
     queries += [
         pieces.select().where(pieces.c.owner.in_([record.filename for record in some]))
@@ -68,22 +69,24 @@ def record(connection: sa.Connection, lake: Path, change: Change, leaving: Seque
     coming = list(map(_as_piece, change.pieces))
     outgoing = [*leaving, *(piece for each in change.repacked for piece in each.old)]
     if keys := [dict(zip(PIECE_KEY, key_of(piece), strict=True)) for piece in outgoing]:
-        connection.execute(ledger.pieces.delete().filter_by(**{name: sa.bindparam(name) for name in PIECE_KEY}), keys)
+        connection.execute(
+            ledger_schema.pieces.delete().filter_by(**{name: sa.bindparam(name) for name in PIECE_KEY}), keys
+        )
     moved = [piece for each in change.repacked for piece in each.new]
-    ledger.put(connection, ledger.pieces, map(asdict, [*coming, *moved]))
+    ledger.put(connection, ledger_schema.pieces, map(asdict, [*coming, *moved]))
 
     moves: dict[str, Path | None] = dict.fromkeys(_unused(connection, {piece.path for piece in outgoing}))
     moves |= {each.path: each.file for each in change.pieces}
     moves |= {each.new[0].path: each.file for each in change.repacked}
     renames = ({"target": target, "source": file and str(file.relative_to(lake))} for target, file in moves.items())
-    ledger.put(connection, ledger.moves, renames)
+    ledger.put(connection, ledger_schema.moves, renames)
 
     ledger.put_files(connection, change.files)
     for filename, version in change.versions.items():
-        connection.execute(ledger.files.update().filter_by(filename=filename).values(version=version))
+        connection.execute(ledger_schema.files.update().filter_by(filename=filename).values(version=version))
     changed = [*(each.filename for each in change.files), *change.versions]
-    ledger.put(connection, ledger.file_changes, ({"filename": filename} for filename in changed))
-    ledger.put(connection, ledger.seen_paths, map(asdict, change.seen_paths))
+    ledger.put(connection, ledger_schema.file_changes, ({"filename": filename} for filename in changed))
+    ledger.put(connection, ledger_schema.seen_paths, map(asdict, change.seen_paths))
     loaded = (each.filename for each in change.files if each.state == FileState.LOADED)
     put_notes(connection, Topic.UNREPORTED_FILES, dict.fromkeys(loaded, ""))
     return _record_partitions(connection, change, leaving, coming, _replace_purges(connection, change))
@@ -107,7 +110,7 @@ def _as_piece(staged: StagedPiece) -> Piece:
 
 def _unused(connection: sa.Connection, paths: set[str]) -> set[str]:
     """A damaged merged file cannot be rewritten, and stays until the last of its pieces has left."""
-    column = ledger.pieces.c.path
+    column = ledger_schema.pieces.c.path
     queries = (sa.select(column).distinct().where(column.in_(some)) for some in chunks(list(paths), 999))
     return paths.difference(*map(connection.scalars, queries))
 
@@ -117,9 +120,9 @@ def _replace_purges(connection: sa.Connection, change: Change) -> set[Place]:
     keys: list[dict[str, object]] = [{"owner": each.filename} for each in change.files]
     keys += [{"table_name": table.name, "partition": partition} for table, partition in change.partitions]
     keys += [{"table_name": p.table_name, "partition": p.partition, "owner": p.owner} for p in change.removed]
-    deleted = ledger.purges.delete().returning(ledger.purges)
+    deleted = ledger_schema.purges.delete().returning(ledger_schema.purges)
     lifted = {Purge(*row) for key in keys for row in connection.execute(deleted.filter_by(**key))}
-    ledger.put(connection, ledger.purges, map(asdict, change.purges))
+    ledger.put(connection, ledger_schema.purges, map(asdict, change.purges))
     return {(each.table_name, each.partition) for each in lifted.difference(change.purges)}
 
 
@@ -133,10 +136,12 @@ def _record_partitions(
     for sign, pieces in ((-1, leaving), (1, coming)):
         for piece in pieces:
             signed[piece.table_name, piece.partition].append((sign, piece))
-    revision = (connection.scalar(sa.select(sa.func.max(ledger.partitions.c.revision))) or 0) + 1
+    revision = (connection.scalar(sa.select(sa.func.max(ledger_schema.partitions.c.revision))) or 0) + 1
     totals, minutes = [], {}
     for place, differences in signed.items():
-        old = connection.execute(ledger.partitions.select().filter_by(table_name=place[0], partition=place[1])).first()
+        old = connection.execute(
+            ledger_schema.partitions.select().filter_by(table_name=place[0], partition=place[1])
+        ).first()
         rows, digests = (old.rows, Counter(old.digests)) if old else (0, Counter[str]())
         for sign, piece in differences:
             rows += sign * piece.rows
@@ -145,6 +150,6 @@ def _record_partitions(
         totals.append(Partition(*place, rows, left, fingerprints.get(place), spans.get(place), revision))
         if differences and all(piece.minutes for _, piece in differences):
             minutes[place] = {minute for _, piece in differences for minute, _, _ in unpack(piece.minutes or b"")}
-    ledger.put(connection, ledger.partitions, map(asdict, totals))
+    ledger.put(connection, ledger_schema.partitions, map(asdict, totals))
     owe(connection, ((each.table_name, each.partition, each.rows, change.details) for each in totals), minutes)
     return set(signed)

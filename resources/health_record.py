@@ -15,7 +15,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
-from fr_assets.resources.ledger import Ledger, findings, notes, put, states
+from fr_assets.resources.ledger import Ledger, put
+from fr_assets.resources.ledger_schema import findings, notes, states
 from fr_assets.resources.minutes import ChangedMinutes
 from fr_assets.resources.table import Days, Table
 

@@ -17,12 +17,13 @@ from pathlib import Path
 import duckdb
 from filelock import BaseFileLock, FileLock, Timeout
 
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import duck, ledger_schema
 from fr_assets.resources.change import Change, Place, key_of, leaving_pieces, record
 from fr_assets.resources.errors import DamageError, StoreError
 from fr_assets.resources.folders import locked_folder, remove_abandoned, sync
 from fr_assets.resources.lake_format import LAKE_FORMAT
-from fr_assets.resources.ledger import Ledger, Piece
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.minutes import Span, holding
 from fr_assets.resources.piece_files import MISSING, is_merged
 from fr_assets.resources.repacking import Repacked, RowsDifferError, damage_of, repack
@@ -53,12 +54,14 @@ class Lake:
 
     def _check_both_are_here(self) -> None:
         """Each test looks first at what a first commit writes last, since that commit may be under way."""
-        if self.ledger.select(ledger.pieces.select().limit(1)):
+        if self.ledger.select(ledger_schema.pieces.select().limit(1)):
             if not self._marker.exists():
                 raise StoreError(
                     f"The lake {self.root} is gone: restore it, or delete {self.ledger.path} to start afresh."
                 )
-        elif any(self.root.glob("[!.]*/**/*.parquet")) and not self.ledger.select(ledger.partitions.select().limit(1)):
+        elif any(self.root.glob("[!.]*/**/*.parquet")) and not self.ledger.select(
+            ledger_schema.partitions.select().limit(1)
+        ):
             raise StoreError(
                 f"The ledger {self.ledger.path} is gone: restore it, or delete {self.root} to start afresh."
             )
@@ -228,14 +231,14 @@ class Lake:
                     if not (damage := damage_of(cursor, self.root / path, pieces)):
                         raise
                     with self.ledger.transaction() as connection:
-                        connection.execute(ledger.pieces.update().filter_by(path=path).values(damage=damage))
+                        connection.execute(ledger_schema.pieces.update().filter_by(path=path).values(damage=damage))
 
     def _has_moves(self) -> bool:
-        return bool(self.ledger.select(ledger.moves.select().limit(1)))
+        return bool(self.ledger.select(ledger_schema.moves.select().limit(1)))
 
     def _finish_moves(self) -> None:
         """A staged file that is gone was moved already, or was lost: then the target fails its next inspection."""
-        moves = self.ledger.select(ledger.moves.select())
+        moves = self.ledger.select(ledger_schema.moves.select())
         # Deletions come last, so that a reader without the lock never finds a day empty.
         for move in sorted(moves, key=lambda move: move.source is None):
             target = self.root / move.target
@@ -249,7 +252,7 @@ class Lake:
         if moves:
             sync(self.root, ((self.root / move.target).parent for move in moves))
             with self.ledger.transaction() as connection:
-                connection.execute(ledger.moves.delete())
+                connection.execute(ledger_schema.moves.delete())
 
 
 def _is_held(lock: Path) -> bool:

@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import duck, ledger, ledger_schema
 from fr_assets.resources.change import Change
 from fr_assets.resources.formats import Format
-from fr_assets.resources.ledger import FileState, Piece
+from fr_assets.resources.ledger_schema import FileState, Piece
 from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.repacking import damage_of, rows_by_piece
 from fr_assets.resources.sql import quote_name, sql_beside
@@ -84,7 +84,7 @@ def _to_format_4(lake: "Lake") -> None:
 
 
 def _keep_files_that_are_gone(lake: "Lake", sources: Sequence[str]) -> None:
-    files = ledger.files.c
+    files = ledger_schema.files.c
     # Any other fingerprint with a space is marked already, or its file was lost before.
     is_right = ~files.rules.contains(" ") | files.rules.startswith("kept under ")
     records = lake.ledger.files(sources, files.state == FileState.LOADED, is_right).values()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from fr_assets.resources.errors import DeclarationError
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.sql import quote_name
 from fr_assets.resources.table import Table
 

@@ -11,7 +11,7 @@ import duckdb
 
 from fr_assets.resources import duck
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.minutes import DIGEST_RANGE, pack, unpack
 from fr_assets.resources.piece_files import MISSING, signature_of
 from fr_assets.resources.sql import quote_text

@@ -14,7 +14,7 @@ from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
 from fr_assets.ingest.names import ERROR_LOG
 from fr_assets.ingest.raw_file import filename_of
-from fr_assets.resources.ledger import Outcome, SeenPath
+from fr_assets.resources.ledger_schema import Outcome, SeenPath
 from fr_assets.text.formats import plural
 
 PROBLEMS_SHOWN = 10

@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.errors import DamageError, StoreError
 from fr_assets.resources.health_record import State, StoredFinding, Topic
-from fr_assets.resources.ledger import states
+from fr_assets.resources.ledger_schema import states
 from fr_assets.resources.minutes import MINUTES_IN_DAY, spans_of
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from fr_assets.home import Home
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import file_changes, notes, partitions
+from fr_assets.resources.ledger_schema import file_changes, notes, partitions
 from fr_assets.resources.table import Days
 
 

@@ -12,13 +12,13 @@ from fr_assets.graph.checkpoints import checkpoint, covering, latest_revision, p
 from fr_assets.graph.staleness import EMPTY, Input, in_days, label, stale, wanted_fingerprints
 from fr_assets.graph.step import Difference, Request, Run, Step, Written
 from fr_assets.home import Home
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import duck, ledger_schema
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.change import Change
 from fr_assets.resources.engine import PartOfDay
 from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.health_record import PURGING, StoredFinding, Topic
-from fr_assets.resources.ledger import Piece, Purge
+from fr_assets.resources.ledger_schema import Piece, Purge
 from fr_assets.resources.minutes import Span, minutes_in
 from fr_assets.resources.piece_files import StagedPiece
 from fr_assets.resources.sql import Sql, fingerprint, parameters_used
@@ -86,7 +86,7 @@ class Derived(Step):
         return {label(partition, self.table.grain): value for partition, value in self._stale(home, request).items()}
 
     def checkpoint(self, home: Home) -> str | None:
-        revision = latest_revision(home, ledger.partitions)
+        revision = latest_revision(home, ledger_schema.partitions)
         return None if self._out_of_date(home, Request()) else checkpoint(self._checkpoint_rules, revision)
 
     @property

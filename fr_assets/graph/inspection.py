@@ -13,10 +13,10 @@ import sqlalchemy as sa
 from fr_assets.graph.built_in_checks import FOREIGN_FILE, LEFTOVER_FILE
 from fr_assets.graph.step import Run
 from fr_assets.home import Home
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.piece_files import MISSING, is_merged, partition_folder, piece_name, signature_of, without_part
 from fr_assets.resources.repacking import damage_of
 from fr_assets.resources.swap_lock import OvertakenError
@@ -91,11 +91,11 @@ def _inspect_table(home: Home, table: Table, thorough: Days | None, progress: Ca
         with home.ledger.transaction() as connection:
             for piece, damage in results:
                 # A file that a run has replaced meanwhile has another signature, and is left alone.
-                same = ledger.pieces.update().filter_by(path=piece.path, signature=piece.signature)
+                same = ledger_schema.pieces.update().filter_by(path=piece.path, signature=piece.signature)
                 connection.execute(same.values(signature=signatures[piece.path], damage=damage))
                 if piece.damage and not damage:
                     # It was restored, and no check could read it meanwhile.
-                    state = ledger.states.update().filter_by(asset=table.key, partition=piece.partition)
+                    state = ledger_schema.states.update().filter_by(asset=table.key, partition=piece.partition)
                     connection.execute(state.values(unchecked=True, unchecked_minutes=None))
 
 
@@ -130,7 +130,10 @@ def _as_strays(home: Home, table: Table, paths: Collection[str]) -> Iterator[Sto
     """A leftover has a name that we give, in a partition that the ledger knows."""
     if not paths:
         return
-    ours = {piece_name(""), *(piece_name(name) for (name,) in home.ledger.select(sa.select(ledger.files.c.filename)))}
+    ours = {
+        piece_name(""),
+        *(piece_name(name) for (name,) in home.ledger.select(sa.select(ledger_schema.files.c.filename))),
+    }
     known = {partition_folder(table, partition): partition for partition in home.ledger.partitions(table)}
     for path in paths:
         folder, _, name = path.rpartition("/")

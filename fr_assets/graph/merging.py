@@ -12,7 +12,7 @@ from fr_assets.home import Home
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.piece_files import MISSING, is_derived, is_merged, new_merged_path, size_and_time
 from fr_assets.resources.repacking import RowsDifferError, repack
 from fr_assets.resources.sql import fingerprint

@@ -23,7 +23,7 @@ from fr_assets.resources import duck
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.errors import FrAssetsError, StoreError
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import Partition
+from fr_assets.resources.ledger_schema import Partition
 from fr_assets.resources.sql import fingerprint, quote_name, quote_text
 from fr_assets.resources.table import INTERNAL, Days, Table
 from fr_assets.text.sentences import listed

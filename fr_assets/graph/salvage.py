@@ -16,7 +16,7 @@ from fr_assets.home import Home
 from fr_assets.resources import duck
 from fr_assets.resources.change import Change, key_of
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.minutes import DIGEST_RANGE
 from fr_assets.resources.piece_files import MISSING, is_merged, new_merged_path, without_part
 from fr_assets.resources.repacking import repack

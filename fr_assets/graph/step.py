@@ -10,7 +10,7 @@ from typing import Self
 
 from fr_assets.graph.staleness import ChangedKeys
 from fr_assets.home import Home
-from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.ledger_schema import FileRecord
 from fr_assets.resources.minutes import Span
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import INTERNAL, Days, Table

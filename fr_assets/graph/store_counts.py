@@ -7,7 +7,7 @@ from fr_assets.graph.graph import Graph
 from fr_assets.graph.step import Step, Written
 from fr_assets.home import Home
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import states
+from fr_assets.resources.ledger_schema import states
 from fr_assets.resources.table import Days, Table
 
 

@@ -14,7 +14,8 @@ from fr_assets.home import Home
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.source import Source
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.ledger import DELAY_DAYS, NOT_INHERITED, Ledger, files, slot_gaps, slot_lengths
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import DELAY_DAYS, NOT_INHERITED, files, slot_gaps, slot_lengths
 from fr_assets.resources.slot_gaps import gaps_between
 
 # A file that is loaded within two slots of its stamp, or within this time, shows that its feed is live.

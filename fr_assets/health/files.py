@@ -19,7 +19,7 @@ from fr_assets.ingest.raw_file import filename_of
 from fr_assets.ingest.rereading import LOST
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath, file_totals, files, flawed_files
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, SeenPath, file_totals, files, flawed_files
 from fr_assets.resources.table import Days
 from fr_assets.text.formats import plural
 from fr_assets.text.sentences import listed

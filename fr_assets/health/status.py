@@ -7,7 +7,7 @@ from fr_assets.health.feeds import missing_slots
 from fr_assets.health.look import look
 from fr_assets.health.problem import BROKEN_CODE, UNUSABLE_HOME, Problem, Severity
 from fr_assets.home import Home
-from fr_assets.resources.ledger import Outcome
+from fr_assets.resources.ledger_schema import Outcome
 
 
 def status_of(home: Home, catalog: Catalog) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from fr_assets.health.problem import AFTER_FAILURE, PRIVATE_COPY, Problem, Sever
 from fr_assets.home import Home
 from fr_assets.resources.errors import FrAssetsError
 from fr_assets.resources.health_record import StoredFinding, Topic
-from fr_assets.resources.ledger import FileState, Piece
+from fr_assets.resources.ledger_schema import FileState, Piece
 from fr_assets.resources.table import Days, Grain, Table
 from fr_assets.text.sentences import listed
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from fr_assets.resources.ledger import FileRecord, FileState, Ledger, file_totals, files
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import FileRecord, FileState, file_totals, files
 
 OUTCOMES = ("consumed", "ignored", "invalid")
 

@@ -11,7 +11,7 @@ from fr_assets.health.look import Health
 from fr_assets.health.problem import Problem
 from fr_assets.home import Home
 from fr_assets.resources.health_record import State, Topic
-from fr_assets.resources.ledger import states
+from fr_assets.resources.ledger_schema import states
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Grain, Table
 

@@ -8,7 +8,7 @@ from fr_assets.ingest.growth import is_longer
 from fr_assets.ingest.inbox_files import InboxFile, signature_to_record
 from fr_assets.ingest.log_versions import compare_versions
 from fr_assets.ingest.raw_file import Refused, content_of
-from fr_assets.resources.ledger import FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileState, Outcome, SeenPath
 
 
 def compare_copies(home: Home, file: InboxFile) -> list[SeenPath]:

@@ -11,7 +11,8 @@ from dataclasses import replace
 from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
 from fr_assets.resources.change import Change
-from fr_assets.resources.ledger import FileRecord, FileState, Ledger, files, shared_contents
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import FileRecord, FileState, files, shared_contents
 
 
 def keep_one_of_each(ledger: Ledger, source: Source, contents: Collection[str], change: Change) -> None:

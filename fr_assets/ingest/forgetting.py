@@ -27,7 +27,7 @@ from fr_assets.ingest.replacing import may_hold, replace_in_file, with_pseudonym
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.change import Change, Place
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.piece_files import StagedPiece, signature_of
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Table

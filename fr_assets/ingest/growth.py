@@ -16,7 +16,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.raw_file import BLOCK_BYTES, COMPRESSION_SUFFIXES
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources.ledger import FileRecord, FileState, Piece
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Piece
 from fr_assets.resources.sql import fingerprint
 
 FOLDER = "growing"

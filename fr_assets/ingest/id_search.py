@@ -19,7 +19,7 @@ from fr_assets.ingest.pseudonyms import Pseudonyms
 from fr_assets.ingest.raw_file import Refused, filename_of, open_raw
 from fr_assets.ingest.replacing import free_text_columns
 from fr_assets.ingest.source import FILENAME, Source
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import duck, ledger_schema
 from fr_assets.resources.sql import quote_name
 from fr_assets.resources.table import Table
 
@@ -79,7 +79,7 @@ class IdSearch:
         """
         home, column = self._home, self._pseudonyms.column
         paths = {path for path, _ in Walk([home.inbox])}
-        for table in (ledger.files, ledger.seen_paths):
+        for table in (ledger_schema.files, ledger_schema.seen_paths):
             paths |= {path for (path,) in home.ledger.select(sa.select(table.c.path)) if Path(path).is_file()}
 
         def may_have_ids(filename: str) -> bool:
@@ -99,7 +99,7 @@ class IdSearch:
             root / each.path for table in tables if table.key in after_purged for each in home.ledger.pieces(table)
         ]
         declared = {table.name for table in tables}
-        undeclared = sa.select(ledger.pieces.c.path).where(ledger.pieces.c.table_name.not_in(declared))
+        undeclared = sa.select(ledger_schema.pieces.c.path).where(ledger_schema.pieces.c.table_name.not_in(declared))
         files += [root / path for (path,) in home.ledger.select(undeclared)]
         return self._search(file for file in sorted(set(files)) if file.exists())
 

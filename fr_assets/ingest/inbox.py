@@ -19,7 +19,7 @@ from fr_assets.ingest.raw_file import (
 from fr_assets.ingest.rereading import to_read_again, with_events_to_redo, with_rows_missing
 from fr_assets.ingest.rotation import places_of
 from fr_assets.ingest.source import NameFacts, Source
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.table import Days
 
 # A busy server's log never rests, so the sensor takes it after this long all the same.

@@ -19,7 +19,7 @@ from fr_assets.ingest.raw_file import (
 )
 from fr_assets.ingest.rotation import LogCopy, find_logs, signature_of_copy
 from fr_assets.ingest.source import NameFacts, Source
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 
 RETRY_SECONDS = 600

@@ -12,7 +12,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.raw_file import COMPRESSION_SUFFIXES, filename_of, state_of
 from fr_assets.ingest.source import Source
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.ledger import seen_paths
+from fr_assets.resources.ledger_schema import seen_paths
 from fr_assets.resources.sql import fingerprint
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from fr_assets.ingest.inbox_files import InboxFile, signature_to_record
 from fr_assets.ingest.log_head import RotatedMeanwhile, are_of_one_log, open_log
 from fr_assets.ingest.raw_file import Refused
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, SeenPath
 
 EARLIER_COPY = "a longer copy of it counts"
 

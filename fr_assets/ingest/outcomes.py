@@ -9,7 +9,7 @@ from fr_assets.ingest.inbox_files import signature_to_record
 from fr_assets.ingest.parse import ParsedFile
 from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 
 # Without a pause, a file from a clock that is ahead would be read again for each of its lines.

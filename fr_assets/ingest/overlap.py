@@ -11,7 +11,8 @@ from fr_assets.graph.step import Check
 from fr_assets.home import Home
 from fr_assets.ingest.raw_file import is_from_feed
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import FileState, Piece, files, starting_with
+from fr_assets.resources.ledger import starting_with
+from fr_assets.resources.ledger_schema import FileState, Piece, files
 from fr_assets.resources.minutes import MINUTES_IN_DAY, by_day, sums_of
 from fr_assets.resources.table import Table
 from fr_assets.text.sentences import listed

@@ -11,7 +11,7 @@ from fr_assets.ingest.growth import loaded_prefix, may_grow
 from fr_assets.ingest.inbox_files import InboxFile
 from fr_assets.ingest.parse import ParsedFile, parse
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import SeenPath
+from fr_assets.resources.ledger_schema import SeenPath
 
 # Files to read, each with what is known of its copies so far.
 Files = list[tuple[InboxFile, list[SeenPath]]]

@@ -12,7 +12,7 @@ from fr_assets.ingest.duplicates import no_longer_duplicates
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
-from fr_assets.resources.ledger import FileRecord, FileState, file_totals, files
+from fr_assets.resources.ledger_schema import FileRecord, FileState, file_totals, files
 
 # Prefix on the rules fingerprint of a file that needed re-reading but was missing. The file is read if it returns.
 LOST = "lost under "

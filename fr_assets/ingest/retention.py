@@ -13,7 +13,7 @@ from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.change import Change
 from fr_assets.resources.health_record import StoredFinding
-from fr_assets.resources.ledger import FileRecord, Piece, Purge
+from fr_assets.resources.ledger_schema import FileRecord, Piece, Purge
 from fr_assets.resources.piece_files import MISSING, StagedPiece
 from fr_assets.resources.sql import fingerprint, quote_name
 from fr_assets.resources.table import Days, Table

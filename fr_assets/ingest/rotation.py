@@ -16,7 +16,8 @@ from fr_assets.ingest.lines import RotatedLines
 from fr_assets.ingest.log_head import HEAD_BYTES, HEAD_LINES, are_of_one_log, first_lines, head_of
 from fr_assets.ingest.raw_file import Refused, filename_of
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import FileRecord, Ledger, SeenPath, files, starting_with
+from fr_assets.resources.ledger import Ledger, starting_with
+from fr_assets.resources.ledger_schema import FileRecord, SeenPath, files
 from fr_assets.resources.sql import fingerprint
 
 # A file whose name is not a usual one must have a record among so many of its first lines.

@@ -6,7 +6,8 @@ import sqlalchemy as sa
 
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.source import Source
-from fr_assets.resources.ledger import Ledger, slot_lengths
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import slot_lengths
 from fr_assets.resources.slot_gaps import start_keeping_gaps
 
 

@@ -29,11 +29,11 @@ from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.ingest.source import Source
 from fr_assets.ingest.switches import switch_off, unwanted_pieces
 from fr_assets.ingest.tables import REJECTED_LINES
-from fr_assets.resources import duck, ledger
+from fr_assets.resources import duck, ledger, ledger_schema
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.change import Change
 from fr_assets.resources.errors import FrAssetsError, StoreError, UsageError
-from fr_assets.resources.ledger import FileState, Outcome, SeenPath
+from fr_assets.resources.ledger_schema import FileState, Outcome, SeenPath
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
@@ -268,10 +268,14 @@ class Ingest(Step):
         run.report.refused += _newly_refused(run.home, seen_paths)
         with run.home.ledger.transaction() as connection:
             for each in found.departed:
-                connection.execute(ledger.seen_paths.delete().where(ledger.seen_paths.c.path == each.path))
+                connection.execute(
+                    ledger_schema.seen_paths.delete().where(ledger_schema.seen_paths.c.path == each.path)
+                )
             for path in found.left_behind:
-                connection.execute(ledger.seen_paths.update().where(ledger.seen_paths.c.path == path).values(mark=None))
-            ledger.put(connection, ledger.seen_paths, map(asdict, seen_paths))
+                connection.execute(
+                    ledger_schema.seen_paths.update().where(ledger_schema.seen_paths.c.path == path).values(mark=None)
+                )
+            ledger.put(connection, ledger_schema.seen_paths, map(asdict, seen_paths))
             ledger.put_files(connection, records)
         return to_read
 

@@ -23,7 +23,7 @@ from fr_assets.home import Home
 from fr_assets.orchestration.specs import asset_key
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.health_record import State, Topic
-from fr_assets.resources.ledger import FileRecord, Partition
+from fr_assets.resources.ledger_schema import FileRecord, Partition
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Grain, Table
 

@@ -16,9 +16,9 @@ from fr_assets.catalog.catalog import Catalog
 from fr_assets.home import Home
 from fr_assets.ingest.names import source_meant_for
 from fr_assets.ingest.raw_file import filename_of
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.errors import FrAssetsError
-from fr_assets.resources.ledger import Outcome
+from fr_assets.resources.ledger_schema import Outcome
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Grain
 
@@ -76,7 +76,7 @@ def note_if_outgrown(home: Home, catalog: Catalog, defined: Spans) -> None:
 
 def _days_of_tables(home: Home, catalog: Catalog) -> Iterator[tuple[str, date | None]]:
     """The first and last days of each table and of its files' stamps; None for a new file that has no stamp."""
-    held, files = ledger.partitions.c, ledger.files.c
+    held, files = ledger_schema.partitions.c, ledger_schema.files.c
     for key, *ends in _ends(home, catalog.tables, held.table_name, held.partition, held.partition > date.min):
         yield from ((key, day) for day in ends if day)
     first_table = {source.name: next(iter(source.outputs)).key for source in catalog.sources}

@@ -9,7 +9,7 @@ from fr_assets.catalog.catalog import Catalog
 from fr_assets.health.totals import totals_by_source
 from fr_assets.home import Home
 from fr_assets.ingest.source import Source
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.table import Grain, Table
 from fr_assets.web.reader import Row
 
@@ -27,14 +27,14 @@ def sources_of(catalog: Catalog, tables: Sequence[Table]) -> list[Source]:
 def days_with_data(home: Home, tables: Sequence[Table]) -> list[date]:
     """The first days of the partitions that have rows. A table without days counts only if all are such."""
     tables = [table for table in tables if table.grain is not Grain.WHOLE] or tables
-    columns = ledger.partitions.c
+    columns = ledger_schema.partitions.c
     filled = columns.table_name.in_([table.name for table in tables]) & (columns.rows > 0)
     return sorted(row[0] for row in home.ledger.select(sa.select(columns.partition).distinct().where(filled)))
 
 
 def late_files(home: Home, sources: Sequence[Source]) -> list[Row]:
     """Files of time-slotted sources that have events from a day that ended two slots or more before their stamp."""
-    files, pieces, delays = ledger.files.c, ledger.pieces.c, ledger.late_files.c
+    files, pieces, delays = ledger_schema.files.c, ledger_schema.pieces.c, ledger_schema.late_files.c
     late = []
     for source in sources:
         table = next(iter(source.outputs))
@@ -46,8 +46,8 @@ def late_files(home: Home, sources: Sequence[Source]) -> list[Row]:
                     sa.func.min(pieces.partition).label("earliest_day"),
                     sa.func.sum(pieces.rows).label("events"),
                 )
-                .join_from(ledger.late_files, ledger.files, files.filename == delays.filename)
-                .join(ledger.pieces, pieces.owner == files.filename)
+                .join_from(ledger_schema.late_files, ledger_schema.files, files.filename == delays.filename)
+                .join(ledger_schema.pieces, pieces.owner == files.filename)
                 .where(delays.table_name == table.name, delays.seconds >= seconds)
                 # A plus keeps SQLite from starting with all files of the source, or all pieces of the table.
                 .where(

@@ -17,7 +17,7 @@ from fr_assets.graph.step import Request, Run
 from fr_assets.health.public import without_places
 from fr_assets.ingest import growth
 from fr_assets.resources.change import Change
-from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.ledger_schema import FileRecord
 from tests.editors.files import edit
 from tests.events import banner, banner_file, landing
 from tests.platform.forked import KILLED, command

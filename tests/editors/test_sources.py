@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fr_assets.resources.ledger import Outcome
+from fr_assets.resources.ledger_schema import Outcome
 from tests.editors.files import HOURLY_HEADER, dump_file, edit, history, hourly, viewed
 from tests.site import Site, problems
 

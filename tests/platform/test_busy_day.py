@@ -12,7 +12,7 @@ from fr_assets import Column, Derived, JsonLines, Pipeline, Source, Table, sql_c
 from fr_assets.catalog import catalog
 from fr_assets.graph import derived, spans
 from fr_assets.health.verify import verify
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.errors import DeclarationError
 from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days
@@ -233,7 +233,9 @@ def test_files_that_come_grow_change_and_go_end_as_one_clean_run(request, tmp_pa
             (site.inbox / name).unlink()
             site.run(retract=(name,))
     with site.open() as (home, graph):
-        assert home.ledger.select(ledger.partitions.select().where(ledger.partitions.c.spans.is_not(None)))
+        assert home.ledger.select(
+            ledger_schema.partitions.select().where(ledger_schema.partitions.c.spans.is_not(None))
+        )
         for table in (table for table in graph.tables.values() if table.store == "pgehres"):
             recorded = {each.partition: each.rows for each in home.health.states(table)}
             assert recorded == graph.writers[table.key].count_rows(home, table, recorded), table.key

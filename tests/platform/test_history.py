@@ -25,8 +25,8 @@ from fr_assets.ingest.duplicates import counted_twice
 from fr_assets.ingest.inbox import InboxScan
 from fr_assets.ingest.shortcuts import save_shortcuts
 from fr_assets.orchestration.partitions import data_spans
-from fr_assets.resources import ledger, ledger_format
-from fr_assets.resources.ledger import FileRecord, FileState, Outcome, Piece, SeenPath
+from fr_assets.resources import ledger, ledger_format, ledger_schema
+from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, Piece, SeenPath
 from fr_assets.web.app import create_app
 from fr_assets.web.coverage import late_files
 from tests.events import banner, banner_file
@@ -53,8 +53,10 @@ def piece(source, owner, day, rows=1):
 def write(home, records, pieces):
     """As a commit of the lake does."""
     with home.ledger.transaction() as connection:
-        connection.execute(ledger.pieces.delete().where(ledger.pieces.c.owner.in_([r.filename for r in records])))
-        ledger.put(connection, ledger.pieces, map(asdict, pieces))
+        connection.execute(
+            ledger_schema.pieces.delete().where(ledger_schema.pieces.c.owner.in_([r.filename for r in records]))
+        )
+        ledger.put(connection, ledger_schema.pieces, map(asdict, pieces))
         ledger.put_files(connection, records)
 
 
@@ -73,7 +75,7 @@ def add_history(home, catalog, number):
     pending = catalog.ingest.scan_inbox(home, Request()).pending
     seen = (SeenPath(path, file.signature, Outcome.ACCEPTED) for file in pending for path in file.copies)
     with home.ledger.transaction() as connection:
-        ledger.put(connection, ledger.seen_paths, map(asdict, seen))
+        ledger.put(connection, ledger_schema.seen_paths, map(asdict, seen))
     save_shortcuts(home.ledger, catalog.sources, catalog.ingest.scan_inbox(home, Request()))
 
 

@@ -13,7 +13,7 @@ from fr_assets import Column, JsonLines, Pipeline, Source, Table
 from fr_assets.catalog import catalog
 from fr_assets.graph import merging, spans
 from fr_assets.graph.inspection import inspect_lake
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.sql import Sql
 from fr_assets.resources.table import Days
 from tests.events import banner, banner_file
@@ -192,8 +192,8 @@ def private(tmp_path):
         put(site, number, more=[f"secret {number}"])
     site.run()
     with site.open() as (home, _), home.ledger.transaction() as connection:
-        old = ledger.files.c.filename < name_of(62)
-        connection.execute(ledger.files.update().where(old).values(loaded_at=datetime(2020, 1, 1)))
+        old = ledger_schema.files.c.filename < name_of(62)
+        connection.execute(ledger_schema.files.update().where(old).values(loaded_at=datetime(2020, 1, 1)))
     return site
 
 

@@ -15,7 +15,7 @@ from fr_assets.ingest import retention
 from fr_assets.ingest.json_lines import JsonLines
 from fr_assets.ingest.source import FILENAME, Exemption, Source
 from fr_assets.pipeline import Pipeline
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.engine import DuckDbEngine
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.sql import Sql
@@ -53,7 +53,7 @@ def put_visits(site, name, day, *people):
 
 def age(site, days):
     with site.open() as (home, _), home.ledger.transaction() as connection:
-        connection.execute(ledger.files.update().values(loaded_at=datetime.now(UTC) - timedelta(days=days)))
+        connection.execute(ledger_schema.files.update().values(loaded_at=datetime.now(UTC) - timedelta(days=days)))
 
 
 def purge(site):

@@ -13,7 +13,8 @@ from fr_assets.ingest.source import Source
 from fr_assets.ingest.tables import REJECTED_LINES
 from fr_assets.resources.errors import StoreError
 from fr_assets.resources.health_record import Topic
-from fr_assets.resources.ledger import FileRecord, FileState, files, starting_with
+from fr_assets.resources.ledger import starting_with
+from fr_assets.resources.ledger_schema import FileRecord, FileState, files
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from fr_assets.graph.built_in_checks import FEED_DELIVERS, NOT_BEHIND, CheckKey
 from fr_assets.health.feeds import SLOTS_OF_PATIENCE
 from fr_assets.health.problem import Problem, Severity
 from fr_assets.home import Home
-from fr_assets.resources.ledger import files, starting_with
+from fr_assets.resources.ledger import starting_with
+from fr_assets.resources.ledger_schema import files
 
 if TYPE_CHECKING:
     from fr_assets.connectors.kafka.feed import TopicFeed

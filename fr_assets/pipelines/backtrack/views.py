@@ -12,7 +12,7 @@ from fr_assets.pipelines.backtrack.receipts import part_for, receipts_of
 from fr_assets.pipelines.backtrack.registry import BASE, Property, Registry
 from fr_assets.pipelines.backtrack.tables import TA_KEYED_EVENTS, TA_RECORDS, task_table
 from fr_assets.resources import duck
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.piece_files import piece_name
 from fr_assets.resources.sql import quote_any_text, quote_name, quote_text, sql_beside
 from fr_assets.resources.table import Days, Table

@@ -8,7 +8,7 @@ from fr_assets.home import Home
 from fr_assets.ingest.rereading import KEPT
 from fr_assets.pipelines.editors.sources import EDIT_HISTORY, PAGE_CHANGES
 from fr_assets.resources.lake_format import OF_EARLIER_RELEASE
-from fr_assets.resources.ledger import FileState, file_totals, files
+from fr_assets.resources.ledger_schema import FileState, file_totals, files
 from fr_assets.text.sentences import listed
 
 

@@ -15,7 +15,7 @@ from fr_assets.home import Home
 from fr_assets.pipelines.editors.key_file import DamagedKeyFileError, KeyFile, Keys, write_keys
 from fr_assets.pipelines.editors.tables import EDITS_PER_PAGE
 from fr_assets.resources import duck
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.sql import fingerprint
 
 FOLDER = "pair-index"

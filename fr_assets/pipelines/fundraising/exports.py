@@ -5,7 +5,8 @@ from datetime import date, datetime, time, timedelta
 import sqlalchemy as sa
 
 from fr_assets.pipelines.fundraising.analysis.tables import DONATION_ROWS, DONATIONS, REPORTING_CURRENCY
-from fr_assets.resources.ledger import Ledger, pieces
+from fr_assets.resources.ledger import Ledger
+from fr_assets.resources.ledger_schema import pieces
 from fr_assets.resources.minutes import MINUTES_IN_DAY, sums_of
 from fr_assets.resources.table import Days
 from fr_assets.web.reader import Reader, Span

@@ -14,7 +14,7 @@ from fr_assets.resources import duck
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.database import Database
 from fr_assets.resources.lake import Lake
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.piece_files import is_merged
 from fr_assets.resources.sql import sql_beside
 from fr_assets.resources.table import Table

@@ -18,7 +18,7 @@ from fr_assets.pipelines.fundraising.pgehres.landings import compute_views, comp
 from fr_assets.pipelines.fundraising.pgehres.stored import cells, clicks, shares, views
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources import duck
-from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.ledger_schema import FileRecord
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.formats import plural
 from fr_assets.text.sentences import listed

@@ -26,7 +26,7 @@ from fr_assets.pipelines.fundraising.tables import INHERITED_BANNER_COUNTS, INHE
 from fr_assets.resources import duck
 from fr_assets.resources.change import Change
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.ledger import FileRecord, FileState
+from fr_assets.resources.ledger_schema import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint
 from fr_assets.resources.table import Days, Table
 

@@ -15,7 +15,7 @@ from fr_assets.pipelines.fundraising.pgehres.schema import landingpageimpression
 from fr_assets.pipelines.fundraising.pgehres.stored import is_empty
 from fr_assets.pipelines.fundraising.tables import LANDING_EVENTS
 from fr_assets.resources.batching import chunks
-from fr_assets.resources.ledger import Piece
+from fr_assets.resources.ledger_schema import Piece
 from fr_assets.resources.minutes import Span, by_day, spans_at
 
 CLICK_COLUMNS = clicks.c["id", "timestamp", "utm_source", "contact_id"]

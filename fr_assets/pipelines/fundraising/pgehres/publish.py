@@ -25,9 +25,9 @@ from fr_assets.pipelines.fundraising.pgehres.writer import Writer, begin_writing
 from fr_assets.pipelines.fundraising.privacy.contact_ids import contact_ids
 from fr_assets.pipelines.fundraising.settings import FundraisingSettings
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
-from fr_assets.resources import ledger
+from fr_assets.resources import ledger_schema
 from fr_assets.resources.health_record import StoredFinding, Topic
-from fr_assets.resources.ledger import FileRecord, FileState
+from fr_assets.resources.ledger_schema import FileRecord, FileState
 from fr_assets.resources.sql import fingerprint, parameters_used
 from fr_assets.resources.table import Days, Table
 from fr_assets.text.sentences import listed
@@ -103,7 +103,7 @@ class PublishPgehres(Step):
     def _records(self, home: Home) -> dict[str, FileRecord]:
         """All files but the inherited ones, of which there may be a million."""
         ours = [state for state in FileState if state != FileState.INHERITED]
-        return _with_events(home, home.ledger.files(self._type_of, ledger.files.c.state.in_(ours)))
+        return _with_events(home, home.ledger.files(self._type_of, ledger_schema.files.c.state.in_(ours)))
 
     def _wanted(self, record: FileRecord) -> str:
         rules = self._rules_of_source[record.source]
@@ -156,7 +156,7 @@ class PublishPgehres(Step):
 
     def run(self, run: Run) -> Iterator[Written]:
         home, self.ids_before = run.home, {}
-        revision = latest_revision(home, ledger.file_changes)
+        revision = latest_revision(home, ledger_schema.file_changes)
         doubtful = home.health.unchecked_assets() | {each.asset for each in home.health.findings()}
         with home.pgehres.writing(progress=run.progress) as connection:
             pseudonyms = Pseudonyms(home, self._contact_ids)
@@ -177,7 +177,7 @@ class PublishPgehres(Step):
 
     def _written(self, home: Home, table: Table, gained: Mapping[date, int] | None) -> Iterator[Written]:
         """Counting a busy day would take longer than adding a file to it."""
-        uncounted = home.health.states(table, ledger.states.c.rows.is_(None))
+        uncounted = home.health.states(table, ledger_schema.states.c.rows.is_(None))
         rows = {
             each.partition: each.rows_before + gained.get(each.partition, 0)
             for each in uncounted

@@ -11,7 +11,7 @@ from fr_assets.pipelines.fundraising.pgehres import schema, setup
 from fr_assets.pipelines.fundraising.pgehres.batch import published_by_us
 from fr_assets.resources.batching import chunks
 from fr_assets.resources.errors import StoreError
-from fr_assets.resources.ledger import states
+from fr_assets.resources.ledger_schema import states
 from fr_assets.resources.table import Days
 
 cells, shares = schema.bannerimpressions, schema.files_and_bannerimpressions

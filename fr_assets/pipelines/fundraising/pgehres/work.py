@@ -18,7 +18,7 @@ from fr_assets.pipelines.fundraising.pgehres.stored import DaysByTable, cells, c
 from fr_assets.pipelines.fundraising.pgehres.write_count import home_wrote_last
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.resources.batching import chunks
-from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.ledger_schema import FileRecord
 from fr_assets.resources.table import Days, Table
 
 EVENTS_OF = {cells: BANNER_EVENTS, views: LANDING_EVENTS, clicks: LANDING_EVENTS}

@@ -21,7 +21,7 @@ from fr_assets.pipelines.fundraising.pgehres.write_count import count_write
 from fr_assets.resources import duck
 from fr_assets.resources.batching import in_batches
 from fr_assets.resources.database import TransactionTooLargeError
-from fr_assets.resources.ledger import FileRecord
+from fr_assets.resources.ledger_schema import FileRecord
 
 # These bound the work that a crash can lose, and that the server must be able to roll back.
 EVENTS_PER_TRANSACTION = 1_000_000

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.stops.series import SLOT, Numbers, slot_of, start_of
 from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS
-from fr_assets.resources.ledger import FileRecord, FileState, files, partitions
+from fr_assets.resources.ledger_schema import FileRecord, FileState, files, partitions
 from fr_assets.web.reader import Row
 
 # By the value of the column `feed`.

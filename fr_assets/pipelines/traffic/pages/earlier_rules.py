@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from fr_assets.resources.ledger import FileState, file_totals, files, pieces
+from fr_assets.resources.ledger_schema import FileState, file_totals, files, pieces
 from fr_assets.resources.table import Grain, Table
 from fr_assets.text import formats
 from fr_assets.web.page import Notice, View
