@@ -48,7 +48,8 @@ def openssl() -> Path:
 
 
 def nginx() -> Path:
-    return _system_program("nginx", lambda: which("nginx"))
+    """Not Debian's, which starts a server on every interface when it is installed."""
+    return _from_conda_forge("nginx", "nginx") / "sbin" / "nginx"
 
 
 def logrotate() -> Path:
