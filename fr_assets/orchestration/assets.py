@@ -26,6 +26,7 @@ from fr_assets.health.unreported import unreported_checks
 from fr_assets.health.verify import verify
 from fr_assets.home import Home
 from fr_assets.orchestration.events import Reporter, adopt_instance, evaluation
+from fr_assets.orchestration.instance import event_log_kept_open
 from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partitions
 from fr_assets.orchestration.partitions import Spans
 from fr_assets.orchestration.pruning import prune_or_warn
@@ -121,7 +122,8 @@ def _refresh_and_report(
         health = look(home, catalog, report.failures, inspect=False)
         report.notices += filter(None, [send_alerts(home, health)])
         if health.is_complete:
-            yield from _events(context, catalog, run, health, by_hand)
+            with event_log_kept_open(context.instance, context.run.run_id):
+                yield from _events(context, catalog, run, health, by_hand)
         report.notices += prune_or_warn(context.instance, home.settings.keep_runs)
     return health
 

@@ -1,10 +1,15 @@
 """The Dagster instance in the home, whose configuration follows from the settings."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import dagster as dg
 import yaml
+from dagster._core.storage.event_log import SqliteEventLogStorage
 
 from fr_assets.home import Home
 from fr_assets.resources.database import QUICK_SECONDS, Database
@@ -50,3 +55,18 @@ def prepare_instance(home: Home) -> Path:
     (home.scratch / "dagster.yaml").write_text(HEADER + yaml.safe_dump(config), encoding="utf-8")
     (home.scratch / "dagster.yaml").replace(folder / "dagster.yaml")
     return folder
+
+
+@contextmanager
+def event_log_kept_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Speeds up a run with many events.
+
+    Dagster connects anew for each, and SQLite checkpoints its write-ahead log whenever the last connection closes.
+    """
+    with ExitStack() as connections:
+        if isinstance(events := instance.event_log_storage, SqliteEventLogStorage):
+            for shard in ("index", run_id):
+                connection = connections.enter_context(closing(sqlite3.connect(events.path_for_shard(shard))))
+                # The file is opened by the first statement.
+                connection.execute("PRAGMA schema_version").fetchall()
+        yield
