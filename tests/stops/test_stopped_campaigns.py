@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import look
 from fr_assets.web.app import create_app
+from tests.access_logs.logs import BEACON, line
 from tests.analysis.files import HEADER
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import beacon
@@ -104,7 +105,7 @@ def test_faults_of_the_feed_are_no_stop(site):
     deliver(site, range(5), C1=40)
     assert stops(site) == {}, "silent"
     # Three files are missing, and the next is cut short. It has a straggler of each, and an event with a wrong clock.
-    strays = [line for slot in (5, 6, 7, 30) for line in views(slot, {"C1": 1})]
+    strays = [view for slot in (5, 6, 7, 30) for view in views(slot, {"C1": 1})]
     put_log(site, 8, [*strays, *views(8, {"C1": 40})[:20]])
     assert stops(site) == {}
     for slot in (9, 10):
@@ -225,6 +226,31 @@ def test_the_beacon_is_watched_and_a_switch_of_feeds_is_no_stop(site):
         )
         site.put(f"beaconImpressions-sampled100.tsv.{START + SLOT * (slot + 1):%Y%m%d-%H%M%S}.log", lines)
     assert "12:00 UTC, while the feed went on: 0 in the first 30 minutes, where about 8,000" in stops(site)[C1]
+
+
+def requests(slots, target, count, start=START):
+    return [line(target, f"{at:%d/%b/%Y:%H:%M:%S} +0000") for slot in slots for at in moments(slot, count, start)]
+
+
+def test_a_sites_only_campaign_stops_while_its_requests_go_on_in_the_next_days_log(site):
+    start = START.replace(hour=23)
+    site.put("access.log.1", requests(range(4), BEACON, 40, start))
+    # The server was down for an hour, and the last slot is still filling.
+    site.put("access.log", requests([8, 9], "/", 3, start))
+    assert stops(site) == {}
+    site.put("access.log", requests([8, 9, 10], "/", 3, start))
+    assert "since 2025-12-03 01:00 UTC, while the feed went on: 0 in the first 30 minutes" in stops(site)[C1]
+    with site.open() as (home, _):
+        timeline = downloaded(TestClient(create_app(home)), "campaigns/timeline", to="2025-12-03")
+    assert [int(row[1]) for row in timeline] == [160, 0, 0]
+    site.put("access.log", [*requests([8, 9, 10], "/", 3, start), *requests([11, 12], BEACON, 40, start)])
+    assert stops(site) == {}
+
+
+def test_a_sites_requests_do_not_make_late_banner_logs_a_stop(site):
+    deliver(site, range(4), C1=40)
+    site.put("access.log", requests(range(8), "/", 3))
+    assert stops(site) == {}
 
 
 def test_the_page_shows_the_fall_to_zero(site):

@@ -92,6 +92,7 @@ REQUESTS = Table(
         *(OWN_SITE, PAGE),
         Column("unlisted_host", "VARCHAR", "The host of a page that is neither Wikimedia's nor an own site's."),
     ),
+    time_column="event_time",
 )
 
 PRIVATE_REQUESTS = Table(

@@ -3,7 +3,7 @@
 from datetime import datetime, time
 
 from fr_assets.pipelines.fundraising.analysis.tables import PERFORMANCE_HOURLY
-from fr_assets.pipelines.fundraising.stops.coverage import latest_log
+from fr_assets.pipelines.fundraising.stops.coverage import latest_log, latest_site_request
 from fr_assets.pipelines.fundraising.stops.series import SLOT, start_of
 from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS, sql
 from fr_assets.pipelines.fundraising.stops.watch import noted_stops
@@ -24,6 +24,7 @@ def end_of_timeline(view: View) -> datetime:
     # An empty log tells that nothing was shown in the slot before its stamp.
     stamp, lines = latest_log(home) or (None, 0)
     times += [stamp - SLOT / 2] if stamp and not lines else []
+    times += filter(None, [latest_site_request(home)])
     return min(max(times, default=datetime.min), _end_of_period(view))
 
 

@@ -16,6 +16,7 @@ from fr_assets.pipelines.fundraising.stops.coverage import (
     filled_forward,
     latest_day,
     logs_in,
+    site_slots,
 )
 from fr_assets.pipelines.fundraising.stops.series import SLOTS_A_DAY, Numbers, Series, slot_of
 from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS, CAMPAIGN_SLOTS_STEP, sql
@@ -45,6 +46,7 @@ def read_recent(home: Home) -> Recent | None:
     with reading(home, [CAMPAIGN_SLOTS], days) as reader:
         # In this order, so that the table is at least as new as the list of logs.
         logs = {feed: logs_in(home, feed, slots) for feed in SOURCES}
+        of_sites = site_slots(home, slots)
         if _is_behind(home, days):
             return None
         views, given, feeds, exports = (
@@ -52,7 +54,7 @@ def read_recent(home: Home) -> Recent | None:
         )
     coverage = {
         feed: coverage_of(
-            feed, logs[feed], comes_by_topic(home, feed), [row for row in feeds if row["feed"] == feed], slots
+            feed, logs[feed], comes_by_topic(home, feed), of_sites, [row for row in feeds if row["feed"] == feed], slots
         )
         for feed in SOURCES
     }
