@@ -47,6 +47,7 @@ faults: .venv/installed-dev
 
 kills: .venv/installed-dev
 	FR_TEST_KILLS=100 $(BIN)/pytest tests/platform/test_faults.py tests/connectors/test_druid.py
+	FR_TEST_KILLS=100 $(BIN)/pytest -m thorough tests/access_logs/test_kills.py
 
 # The file's name keeps it out of `make test`.
 cluster: .venv/installed-dev

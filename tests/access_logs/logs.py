@@ -1,5 +1,7 @@
 """Lines of access logs, and reading back what they gave."""
 
+import gzip
+import shutil
 from collections import Counter
 
 HOST = "wiki.example.org"
@@ -20,6 +22,21 @@ def line(target="/", time="02/Dec/2025:12:00:00 +0000", status=200, method="GET"
 
 def text(*pages):
     return "".join(line(f"/{page}") + "\n" for page in pages).encode()
+
+
+def append(path, data):
+    with path.open("ab") as file:
+        file.write(data)
+
+
+def rotate(log, how, number):
+    if how == "copytruncate":
+        shutil.copy(log, log.with_name(f"access.log.{number}"))
+    elif how == "compress":
+        log.with_name(f"access.log-2025{number:04}.gz").write_bytes(gzip.compress(log.read_bytes()))
+    else:
+        log.rename(log.with_name(f"access.log.{number}"))
+    log.write_bytes(b"")
 
 
 def load(site, **request):

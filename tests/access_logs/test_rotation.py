@@ -2,7 +2,6 @@
 
 import gzip
 import random
-import shutil
 from collections import Counter
 from datetime import date
 from itertools import count
@@ -12,22 +11,7 @@ import pytest
 from fr_assets.ingest import growth, log_head, parse, rotation
 from fr_assets.ingest.inbox_files import name_in_ledger
 from fr_assets.resources.table import Days
-from tests.access_logs.logs import file_problems, line, load, pages, text
-
-
-def append(path, data):
-    with path.open("ab") as file:
-        file.write(data)
-
-
-def rotate(log, how, number):
-    if how == "copytruncate":
-        shutil.copy(log, log.with_name(f"access.log.{number}"))
-    elif how == "compress":
-        log.with_name(f"access.log-2025{number:04}.gz").write_bytes(gzip.compress(log.read_bytes()))
-    else:
-        log.rename(log.with_name(f"access.log.{number}"))
-    log.write_bytes(b"")
+from tests.access_logs.logs import append, file_problems, line, load, pages, rotate, text
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 9))])
