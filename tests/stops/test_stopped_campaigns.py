@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from fr_assets.health.alerts import send_alerts
 from fr_assets.health.look import look
 from fr_assets.web.app import create_app
-from tests.access_logs.logs import BEACON, line
+from tests.access_logs.logs import BEACON, GOOGLEBOT, line
 from tests.analysis.files import HEADER
 from tests.events import banner, banner_file
 from tests.fundraising.helpers import beacon
@@ -228,28 +228,46 @@ def test_the_beacon_is_watched_and_a_switch_of_feeds_is_no_stop(site):
     assert "12:00 UTC, while the feed went on: 0 in the first 30 minutes, where about 8,000" in stops(site)[C1]
 
 
-def requests(slots, target, count, start=START):
-    return [line(target, f"{at:%d/%b/%Y:%H:%M:%S} +0000") for slot in slots for at in moments(slot, count, start)]
+def requests(slots, target, count, start=START, **more):
+    times = [f"{at:%d/%b/%Y:%H:%M:%S} +0000" for slot in slots for at in moments(slot, count, start)]
+    return [line(target, time, **more) for time in times]
 
 
-def test_a_sites_only_campaign_stops_while_its_requests_go_on_in_the_next_days_log(site):
+def test_a_sites_only_campaign_stops_while_people_go_on_reading(site):
     start = START.replace(hour=23)
-    site.put("access.log.1", requests(range(4), BEACON, 40, start))
-    # The server was down for an hour, and the last slot is still filling.
-    site.put("access.log", requests([8, 9], "/", 3, start))
+
+    def log(slots, views, beacons, **more):
+        lines = [*requests(slots, "/", views, start, **more), *requests(slots, BEACON, beacons, start)]
+        site.put(f"access.log.{slots[0]}", lines)
+
+    log(range(4), views=40, beacons=40)
+    # After midnight there are only bots, and then the site is down.
+    log([4, 5], views=40, beacons=0, agent=GOOGLEBOT)
+    log([6, 7], views=40, beacons=0, status=502)
     assert stops(site) == {}
-    site.put("access.log", requests([8, 9, 10], "/", 3, start))
-    assert "since 2025-12-03 01:00 UTC, while the feed went on: 0 in the first 30 minutes" in stops(site)[C1]
+    log([8, 9], views=40, beacons=0)
+    message = "Its beacons have stopped, or nearly, since 2025-12-03 01:00 UTC, while page views went on: 0 in the "
+    assert stops(site)["campaign C1 beacons"].startswith(f"{message}first 30 minutes, where about 80 were expected. ")
     with site.open() as (home, _):
-        timeline = downloaded(TestClient(create_app(home)), "campaigns/timeline", to="2025-12-03")
-    assert [int(row[1]) for row in timeline] == [160, 0, 0]
-    site.put("access.log", [*requests([8, 9, 10], "/", 3, start), *requests([11, 12], BEACON, 40, start)])
+        client = TestClient(create_app(home))
+        assert message in words(client, "campaigns")
+        assert message not in words(client, "campaigns", to="2025-12-02")
+        assert [int(row[1]) for row in downloaded(client, "campaigns/timeline", to="2025-12-03")] == [160, 0, 0]
+    log([10], views=40, beacons=40)
     assert stops(site) == {}
 
 
-def test_a_sites_requests_do_not_make_late_banner_logs_a_stop(site):
+def test_fewer_readers_or_a_crawler_that_passes_for_one_are_no_stop(site):
+    def log(slots, views, beacons):
+        return [*requests(slots, "/", views), *requests(slots, BEACON, beacons)]
+
+    site.put("access.log", [*log(range(8), 60, 60), *log([8, 9], 600, 60), *log(range(10, 20), 3, 3)])
+    assert stops(site) == {}
+
+
+def test_a_sites_views_do_not_make_late_banner_logs_a_stop(site):
     deliver(site, range(4), C1=40)
-    site.put("access.log", requests(range(8), "/", 3))
+    site.put("access.log", requests(range(8), "/", 40))
     assert stops(site) == {}
 
 

@@ -37,6 +37,7 @@ STEPS = (
     derived(tables.FILES, tables.REQUESTS),
     derived(tables.SITES, tables.REQUESTS),
     derived(tables.PAGES, tables.REQUESTS),
+    derived(tables.VIEW_SLOTS, tables.REQUESTS),
     # It sorts every line, which takes twice as long once they no longer fit in memory.
     derived(tables.MESSAGE_LOSS, tables.REQUESTS, rows_per_query=3_000_000),
     derived(tables.COUNTRIES_MONTHLY, tables.COUNTRIES, tables.LOG_SPANS),

@@ -92,7 +92,6 @@ REQUESTS = Table(
         *(OWN_SITE, PAGE),
         Column("unlisted_host", "VARCHAR", "The host of a page that is neither Wikimedia's nor an own site's."),
     ),
-    time_column="event_time",
 )
 
 PRIVATE_REQUESTS = Table(
@@ -189,6 +188,12 @@ SITE_TOTALS = (
 )
 
 SITES = Table("traffic_sites_daily", "Views and requests of each own site.", (DAY, OWN_SITE, COUNTRY, *SITE_TOTALS))
+
+VIEW_SLOTS = Table(
+    "traffic_view_slots",
+    "People's views of all own sites by 15 minutes. A campaign's beacons are judged against them.",
+    (DAY, Column("slot", "TIMESTAMP", "The start of the 15 minutes, in UTC."), VIEWS[0]),
+)
 
 SITES_MONTHLY = Table(
     "traffic_sites_monthly",

@@ -1,6 +1,6 @@
 """Which slots a banner feed has delivered, in the data's own time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.stops.series import SLOT, Numbers, slot_of, start_of
-from fr_assets.pipelines.fundraising.stops.site_requests import has_access_logs, latest_request, minutes_with_requests
 from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS
 from fr_assets.resources.ledger_schema import FileRecord, FileState, files, partitions
+from fr_assets.resources.table import Table
 from fr_assets.web.reader import Row
 
 # By the value of the column `feed`.
@@ -43,16 +43,15 @@ def latest_time() -> datetime:
 
 
 def latest_day(home: Home) -> date | None:
-    """Of a banner log, a site's request or any row. It takes no time, whatever the years stored."""
-    limit = latest_time()
-    filled = (partitions.c.table_name == CAMPAIGN_SLOTS.name) & (partitions.c.rows > 0)
-    query = sa.select(partitions.c.partition).where(filled, partitions.c.partition <= limit.date())
-    days = [day for (day,) in home.ledger.select(query.order_by(partitions.c.partition.desc()).limit(1))]
-    if days and (log := latest_log(home)):
-        days.append(log[0].date())
-    if days and (request := latest_site_request(home)):
-        days.append(request.date())
-    return max(days, default=None)
+    """Of a banner log or of any row. It takes no time, whatever the years stored."""
+    day = latest_filled_day(home, CAMPAIGN_SLOTS)
+    return max(day, log[0].date()) if day and (log := latest_log(home)) else day
+
+
+def latest_filled_day(home: Home, table: Table) -> date | None:
+    filled = (partitions.c.table_name == table.name) & (partitions.c.rows > 0)
+    query = sa.select(partitions.c.partition).where(filled, partitions.c.partition <= latest_time().date())
+    return next((day for (day,) in home.ledger.select(query.order_by(partitions.c.partition.desc()).limit(1))), None)
 
 
 def latest_log(home: Home) -> tuple[datetime, int] | None:
@@ -68,23 +67,10 @@ def logs_in(home: Home, feed: str, slots: range) -> list[FileRecord]:
     return list(home.ledger.files([SOURCES[feed]], stamped, _is_loaded()).values())
 
 
-def latest_site_request(home: Home) -> datetime | None:
-    return latest_request(home, latest_time()) if _has_only_access_logs(home) else None
-
-
-def site_slots(home: Home, slots: range) -> set[int]:
-    """Those in which an own site had a request, without the latest, which may still be filling."""
-    if not _has_only_access_logs(home):
-        return set()
-    last = min(start_of(slots.stop), latest_time())
-    found = {slot_of(each) for each in minutes_with_requests(home, start_of(slots.start), last)}
-    return found - {max(found, default=0)}
-
-
-def _has_only_access_logs(home: Home) -> bool:
-    """Beside banner logs or topics, a site's requests would make those look delivered when they are late."""
-    banner_logs = sa.select(files.c.filename).where(files.c.source.in_(SOURCES.values()), _is_loaded())
-    return has_access_logs(home) and not home.ledger.select(banner_logs.limit(1))
+def has_banner_logs(home: Home) -> bool:
+    """A topic's files are among them."""
+    query = sa.select(files.c.filename).where(files.c.source.in_(SOURCES.values()), _is_loaded())
+    return bool(home.ledger.select(query.limit(1)))
 
 
 def comes_by_topic(home: Home, feed: str) -> bool:
@@ -98,10 +84,8 @@ def _is_loaded() -> sa.ColumnElement[bool]:
     return sa.literal_column("+state") == FileState.LOADED.value
 
 
-def coverage_of(
-    feed: str, logs: Sequence[FileRecord], has_topic: bool, of_sites: Collection[int], rows: Sequence[Row], slots: range
-) -> Coverage:
-    """`of_sites` is from `site_slots`. `rows` are the feed's, from `feed_slots.sql`."""
+def coverage_of(feed: str, logs: Sequence[FileRecord], has_topic: bool, rows: Sequence[Row], slots: range) -> Coverage:
+    """`rows` are the feed's, from `feed_slots.sql`."""
     has_log, has_events, is_spanned, is_flawed = np.zeros((4, len(slots)), bool)
     share, places = np.full(len(slots), np.nan), np.arange(len(slots))
     for log in logs:
@@ -118,7 +102,6 @@ def coverage_of(
     last_event = places[has_events & (places <= slot_of(latest_time()) - slots.start)].max(initial=-1)
     in_topic = has_topic & (places > places[has_log].max(initial=-1)) & (places < last_event)
     is_delivered = has_log | (is_spanned & (places < last_event)) | (in_topic & has_events)
-    is_delivered |= np.isin(slots, list(of_sites))
     return Coverage(is_delivered & ~is_flawed, in_topic & ~has_events, has_events, filled_forward(share))
 
 

@@ -78,7 +78,8 @@ class Forecast(ABC):
 class GiftForecast(Forecast):
     """Gifts follow impressions, at the lowest rate of the last day, the last slots and that time on earlier days.
 
-    Readers give less at some hours, so without such days the rate is expected to fall.
+    Readers give less at some hours, so without such days the rate is expected to fall. An own site's beacons
+    follow its page views in the same way.
     """
 
     def __init__(self, series: Series) -> None:

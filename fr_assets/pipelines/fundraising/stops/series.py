@@ -27,7 +27,7 @@ class Series:
     """The slots that can be judged, in order. A slot's rate is its count over its exposure.
 
     For impressions, the count is those that were logged, and the exposure is the share that sampling lets through.
-    For gifts, the exposure is the impressions.
+    For an own site's beacons, it is that share of the page views. For gifts, it is the impressions.
     """
 
     slots: Places

@@ -15,14 +15,16 @@ from fr_assets.graph.checks import watching
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.stops.coverage import latest_time
 from fr_assets.pipelines.fundraising.stops.forecasts import Forecast, GiftForecast, ImpressionForecast
-from fr_assets.pipelines.fundraising.stops.recent import DAYS_READ, GIFTS, IMPRESSIONS, Recent, read_recent
+from fr_assets.pipelines.fundraising.stops.recent import BEACONS, DAYS_READ, GIFTS, IMPRESSIONS, Recent, read_recent
 from fr_assets.pipelines.fundraising.stops.rule import Stop, resumed_in, stops_in
 from fr_assets.pipelines.fundraising.stops.series import SLOT, SLOTS_A_DAY, slot_of, start_of
 from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS
 from fr_assets.resources.errors import StoreError, UsageError
 from fr_assets.resources.health_record import Topic
 
-FORECASTS: dict[str, type[Forecast]] = {IMPRESSIONS: ImpressionForecast, GIFTS: GiftForecast}
+FORECASTS: dict[str, type[Forecast]] = {IMPRESSIONS: ImpressionForecast, BEACONS: GiftForecast, GIFTS: GiftForecast}
+# What went on while each measure stopped.
+OTHERS = {IMPRESSIONS: "the feed", BEACONS: "page views", GIFTS: "impressions"}
 # How the names of the notes start. A mark's value is the slot from which its campaign is watched afresh.
 STOPPED, ENDED = "stopped campaign: ", "ended campaign: "
 # A stop that was this old when it was found is history, and lapses once so many later slots are loaded.
@@ -47,18 +49,18 @@ class Stopped:
         stop, hours = self.stop, (self.stop.last + 1 - self.stop.first) * SLOT.total_seconds() / 3600
         span = f"{hours * 60:.0f} minutes" if hours < 2 else f"{hours:g} hours"
         # Impressions are told as the page views that they stand for.
-        weight, others = (stop.slots / stop.exposure, "the feed") if self.measure == IMPRESSIONS else (1, "impressions")
+        weight = stop.slots / stop.exposure if self.measure == IMPRESSIONS else 1
         scaling = ", scaled by the log's sample rate and the browser's" if self.measure == IMPRESSIONS else ""
         return (
             f"Its {self.measure} have stopped, or nearly, since {start_of(stop.first):%Y-%m-%d %H:%M} UTC, while "
-            f"{others} went on: {stop.seen * weight:,.0f} in the first {span}, "
+            f"{OTHERS[self.measure]} went on: {stop.seen * weight:,.0f} in the first {span}, "
             f"where about {stop.expected * weight:,.0f} were expected{scaling}."
         )
 
     @property
     def remedy(self) -> str:
         name = f"{'-- ' if self.campaign.startswith('-') else ''}{shlex.quote(self.campaign)}"
-        suspect = "its banners" if self.measure == IMPRESSIONS else "the payment form"
+        suspect = "the payment form" if self.measure == GIFTS else "its banners"
         return f"Check {suspect} or, if the campaign is over, mark it as ended: `fr-assets end {name}`."
 
 
@@ -114,7 +116,7 @@ def mark_ended(home: Home, names: Collection[str] | None) -> list[str]:
         raise UsageError(
             f"No campaign named {unknown[0]!r} has impressions in the last {DAYS_READ} days of data.{hint}"
         )
-    stopped = {each.campaign.lower() for each in standing if each.measure == IMPRESSIONS}
+    stopped = {each.campaign.lower() for each in standing if each.measure != GIFTS}
     marks = {ENDED + key: str(recent.slots.stop + (0 if key in stopped else GRACE_SLOTS)) for key in keys}
     home.health.note(Topic.WATCHES, marks)
     return [known[key] for key in dict.fromkeys(keys)]
