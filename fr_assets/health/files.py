@@ -97,7 +97,9 @@ def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
 
     share = home.settings.max_invalid_share
     for record in flawed(flawed_files.c.invalid_share >= share):
-        reasons, name = Counter(record.invalid), checks.FEW_INVALID_LINES
+        of_extracts = tuple(each.start_of_reasons for each in sources[record.source].extracts)
+        reasons = Counter({why: n for why, n in record.invalid.items() if not why.startswith(of_extracts)})
+        name = checks.FEW_INVALID_LINES
         if reasons.total() > record.lines * share:
             mostly = reasons.most_common()[0][0]
             message = f"{reasons.total():,} of {record.lines:,} lines are invalid, mostly: {mostly}."
@@ -110,13 +112,15 @@ def _bad_lines(home: Home, sources: Mapping[str, Source]) -> Iterator[Problem]:
 def _bad_extracts(home: Home, sources: Sequence[Source]) -> Iterator[Problem]:
     """An extract takes few of a file's lines, so all of them could be invalid and yet be a small share of the file."""
     extracting = {source.name: source for source in sources if source.extracts}
-    totals = sa.select(file_totals.c.source).where(
-        file_totals.c.source.in_(extracting), file_totals.c.outcome == "invalid"
+    starts = tuple(each.start_of_reasons for source in extracting.values() for each in source.extracts)
+    totals = sa.select(file_totals.c.reason).where(
+        file_totals.c.source.in_(extracting),
+        file_totals.c.outcome == "invalid",
     )
-    if not home.ledger.select(totals.limit(1)):
+    if not any(reason.startswith(starts) for (reason,) in home.ledger.select(totals)):
         return
-    records = home.ledger.files(extracting, files.c.filename.in_(sa.select(flawed_files.c.filename)))
-    for record in records.values():
+    flawed = files.c.source.in_(extracting) & files.c.filename.in_(sa.select(flawed_files.c.filename))
+    for record in home.ledger.select(sa.select(*files.c["filename", "source", "invalid"]).where(flawed)):
         for extract in extracting[record.source].extracts:
             reasons = Counter({why: n for why, n in record.invalid.items() if why.startswith(extract.start_of_reasons)})
             if (invalid := reasons.total()) < FEWEST_BAD_EXTRACTS:

@@ -23,6 +23,7 @@ from fr_assets.resources.ledger_schema import FileRecord, FileState, Outcome, Se
 from fr_assets.resources.sql import fingerprint
 
 RETRY_SECONDS = 600
+NO_SOURCE = "its name matches no source in docs/reference/sources.md, and it is no access log of a known format"
 
 
 @dataclass
@@ -57,7 +58,7 @@ class InboxFile:
     def not_loaded(self, path: str) -> SeenPath:
         """The outcome for a copy that no source takes."""
         outcome = Outcome.REFUSED if self.misnamed else Outcome.UNRECOGNISED
-        cause = self.misnamed or self.unrecognised or "its name matches no source in docs/reference/sources.md"
+        cause = self.misnamed or self.unrecognised or NO_SOURCE
         if self.record and self.record.state == FileState.LOADED:
             cause += ", but its earlier rows count until it is retracted"
         return SeenPath(path, signature_to_record(self.signature, cause), outcome, cause=cause)

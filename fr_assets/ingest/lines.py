@@ -65,8 +65,9 @@ class TextLines:
             first_number = raw.lines + 1
             text = block.decode("utf-8-sig" if first_number == 1 else "utf-8", errors="replace")
             lines = _split(text.replace("\r\n", "\n") if "\r" in text else text)
-            # A compressed file that passes its checksum is whole, whatever its last line.
-            is_cut = bool(len(lines)) and not text.endswith("\n") and not raw.is_compressed and self._ends_cut(lines)
+            # A compressed file that passes its checksum is whole. But a rotated log must read as it did when plain.
+            may_be_cut = self.waits_for_cut_line or not raw.is_compressed
+            is_cut = bool(len(lines)) and not text.endswith("\n") and may_be_cut and self._ends_cut(lines)
             if is_cut and not self.waits_for_cut_line:
                 number = first_number + len(lines) - 1
                 raise Refused(f"it stops in the middle of line {number}, so it is truncated or still being written")

@@ -32,18 +32,23 @@ def compare_versions(file: InboxFile) -> list[SeenPath]:
         record = None
     if not record and len(file.copies) == 1:
         return [_accepted(file, path, None) for path in file.copies]
-    seen, versions = [], {}
+    seen, versions, shorter = [], {}, {}
     for path in sorted(file.copies):
         try:
             version = _version_of(file, path, record)
             if not record or _may_replace(file, path, version, record):
                 versions[path] = version
             else:
-                seen.append(_accepted(file, path, version.content, EARLIER_COPY))
+                shorter[path] = version
         except RotatedMeanwhile:
             continue
         except Refused as refusal:
             seen.append(_refused(file, path, str(refusal)))
+    # Only a copy that still holds the loaded lines can show whether a shorter one is their start.
+    if record and any(each.starts_with(record.size or 0, record.content) for each in versions.values()):
+        versions |= shorter
+    else:
+        seen += [_accepted(file, path, version.content, EARLIER_COPY) for path, version in shorter.items()]
     return [*_longest_first(file, versions), *seen] if versions else seen
 
 

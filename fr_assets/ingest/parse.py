@@ -160,7 +160,7 @@ def parse(
         "unfinished": UNFINISHED,
         "kept_reasons": list(source.kept_reasons),
         "filenames": filenames,
-        "names_on_disk": [each.path.name for each in parsed_files],
+        "paths": [str(each.path) for each in parsed_files],
         "stamps": [each.facts.stamp for each in parsed_files],
         "sample_rates": [each.facts.sample_rate for each in parsed_files],
     }

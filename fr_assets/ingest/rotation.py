@@ -85,6 +85,7 @@ def _open(path: str, sources: Sequence[Source], names: "_Names", found: FoundLog
         return
     if first := _first_record(lines, sources):
         (source, index, day), head = first, head_of(lines)
+        # The source's first word is stored in each log's name, so it must never change.
         start = f"{source.name.partition('_')[0]}-{day}-{fingerprint(lines[: index + 1])[:12]}"
         found.copies[path] = LogCopy(names.of(start, head, path), source, head)
     # Lines that start with # are headings.

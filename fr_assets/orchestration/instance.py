@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +62,13 @@ def event_log_kept_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[N
     """Speeds up a run with many events.
 
     Dagster connects anew for each, and SQLite checkpoints its write-ahead log whenever the last connection closes.
+    The UI's live log follows those checkpoints, so it shows the events in bursts.
     """
     with ExitStack() as connections:
         if isinstance(events := instance.event_log_storage, SqliteEventLogStorage):
             for shard in ("index", run_id):
-                connection = connections.enter_context(closing(sqlite3.connect(events.path_for_shard(shard))))
-                # The file is opened by the first statement.
-                connection.execute("PRAGMA schema_version").fetchall()
+                with suppress(sqlite3.Error):
+                    connection = sqlite3.connect(events.path_for_shard(shard), timeout=0)
+                    # The file is opened by the first statement.
+                    connections.enter_context(closing(connection)).execute("PRAGMA schema_version").fetchall()
         yield

@@ -130,6 +130,7 @@ def loaded(tmp_path_factory):
     site.put("lines/access.log", LINES)
     site.put("pages/access_log.2025-12-02", map(line, PAGES))
     site.put("shop.example.org-access.log.1", [line("/in-the-name")])
+    site.put("www/shop.example.org/logs/access.log", [line("/in-the-folder")])
     site.put("example.co.uk-Dec-2025.gz", [line("/any-name")])
     site.put("bad/example.org-access.log.1", [line("/first"), *REJECTED])
     site.put("noise/ssl_access_log", [line().replace("GET / HTTP/1.1", each) for each in NOISE])
@@ -178,8 +179,9 @@ def test_the_variants_of_a_line(loaded):
         assert {name: row[columns.index(name)] for name in expected} == expected, text
 
 
-def test_lines_without_a_host_belong_to_the_site_in_their_files_name_or_the_first(loaded):
-    assert rows_of(loaded, "shop.", "site") == [("shop.example.org",)]
+def test_lines_without_a_host_belong_to_the_site_in_their_files_path_or_the_first(loaded):
+    assert rows_of(loaded, "shop.example.org-", "site") == [("shop.example.org",)]
+    assert rows_of(loaded, "www/", "site") == [("shop.example.org",)]
     assert rows_of(loaded, "example.co.uk", "site") == [(HOST,)]
 
 

@@ -53,7 +53,7 @@ def test_the_pages_speak_of_the_site_and_leave_out_the_rest(own):
             ["/<script>", HOST, "1", str(1 / 3), "0"],
         ]
         assert downloaded(client, "traffic-sites/months") == [
-            ["2025-12-01", "1", "3.0", "3", "1", "5", "2400"],
+            ["2025-12-01", "1", "", "3", "1", "5", "2400"],
             ["2025-10-01", "2", "1.5", "3", "0", "3", "300"],
         ]
         assert [row[:2] for row in downloaded(client, "traffic-sites/countries")] == [["--", "2"], ["NZ", "1"]]
@@ -146,7 +146,7 @@ def test_impressions_and_landings_reach_the_database_and_campaigns(site, mariadb
     site.settings |= {"traffic": {"sites": [HOST]}, "mysql_url": mariadb_url}
     impressions = [
         line(BEACON, status=204),
-        line(BEACON, status=405, method="POST"),
+        line(BEACON, status=403, method="POST"),
         line(BEACON.replace("/beacon/impression?", "/index.php?title=Special:RecordImpression&")),
     ]
     landings = [line(LINK), line(LINK.replace("/donate/", "/wiki/Give/Now") + "&country=Germany&contact_id=77")]
@@ -189,11 +189,25 @@ def test_an_invalid_impression_is_rejected_and_stays_a_request(site):
     bad = BEACON.replace("B1", "B-1")
     site.put("access.log", [line(BEACON), *[line(bad)] * 10, *[line()] * 300])
     [record] = load(site).loaded
+    # One scanner's nonsense is a large share of a quiet log.
+    site.put("access.log.1", [line("/quiet"), line(bad)])
+    load(site)
     assert site.rows("SELECT DISTINCT reason, line FROM rejected_lines") == [
         ("for banner_events, banner does not match its pattern", bad)
     ]
-    assert site.rows("SELECT count(*) FROM requests") == [(311,)]
+    assert site.rows("SELECT count(*) FROM requests") == [(313,)]
     assert file_problems(site) == {
         f"{record.filename} for banner_events": "10 of its 11 lines for banner_events are invalid, mostly: "
         "banner does not match its pattern."
     }
+
+
+def test_the_monthly_trend_leaves_out_the_day_that_is_still_filling(site):
+    def views_a_day(day, count):
+        site.put(f"access.log.{day}", [line(time=f"0{day}/Dec/2025:08:00:00 +0000")] * count)
+        site.run()
+        with serving(site) as client:
+            return [row[2] for row in downloaded(client, "traffic-sites/months")]
+
+    assert views_a_day(1, 9) == ["9.0"]
+    assert views_a_day(2, 1) == ["9.0"]

@@ -133,6 +133,23 @@ def test_an_edited_log_replaces_itself_and_a_cut_or_differing_one_is_refused(sit
     assert pages(site) == Counter("ace")
 
 
+def test_a_shorter_log_that_comes_later_is_a_copy_only_if_it_is_the_loaded_ones_start(site, monkeypatch):
+    monkeypatch.setattr(rotation, "HEAD_LINES", 2)
+    site.put("web1/access.log", text("a", "b", "c", "d"))
+    load(site)
+    site.put("backup/access.log", text("a", "b", "c"))
+    other = site.put("web2/access.log", text("a", "b", "x"))
+    assert list(load(site).refused) == [str(other)]
+    assert list(file_problems(site)) == ["web2/access.log"]
+    assert pages(site) == Counter("abcd")
+
+
+def test_a_cut_last_line_is_left_out_of_a_packed_log_too(site):
+    site.put("access.log.2.gz", gzip.compress(text("a", "b")[:-30]))
+    [record] = load(site).loaded
+    assert (record.consumed, sum(record.ignored.values()), record.invalid) == (1, 1, {})
+
+
 def test_new_rules_find_a_log_under_its_new_name_and_take_no_earlier_copy_for_it(site, tmp_path):
     folder = tmp_path / "nginx"
     folder.mkdir()
@@ -145,7 +162,7 @@ def test_new_rules_find_a_log_under_its_new_name_and_take_no_earlier_copy_for_it
     site.settings["traffic"] = {"sites": ["example.org"]}
     load(site)
     assert "no longer found" in load(site, paths=(folder,)).notices[0]
-    assert "lost files of access_logs" in site.problems()
+    assert "lost files of access_request_logs" in site.problems()
     assert not load(site, redo=Days(date(2025, 12, 2), date(2025, 12, 2))).refused
     assert site.rows("SELECT page, site FROM requests ORDER BY page") == [
         *(("/a", "example.org"), ("/b", "example.org")),

@@ -9,7 +9,7 @@ from fr_assets.pipelines.fundraising.sources import URL_MACROS, sql
 from fr_assets.pipelines.fundraising.tables import BANNER_EVENTS, LANDING_EVENTS
 from fr_assets.settings import Settings
 
-ACCESS_LOGS = ("access_logs", "caddy_logs", "cloudfront_logs")
+ACCESS_LOGS = ("access_request_logs", "caddy_request_logs", "cloudfront_request_logs")
 # The second is where CentralNotice reports to unless it is told otherwise.
 BEACON = r"(?i)^[^?]*/beacon/impression/?\?|^(?:[^?]*/|[^?]*\?title=)Special(?::|%3A)RecordImpression[?&]"
 TRACKED_LINK = r"(?i)[?&](?:utm|wmf)_|Special(?::|%3A)LandingPage"

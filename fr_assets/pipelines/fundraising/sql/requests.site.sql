@@ -17,8 +17,8 @@ SELECT
     NULL::VARCHAR AS event_id,
     NULL::VARCHAR AS malformed,
     CASE
-        -- A beacon needs no reply, so a server may have no rule for it, and the browser may not wait.
-        WHEN status NOT IN ('000', '200', '204', '206', '304', '404', '405', '499') THEN 'HTTP status ' || status
+        -- A beacon needs no reply, so it counts even if it is refused. After these, the browser sends it again.
+        WHEN status IN ('301', '302', '303', '307', '308', '401') THEN 'HTTP status ' || status
         WHEN is_bot_agent(logged_agent) OR contains(lower(logged_agent), 'phantomjs') THEN 'bot'
     END AS unwanted
 FROM paired

@@ -27,7 +27,7 @@ def access_logs(shared: Mapping[str, Any]) -> list[Source]:
     """`shared` are the arguments that all sources of `requests` have in common."""
     return [
         Source(
-            name="access_logs",
+            name="access_request_logs",
             description="The access log of nginx, Apache or varnishncsa, in the common or the combined format.",
             pattern=ACCESS_NAME,
             example="access.log",
@@ -37,7 +37,7 @@ def access_logs(shared: Mapping[str, Any]) -> list[Source]:
             **shared,
         ),
         Source(
-            name="caddy_logs",
+            name="caddy_request_logs",
             description="Caddy's access log, as JSON lines.",
             pattern=ACCESS_NAME,
             example="access-2025-12-02T00-00-00.000.log.gz",
@@ -47,7 +47,7 @@ def access_logs(shared: Mapping[str, Any]) -> list[Source]:
             **shared,
         ),
         Source(
-            name="cloudfront_logs",
+            name="cloudfront_request_logs",
             description="CloudFront's standard logs, with the columns that their `#Fields` line names.",
             pattern=CLOUDFRONT_NAME,
             example="E2EXAMPLE4ABCD.2025-12-02-00.a1b2c3d4.gz",

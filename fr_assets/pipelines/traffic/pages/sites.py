@@ -1,6 +1,7 @@
 """Traffic: the views and top pages of one's own sites."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from fr_assets.pipelines.traffic import tables
 from fr_assets.pipelines.traffic.pages.presence import SITES_PAGE, has_own_sites
@@ -10,6 +11,7 @@ from fr_assets.resources.sql import sql_beside
 from fr_assets.text import formats
 from fr_assets.text.formats import MISSING, compact, count, moment, percent, plural
 from fr_assets.web import charts
+from fr_assets.web.coverage import days_with_data
 from fr_assets.web.page import Choice, Field, Figure, Notice, Page, Period, Section, View, total, values_of
 from fr_assets.web.reader import Row, Span
 
@@ -21,8 +23,12 @@ TOTALS = (VIEWS, BOT_VIEWS, Field("requests", "Requests", count), Field("bytes",
 
 
 def all_months(view: View) -> list[Row]:
-    with view.reader.during(Span()):
-        return view.reader.rows(sql("site_months").text)
+    reader = view.reader
+    day = max(days_with_data(reader.home, [tables.SITES]), default=None)
+    with reader.during(Span.between(day, day, timedelta(days=1))):
+        [latest] = reader.rows("SELECT max(day) AS latest_day, sum(views) AS latest_views FROM traffic_sites_daily")
+    with reader.during(Span()):
+        return reader.rows(sql("site_months").text, latest)
 
 
 DAYS = Section(
@@ -47,7 +53,7 @@ MONTHS = Section(
         *TOTALS,
     ),
     [charts.over_time("month", "views_a_day", colour=charts.TEAL)],
-    note="Views per day logged, so that a part of a month is no drop. All months.",
+    note="Views per day logged, without the latest, so that a part of a month is no drop. All months.",
     folded=True,
     half=True,
     rows_shown=36,

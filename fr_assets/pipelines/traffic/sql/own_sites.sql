@@ -13,13 +13,19 @@ CREATE TEMP MACRO plain_host(authority) AS
 CREATE TEMP MACRO unlisted(host) AS
     CASE WHEN is_address(bare_address(host)) AND NOT is_internal(bare_address(host)) THEN 'ip address' ELSE host END;
 
--- The longest of the sites that a file's name holds, as example.org-access.log does. Else the first of them.
-CREATE TEMP MACRO site_of_file(name, sites) AS
+-- The longest of the sites that a name holds, as example.org-access.log does.
+CREATE TEMP MACRO site_in_name(name, sites) AS
+    list_reduce(
+        list_filter(sites, lambda site: contains(lower(name), without_www(site))) || [NULL],
+        lambda longest, site: CASE WHEN length(site) > length(longest) THEN site ELSE longest END
+    );
+
+-- By the file's name, or by either folder above it, as in example.org/logs/access.log. Else the first of the sites.
+CREATE TEMP MACRO site_of_file(place, sites) AS
     coalesce(
-        list_reduce(
-            list_filter(sites, lambda site: contains(lower(name), without_www(site))) || [NULL],
-            lambda longest, site: CASE WHEN length(site) > length(longest) THEN site ELSE longest END
-        ),
+        site_in_name(split_part(place, '/', -1), sites),
+        site_in_name(split_part(place, '/', -2), sites),
+        site_in_name(split_part(place, '/', -3), sites),
         sites[1]
     );
 

@@ -13,7 +13,7 @@ traced AS (
     SELECT *,
         CASE
             WHEN host IS NULL THEN list_transform(
-                $names_on_disk::VARCHAR[], lambda name: coalesce(site_of_file(name, $sites::VARCHAR[]), $unnamed_site)
+                $paths::VARCHAR[], lambda place: coalesce(site_of_file(place, $sites::VARCHAR[]), $unnamed_site)
             )[origin.file + 1]
             WHEN len($sites::VARCHAR[]) = 0 THEN unlisted(without_www(host))
             ELSE listed_site(host, $sites::VARCHAR[], $sites_without_www::VARCHAR[])
