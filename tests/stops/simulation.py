@@ -37,3 +37,10 @@ def given(rng, means, gifts_per_impression, one_in=1):
     impressions = rng.poisson(means / one_in) * float(one_in)
     gifts = rng.poisson(means * gifts_per_impression).astype(float)
     return Series(np.arange(len(means)), gifts, impressions).where(impressions > 0)
+
+
+def beacons(rng, views, sending=0.7, pages=5):
+    """Against page views. A visit has so many pages on average, and sends a beacon for all of them or for none."""
+    visits = rng.poisson(views / pages * np.array([[sending], [1 - sending]]))
+    sent, blocked = (visits + (visits > 0) * rng.negative_binomial(np.maximum(visits, 1), 1 / pages)).astype(float)
+    return Series(np.arange(len(views)), sent, sent + blocked).where(sent + blocked > 0)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from fr_assets.pipelines.fundraising.stops.forecasts import GiftForecast, ImpressionForecast
+from fr_assets.pipelines.fundraising.stops.forecasts import BeaconForecast, GiftForecast, ImpressionForecast
 from fr_assets.pipelines.fundraising.stops.rule import stops_in
-from tests.stops.simulation import DAY, RHYTHMS, given, giving, logged, shown
+from tests.stops.simulation import DAY, RHYTHMS, beacons, given, giving, logged, shown
 
 AGES = [12, 40, DAY + 4, 3 * DAY, 10 * DAY]
 
@@ -164,3 +164,15 @@ def test_gifts_that_stop_are_found_within_two_slots(rng, age, to):
     [(stop, resumed)] = stops_in(series, GiftForecast)
     assert age - 1 <= stop.first <= age <= stop.last <= age + 1
     assert resumed is None
+
+
+@pytest.mark.parametrize("peak", [30, 300])
+def test_a_sites_beacons_seldom_seem_to_stop_and_a_real_stop_is_found_within_a_day(rng, peak):
+    false_stops = 0
+    for _ in range(50):
+        views = shown(rng, peak, "one country", days=7) * np.where(np.arange(7 * DAY) < 5 * DAY, 1, 1 / 6)
+        series = beacons(rng, views)
+        false_stops += any(stops_in(series, BeaconForecast))
+        series.counts[series.slots >= 2 * DAY] = 0
+        assert [stop.last < 3 * DAY for stop, resumed in stops_in(series, BeaconForecast) if not resumed] == [True]
+    assert false_stops <= 2

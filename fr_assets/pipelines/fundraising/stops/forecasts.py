@@ -27,6 +27,9 @@ LAUNCH = 100
 
 
 class Forecast(ABC):
+    # The log likelihood ratio that rules out chance: it happens less than once in e to this power.
+    evidence = 10
+
     def __init__(self, series: Series) -> None:
         self.series, self.places = series, np.arange(len(series))
         self.recent_count, self.recent_exposure = self.before(series.counts), self.before(series.exposure)
@@ -78,8 +81,7 @@ class Forecast(ABC):
 class GiftForecast(Forecast):
     """Gifts follow impressions, at the lowest rate of the last day, the last slots and that time on earlier days.
 
-    Readers give less at some hours, so without such days the rate is expected to fall. An own site's beacons
-    follow its page views in the same way.
+    Readers give less at some hours, so without such days the rate is expected to fall.
     """
 
     def __init__(self, series: Series) -> None:
@@ -106,6 +108,13 @@ class GiftForecast(Forecast):
         # A few gifts on earlier days say little.
         by_rhythm = rate * np.minimum(1, _scale(count, rate * exposure))
         return shown * np.where(known == length, by_rhythm, rate * falling), self.day_count[starts]
+
+
+class BeaconForecast(GiftForecast):
+    """An own site's beacons follow its page views, as gifts follow impressions."""
+
+    # At night, one reader who blocks beacons may make all the views.
+    evidence = 20
 
 
 class ImpressionForecast(Forecast):

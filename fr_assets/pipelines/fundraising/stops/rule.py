@@ -14,8 +14,6 @@ LENGTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 FEWEST_SLOTS = 3
 # Chance must not explain a stop even if only this share was due, as when a weekend begins.
 ALLOWANCE = 0.6
-# The log likelihood ratio that rules out chance: it happens less than once in e to this power.
-EVIDENCE = 10
 # A series has resumed at this share of its usual rate, with a count that is more than a few strays.
 RESUMED_SHARE, RESUMED_COUNT = 1 / 2, 15
 
@@ -84,11 +82,13 @@ def _falls(forecast: Forecast) -> Iterator[tuple[int, float, int, float]]:
     for length in LENGTHS:
         starts: Places = np.arange(FEWEST_SLOTS, len(series) - length + 1)
         seen, (expected, basis) = sums(series.counts, starts, starts + length), forecast.expected(starts, length)
-        is_low = (seen < FAR_BELOW * expected) & (expected > EVIDENCE) & ~forecast.is_back_to_normal(starts, length)
+        is_low = (
+            (seen < FAR_BELOW * expected) & (expected > forecast.evidence) & ~forecast.is_back_to_normal(starts, length)
+        )
         starts, seen, expected, basis = starts[is_low], seen[is_low], expected[is_low], basis[is_low]
         variance = unevenness[starts] * (1 / length + 1 / LEAD) + 1 / basis
         evidence = _log_likelihood_ratio(seen, ALLOWANCE * expected, 1 / variance)
-        for each in np.flatnonzero(evidence > EVIDENCE):
+        for each in np.flatnonzero(evidence > forecast.evidence):
             yield int(starts[each]) + length, -evidence[each], int(starts[each]), float(expected[each])
 
 

@@ -14,7 +14,7 @@ from difflib import get_close_matches
 from fr_assets.graph.checks import watching
 from fr_assets.home import Home
 from fr_assets.pipelines.fundraising.stops.coverage import latest_time
-from fr_assets.pipelines.fundraising.stops.forecasts import Forecast, GiftForecast, ImpressionForecast
+from fr_assets.pipelines.fundraising.stops.forecasts import BeaconForecast, Forecast, GiftForecast, ImpressionForecast
 from fr_assets.pipelines.fundraising.stops.recent import BEACONS, DAYS_READ, GIFTS, IMPRESSIONS, Recent, read_recent
 from fr_assets.pipelines.fundraising.stops.rule import Stop, resumed_in, stops_in
 from fr_assets.pipelines.fundraising.stops.series import SLOT, SLOTS_A_DAY, slot_of, start_of
@@ -22,7 +22,7 @@ from fr_assets.pipelines.fundraising.stops.steps import CAMPAIGN_SLOTS
 from fr_assets.resources.errors import StoreError, UsageError
 from fr_assets.resources.health_record import Topic
 
-FORECASTS: dict[str, type[Forecast]] = {IMPRESSIONS: ImpressionForecast, BEACONS: GiftForecast, GIFTS: GiftForecast}
+FORECASTS: dict[str, type[Forecast]] = {IMPRESSIONS: ImpressionForecast, BEACONS: BeaconForecast, GIFTS: GiftForecast}
 # What went on while each measure stopped.
 OTHERS = {IMPRESSIONS: "the feed", BEACONS: "page views", GIFTS: "impressions"}
 # How the names of the notes start. A mark's value is the slot from which its campaign is watched afresh.
