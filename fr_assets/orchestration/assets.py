@@ -25,8 +25,7 @@ from fr_assets.health.problem import Severity
 from fr_assets.health.unreported import unreported_checks
 from fr_assets.health.verify import verify
 from fr_assets.home import Home
-from fr_assets.orchestration.events import Reporter, adopt_instance, evaluation
-from fr_assets.orchestration.instance import event_log_kept_open
+from fr_assets.orchestration.events import Reporter, adopt_instance, evaluation, event_log_kept_open
 from fr_assets.orchestration.outcome import mark_failed_partitions, sound_partitions
 from fr_assets.orchestration.partitions import Spans
 from fr_assets.orchestration.pruning import prune_or_warn

@@ -4,14 +4,16 @@ Each event is marked as reported only after it was taken, so a crash can repeat 
 """
 
 import secrets
+import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 from typing import Any
 
 import dagster as dg
+from dagster._core.storage.event_log import SqliteEventLogStorage
 from filelock import Timeout
 
 from fr_assets.catalog.catalog import Catalog
@@ -214,3 +216,20 @@ def report_without_run(
         adopt_instance(home, catalog, instance)
         for event in islice(Reporter(home, catalog, instance, health).events(), most):
             instance.report_runless_asset_event(event)
+
+
+@contextmanager
+def event_log_kept_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Speeds up a run with many events.
+
+    Dagster connects anew for each, and SQLite checkpoints its write-ahead log whenever the last connection closes.
+    The UI's live log follows those checkpoints, so it shows the events in bursts.
+    """
+    with ExitStack() as connections:
+        if isinstance(events := instance.event_log_storage, SqliteEventLogStorage):
+            for shard in ("index", run_id):
+                with suppress(sqlite3.Error):
+                    connection = sqlite3.connect(events.path_for_shard(shard), timeout=0)
+                    # The file is opened by the first statement.
+                    connections.enter_context(closing(connection)).execute("PRAGMA schema_version").fetchall()
+        yield

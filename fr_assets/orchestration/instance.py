@@ -1,15 +1,10 @@
 """The Dagster instance in the home, whose configuration follows from the settings."""
 
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import dagster as dg
 import yaml
-from dagster._core.storage.event_log import SqliteEventLogStorage
 
 from fr_assets.home import Home
 from fr_assets.resources.database import QUICK_SECONDS, Database
@@ -55,20 +50,3 @@ def prepare_instance(home: Home) -> Path:
     (home.scratch / "dagster.yaml").write_text(HEADER + yaml.safe_dump(config), encoding="utf-8")
     (home.scratch / "dagster.yaml").replace(folder / "dagster.yaml")
     return folder
-
-
-@contextmanager
-def event_log_kept_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
-    """Speeds up a run with many events.
-
-    Dagster connects anew for each, and SQLite checkpoints its write-ahead log whenever the last connection closes.
-    The UI's live log follows those checkpoints, so it shows the events in bursts.
-    """
-    with ExitStack() as connections:
-        if isinstance(events := instance.event_log_storage, SqliteEventLogStorage):
-            for shard in ("index", run_id):
-                with suppress(sqlite3.Error):
-                    connection = sqlite3.connect(events.path_for_shard(shard), timeout=0)
-                    # The file is opened by the first statement.
-                    connections.enter_context(closing(connection)).execute("PRAGMA schema_version").fetchall()
-        yield
